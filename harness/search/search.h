@@ -1,0 +1,58 @@
+/* The engine as the command line sees it: jobs go in, results come out. */
+#ifndef WAKECHECK_SEARCH_H
+#define WAKECHECK_SEARCH_H
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+struct program;
+
+/* One subject to explore, which becomes one entry of "results". */
+struct job {
+    char *loop;
+    char *scenario;
+    char **argv;             /* the subject's command line */
+    char **words;            /* what a replay token must hold to make this job again */
+    char **files;            /* the binaries whose contents a token is tied to */
+    struct program *program; /* what an unmodified program must do; NULL for a scenario */
+};
+
+struct search_options {
+    int depth;     /* timed events per run */
+    bool reduce;   /* run one schedule per class */
+    int workers;   /* 0: one for each allowed CPU */
+    int shard;     /* from 1 */
+    int shards;    /* 1: the whole search */
+    double budget; /* seconds; 0: no limit */
+    bool show;     /* give each result the timeline of its undisturbed run */
+    /* Called in the caller's process, a few times a second. May be NULL. */
+    void (*progress)(int depth, size_t jobs_done, size_t jobs, unsigned long runs);
+};
+
+#define SEARCH_ERROR g_quark_from_static_string("wakecheck-search")
+
+/* The codes are the exit statuses. */
+enum search_error {
+    SEARCH_BAD_INPUT = 2,
+    SEARCH_CANNOT_TRACE = 77,
+    SEARCH_FAULT = 99
+};
+
+/* Explores each job and returns the document that docs/results.md describes. */
+json_t *search(const struct job *jobs, size_t count, const struct search_options *options,
+               GError **error);
+
+/* Joins the documents of all shards of one search. */
+json_t *search_merge(json_t *documents, GError **error);
+
+/* The `words` of the job that a token came from. */
+char **token_words(const char *token, GError **error);
+
+/* Runs the token's one schedule, and returns a document like search(). */
+json_t *search_replay(const struct job *job, const char *token, GError **error);
+
+/* Runs it up to its last timed event and gives the process to gdb. Returns when gdb ends. */
+bool search_debug(const struct job *job, const char *token, GError **error);
+
+#endif
