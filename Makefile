@@ -1,3 +1,4 @@
+VERSION := 0.1.0
 BUILD ?= build
 HOME_DIR := $(BUILD)/lib/wakecheck
 CFLAGS ?= -O2 -g

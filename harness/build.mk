@@ -1,0 +1,50 @@
+# The wakecheck program and its tests. The subject process is built with the scenarios.
+
+HARNESS_PACKAGES := glib-2.0 gio-2.0 jansson libdw
+HARNESS_CFLAGS := -Iharness -DWAKECHECK_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(HARNESS_PACKAGES)))
+HARNESS_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(HARNESS_PACKAGES)) -lZydis -lm
+HARNESS_SOURCES := $(filter-out harness/subject/% harness/tests/% harness/bench/%,\
+	$(wildcard harness/*/*.c))
+HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/objects/%.o)
+HARNESS_ARCHIVE := $(BUILD)/objects/harness.a
+WAKECHECK := $(BUILD)/wakecheck
+
+HARNESS_TESTS := $(patsubst harness/tests/%_test.c,%,$(wildcard harness/tests/*_test.c))
+HARNESS_TEST_PROGRAMS := $(HARNESS_TESTS:%=$(BUILD)/tests/%_test)
+HARNESS_TEST_OBJECTS := $(HARNESS_TESTS:%=$(BUILD)/objects/harness/tests/%_test.o)
+SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/tests/support/*.c))
+TEST_SUBJECTS := $(patsubst harness/%.c,$(BUILD)/%,$(wildcard harness/tests/subjects/*.c))
+ALL_HARNESS_OBJECTS := $(HARNESS_OBJECTS) $(HARNESS_TEST_OBJECTS) $(SUPPORT_OBJECTS)
+
+all: $(WAKECHECK)
+
+$(ALL_HARNESS_OBJECTS): $(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Appended, not replaced: two layers may each have a file of one name.
+$(HARNESS_ARCHIVE): $(HARNESS_OBJECTS)
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(WAKECHECK): $(HARNESS_ARCHIVE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< $(HARNESS_LIBS)
+
+$(HARNESS_TEST_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/objects/harness/tests/%.o $(SUPPORT_OBJECTS) \
+		$(HARNESS_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(HARNESS_LIBS) $(shell pkg-config --libs check)
+
+$(TEST_SUBJECTS): $(BUILD)/%: harness/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) -Iharness $(CPPFLAGS) $(CFLAGS) -g -pthread -MMD -MP $(LDFLAGS) -o $@ $< \
+		$(SUBJECT_LIBS)
+
+# `make check-NAME` runs harness/tests/NAME_test.c, from the top of the tree.
+.PHONY: $(HARNESS_TESTS:%=check-%)
+check: $(HARNESS_TESTS:%=check-%)
+$(HARNESS_TESTS:%=check-%): check-%: $(BUILD)/tests/%_test $(TEST_SUBJECTS) all
+	$<
+
+-include $(ALL_HARNESS_OBJECTS:.o=.d) $(TEST_SUBJECTS:=.d)

@@ -1,0 +1,42 @@
+/* What every command shares: exit statuses, errors, option parsing and the table's entries. */
+#ifndef WAKECHECK_CLI_H
+#define WAKECHECK_CLI_H
+
+#include "search/search.h"
+
+/* Beside these, an error in the SEARCH_ERROR domain carries its own status. */
+enum exit_status {
+    STATUS_PASS = 0,
+    STATUS_FINDING = 1,
+    STATUS_BAD_INPUT = SEARCH_BAD_INPUT,
+    STATUS_INCOMPLETE = 3,
+    STATUS_FAULT = SEARCH_FAULT
+};
+
+/* Prints the error and gives the exit status for it. Other domains count as bad input. */
+int cli_fail(const GError *error);
+
+/* Prints the message and gives STATUS_BAD_INPUT. */
+int cli_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* A parser with `--help`, for a command that takes `operands` and these options (or NULL). */
+GOptionContext *cli_options(const char *operands, const char *summary, const GOptionEntry *entries);
+
+/* Takes the options and the first "--" out of argv. The operands are then argv[1] onwards. */
+bool cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error);
+
+/* Whether what is written to this descriptor should be coloured. */
+bool cli_colour(int descriptor);
+
+/* Each gets its own name as argv[0], and gives the exit status. */
+int command_run(int argc, char **argv);
+int command_exec(int argc, char **argv);
+int command_replay(int argc, char **argv);
+int command_merge(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_trace(int argc, char **argv);
+
+/* Makes the job of a token whose first word is "exec". */
+bool exec_job(char **words, struct job *job, GError **error);
+
+#endif

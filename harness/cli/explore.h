@@ -1,0 +1,21 @@
+/*
+ * The options that `run` and `exec` share, and the step from jobs to a report:
+ *
+ *     g_autoptr(GOptionContext) context = cli_options("-- PROGRAM", "Check a program.", entries);
+ *     explore_add_options(context);
+ *     if (!cli_parse(context, &argc, &argv, &error))
+ *         return cli_fail(error);
+ *     return explore(jobs, count);
+ */
+#ifndef WAKECHECK_CLI_EXPLORE_H
+#define WAKECHECK_CLI_EXPLORE_H
+
+#include "search/search.h"
+
+/* Adds the search options, and those of conclude_add_options(). */
+void explore_add_options(GOptionContext *context);
+
+/* Searches as those options say, prints the report and gives the exit status. */
+int explore(const struct job *jobs, size_t count);
+
+#endif

@@ -1,0 +1,46 @@
+/* What the harness's tests share. They run from the top of the source tree. */
+#ifndef WAKECHECK_TESTS_SUPPORT_H
+#define WAKECHECK_TESTS_SUPPORT_H
+
+#include <check.h>
+#include <glib.h>
+#include <jansson.h>
+#include <string.h>
+
+/* Each test file defines this, and main() is supplied. */
+void add_tests(TCase *tests);
+
+/* How a command ended. Each test is a process of its own, so nothing here needs freeing. */
+struct outcome {
+    int status; /* the exit status, or 128 plus the signal */
+    char *out;
+    char *err;
+    json_t *json; /* `out` parsed, or NULL if it is not JSON */
+};
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Runs a command, found through PATH, with no stdin. */
+struct outcome run_words(const char *const *words);
+#define run_command(...) run_words(WORDS(__VA_ARGS__))
+
+/* Runs the wakecheck that was built with this test. */
+struct outcome wakecheck_words(const char *const *arguments);
+#define wakecheck(...) wakecheck_words(WORDS(__VA_ARGS__))
+
+/* The absolute path of something built, such as "tests/subjects/NAME". */
+const char *built(const char *name);
+
+/* A path in this test's own folder, which starts empty and is removed afterwards. */
+const char *scratch(const char *name);
+
+/* Writes a file there, with any folders it needs, and gives its path. */
+const char *scratch_file(const char *name, const char *text);
+
+const char *file_text(const char *path);
+
+void assert_status(struct outcome outcome, int status);
+void assert_contains(const char *text, const char *part);
+void assert_lacks(const char *text, const char *part);
+
+#endif
