@@ -13,6 +13,10 @@ enum exit_status {
     STATUS_FAULT = SEARCH_FAULT
 };
 
+/* Sets a bad-input error, and is false. */
+#define cli_bad_input(error, ...)                                                                  \
+    (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
+
 /* Prints the error and gives the exit status for it. Other domains count as bad input. */
 int cli_fail(const GError *error);
 
@@ -24,6 +28,9 @@ GOptionContext *cli_options(const char *operands, const char *summary, const GOp
 
 /* Takes the options and the first "--" out of argv. The operands are then argv[1] onwards. */
 bool cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error);
+
+/* Whether this descriptor leads to a terminal that can redraw a line. */
+bool cli_terminal(int descriptor);
 
 /* Whether what is written to this descriptor should be coloured. */
 bool cli_colour(int descriptor);

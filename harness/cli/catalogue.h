@@ -1,0 +1,38 @@
+/* The loops and scenarios that a user can name: bundled ones, and files of their own. */
+#ifndef WAKECHECK_CLI_CATALOGUE_H
+#define WAKECHECK_CLI_CATALOGUE_H
+
+#include "search/search.h"
+
+enum part_kind {
+    PART_LOOP,
+    PART_SCENARIO
+};
+
+/* A loop or a scenario. Its strings last as long as the process. */
+struct part {
+    const char *name;   /* as a user names it */
+    const char *object; /* the shared object */
+    const char *group;  /* of a bundled loop: "reference", "broken" or "peer" */
+};
+
+extern const char *const reference_loops[];
+
+/* A path below lib/wakecheck, which lies beside the program or beside its folder. */
+const char *home_path(const char *name);
+
+/* The bundled parts, in the order in which they are listed. */
+GArray *catalogue_bundled(enum part_kind kind);
+
+/* The parts that these names, globs and paths stand for, each once, built and found loadable. */
+GArray *catalogue_select(enum part_kind kind, const char *const *names, GError **error);
+
+/* What the subject says of each: a loop's version or a scenario's summary. */
+char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t count,
+                          GError **error);
+
+/* Fills in the job that runs this scenario on this loop. */
+void catalogue_job(const struct part *loop, const struct part *scenario, struct job *job);
+void catalogue_clear_job(void *job);
+
+#endif

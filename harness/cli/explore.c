@@ -1,0 +1,107 @@
+#include "cli/explore.h"
+#include "cli/cli.h"
+#include "cli/conclude.h"
+#include "report/document.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    MOST_DEPTH = 8,
+    MOST_WORKERS = 1024,
+    MOST_SHARDS = 65536
+};
+
+#define ERASE_LINE "\r\033[K"
+
+static struct search_options options = {.depth = 1, .reduce = true, .shard = 1, .shards = 1};
+static gboolean no_reduce;
+
+static bool parse_number(const char *name, const char *text, int least, int most, int *number,
+                         GError **error)
+{
+    gint64 value;
+
+    if (!g_ascii_string_to_signed(text, 10, least, most, &value, NULL))
+        return cli_bad_input(error, "%s needs a whole number from %d to %d, not '%s'", name, least,
+                             most, text);
+    *number = (int)value;
+    return true;
+}
+
+static gboolean parse_depth(const char *name, const char *text, void *unused, GError **error)
+{
+    (void)unused;
+    return parse_number(name, text, 0, MOST_DEPTH, &options.depth, error);
+}
+
+static gboolean parse_workers(const char *name, const char *text, void *unused, GError **error)
+{
+    (void)unused;
+    return parse_number(name, text, 1, MOST_WORKERS, &options.workers, error);
+}
+
+static gboolean parse_shard(const char *name, const char *text, void *unused, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "/", 0);
+
+    (void)unused;
+    if (g_strv_length(parts) == 2 &&
+        parse_number(name, parts[1], 1, MOST_SHARDS, &options.shards, NULL) &&
+        parse_number(name, parts[0], 1, options.shards, &options.shard, NULL))
+        return TRUE;
+    return cli_bad_input(error, "%s needs I/N with 1 <= I <= N <= %d, not '%s'", name, MOST_SHARDS,
+                         text);
+}
+
+static gboolean parse_budget(const char *name, const char *text, void *unused, GError **error)
+{
+    char *end;
+
+    (void)unused;
+    options.budget = g_ascii_strtod(text, &end);
+    if (*end || !isfinite(options.budget) || options.budget <= 0)
+        return cli_bad_input(error, "%s needs a number of seconds above 0, not '%s'", name, text);
+    return TRUE;
+}
+
+void explore_add_options(GOptionContext *context)
+{
+    static const GOptionEntry entries[] = {
+        {"depth", 0, 0, G_OPTION_ARG_CALLBACK, parse_depth, "Timed events in each run (default 1)",
+         "N"},
+        {"no-reduce", 0, 0, G_OPTION_ARG_NONE, &no_reduce, "Run every point, not one of each class",
+         NULL},
+        {"jobs", 'j', 0, G_OPTION_ARG_CALLBACK, parse_workers,
+         "Runs at a time (default: one for each allowed CPU)", "N"},
+        {"shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard,
+         "Search part I of N; `merge` joins the JSON reports", "I/N"},
+        {"budget", 0, 0, G_OPTION_ARG_CALLBACK, parse_budget, "Stop after this long, as incomplete",
+         "SECONDS"},
+        G_OPTION_ENTRY_NULL,
+    };
+
+    g_option_context_add_main_entries(context, entries, NULL);
+    conclude_add_options(context);
+}
+
+static void show_progress(int depth, size_t jobs_done, size_t jobs, unsigned long runs)
+{
+    fprintf(stderr, ERASE_LINE "depth %d: %zu of %zu done, %lu runs", depth, jobs_done, jobs, runs);
+}
+
+int explore(const struct job *jobs, size_t count)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!conclude_prepare(options.shards > 1, &error))
+        return cli_fail(error);
+    options.reduce = !no_reduce;
+    options.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
+
+    json_auto_t *document = search(jobs, count, &options, &error);
+    if (options.progress)
+        fputs(ERASE_LINE, stderr);
+    return document ? conclude(document) : cli_fail(error);
+}

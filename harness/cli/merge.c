@@ -1,0 +1,30 @@
+#include "cli/cli.h"
+#include "cli/conclude.h"
+#include "report/baseline.h"
+#include "report/document.h"
+
+int command_merge(int argc, char **argv)
+{
+    json_auto_t *shards = json_array();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = cli_options(
+        "FILE...", "Join the reports that `--shard I/N --format json` wrote, one for each shard.",
+        NULL);
+
+    conclude_add_options(context);
+    if (!cli_parse(context, &argc, &argv, &error) || !conclude_prepare(false, &error))
+        return cli_fail(error);
+    if (argc < 2)
+        return cli_refuse("merge needs the JSON report of each shard");
+
+    for (int i = 1; i < argc; i++) {
+        json_t *shard = document_read_results(argv[i], &error);
+        if (!shard)
+            return cli_fail(error);
+        baseline_undo(shard);
+        json_array_append_new(shards, shard);
+    }
+
+    json_auto_t *document = search_merge(shards, &error);
+    return document ? conclude(document) : cli_fail(error);
+}

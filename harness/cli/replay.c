@@ -1,0 +1,53 @@
+#include "cli/catalogue.h"
+#include "cli/cli.h"
+#include "cli/conclude.h"
+
+static bool scenario_job(char **words, struct job *job, GError **error)
+{
+    if (g_strv_length(words) != 2)
+        return cli_bad_input(error, "the token names no loop and scenario");
+
+    g_autoptr(GArray) loops = catalogue_select(PART_LOOP, (const char *[]){words[0], NULL}, error);
+    if (!loops)
+        return false;
+    g_autoptr(GArray) scenarios =
+        catalogue_select(PART_SCENARIO, (const char *[]){words[1], NULL}, error);
+    if (!scenarios)
+        return false;
+    catalogue_job((void *)loops->data, (void *)scenarios->data, job);
+    return true;
+}
+
+int command_replay(int argc, char **argv)
+{
+    static struct job job;
+    gboolean debug = FALSE;
+    const GOptionEntry entries[] = {
+        {"gdb", 0, 0, G_OPTION_ARG_NONE, &debug,
+         "Hand the process to gdb, stopped where the last timed event lands", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = cli_options(
+        "TOKEN",
+        "Repeat the run behind a finding. The token is tied to the binaries that made it:\n"
+        "for your own files, replay from the same folder with the same CC and flags.",
+        entries);
+
+    conclude_add_format_options(context);
+    if (!cli_parse(context, &argc, &argv, &error))
+        return cli_fail(error);
+    if (argc != 2)
+        return cli_refuse("replay needs one token, as printed under a finding");
+
+    const char *token = g_strstrip(argv[1]);
+    g_auto(GStrv) words = token_words(token, &error);
+    if (!words ||
+        !(g_strcmp0(words[0], "exec") == 0 ? exec_job : scenario_job)(words, &job, &error))
+        return cli_fail(error);
+    if (debug)
+        return search_debug(&job, token, &error) ? STATUS_PASS : cli_fail(error);
+
+    json_auto_t *document = search_replay(&job, token, &error);
+    return document ? conclude(document) : cli_fail(error);
+}

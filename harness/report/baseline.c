@@ -1,0 +1,224 @@
+#include "report/baseline.h"
+#include "report/document.h"
+
+#include <stdlib.h>
+
+json_t *baseline_read(const char *path, GError **error)
+{
+    json_auto_t *file = document_read(path, "accepted", error);
+    json_t *entries = json_object_get(file, "accepted");
+    size_t index;
+    json_t *entry;
+
+    json_array_foreach(entries, index, entry) {
+        g_autofree char *reason = g_strstrip(g_strdup(field_text(entry, "reason")));
+        json_error_t problem;
+        bool whole = json_unpack_ex(entry, &problem, JSON_VALIDATE_ONLY, "{ss ss ss ss ss s[]}",
+                                    "loop", "scenario", "kind", "file", "function", "lines") == 0;
+        if (!whole || !*reason) {
+            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: entry %zu: %s", path,
+                        index + 1, whole ? "it needs a \"reason\"" : problem.text);
+            return NULL;
+        }
+    }
+    return json_incref(entries);
+}
+
+bool baseline_write(json_t *baseline, const char *path, GError **error)
+{
+    json_auto_t *file = json_pack("{si sO}", "format", DOCUMENT_FORMAT, "accepted", baseline);
+    char *json = json_dumps(file, JSON_INDENT(2));
+    g_autofree char *text = g_strconcat(json, "\n", NULL);
+    g_autofree char *target = realpath(path, NULL); /* a link stays a link */
+
+    free(json);
+    return g_file_set_contents(target ? target : path, text, -1, error);
+}
+
+/* Adds a place's source line, spaced in one way so that reformatting changes nothing. */
+static void add_line(json_t *lines, const json_t *place)
+{
+    g_autoptr(GRegex) space = g_regex_new("\\s+", 0, 0, NULL);
+    g_autofree char *line =
+        g_regex_replace_literal(space, field_text(place, "source"), -1, 0, " ", 0, NULL);
+
+    if (*g_strstrip(line))
+        json_array_append_new(lines, json_string(line));
+}
+
+static json_t *make_entry(const json_t *result, const json_t *finding)
+{
+    const json_t *window = json_object_get(finding, "window");
+    g_autofree char *loop = short_path(field_text(result, "loop"));
+    g_autofree char *scenario = short_path(field_text(result, "scenario"));
+    g_autofree char *file = g_path_get_basename(field_text(finding, "file"));
+    json_t *lines = json_array();
+
+    add_line(lines, json_object_get(window, "after"));
+    add_line(lines, json_object_get(window, "before"));
+    if (json_array_size(lines) == 0)
+        add_line(lines, finding);
+    return json_pack("{ss ss ss ss ss so sI ss+}", "loop", loop, "scenario", scenario, "kind",
+                     field_text(finding, "kind"), "file", file, "function",
+                     field_text(finding, "function"), "lines", lines, "events",
+                     field_number(finding, "events"), "reason",
+                     "not yet reviewed: ", field_text(finding, "message"));
+}
+
+/* An edit or an optimiser may move one side of a window; if both differ it is another window. */
+static bool share_a_line(const json_t *left, const json_t *right)
+{
+    size_t i, j;
+    json_t *one, *other;
+
+    json_array_foreach(left, i, one)
+        json_array_foreach(right, j, other)
+            if (json_equal(one, other))
+                return true;
+    return false;
+}
+
+static bool same_subject(const json_t *entry, const json_t *found)
+{
+    return field_same(entry, found, "loop") && field_same(entry, found, "scenario");
+}
+
+static bool accepts(const json_t *entry, const json_t *found, bool exactly)
+{
+    const json_t *known = json_object_get(entry, "lines");
+    const json_t *lines = json_object_get(found, "lines");
+
+    return field_same(entry, found, "kind") && field_same(entry, found, "file") &&
+           field_same(entry, found, "function") &&
+           (exactly ? json_equal(known, lines) : share_a_line(known, lines));
+}
+
+/* How one result compares with the baseline. */
+struct comparison {
+    json_t *matches;  /* for each finding, its entry or null */
+    json_t *vanished; /* entries that this search would have found, and did not */
+};
+
+static void match_findings(const json_t *result, json_t *unused, json_t *matches, bool exactly)
+{
+    size_t index, position;
+    json_t *finding, *entry;
+
+    json_array_foreach(json_object_get(result, "findings"), index, finding) {
+        json_auto_t *found = make_entry(result, finding);
+
+        if (index == json_array_size(matches))
+            json_array_append_new(matches, json_null());
+        json_array_foreach(unused, position, entry) {
+            if (json_is_null(json_array_get(matches, index)) && accepts(entry, found, exactly)) {
+                json_array_set(matches, index, entry);
+                json_array_remove(unused, position);
+            }
+        }
+    }
+}
+
+static bool was_finished(const json_t *result)
+{
+    return result_verdict(result) == VERDICT_PASS ||
+           (result_verdict(result) == VERDICT_FAIL && !*field_text(result, "reason"));
+}
+
+static struct comparison compare(const json_t *baseline, const json_t *document,
+                                 const json_t *result)
+{
+    struct comparison comparison = {json_array(), json_array()};
+    json_auto_t *subject = make_entry(result, NULL);
+    json_auto_t *unused = json_array();
+    size_t index;
+    json_t *entry;
+
+    json_array_foreach(baseline, index, entry)
+        if (same_subject(entry, subject))
+            json_array_append(unused, entry);
+    match_findings(result, unused, comparison.matches, true);
+    match_findings(result, unused, comparison.matches, false);
+
+    if (was_finished(result) && field_number(json_object_get(document, "shard"), "count") <= 1)
+        json_array_foreach(unused, index, entry)
+            if (field_number(entry, "events") <= field_number(result, "depth"))
+                json_array_append(comparison.vanished, entry);
+    return comparison;
+}
+
+static void remove_entry(json_t *baseline, const json_t *unwanted)
+{
+    size_t index;
+    json_t *entry;
+
+    json_array_foreach(baseline, index, entry)
+        if (entry == unwanted)
+            json_array_remove(baseline, index);
+}
+
+void baseline_update(json_t *baseline, json_t *document)
+{
+    size_t position, index;
+    json_t *result, *each;
+
+    json_array_foreach(json_object_get(document, "results"), position, result) {
+        struct comparison comparison = compare(baseline, document, result);
+
+        json_array_foreach(comparison.vanished, index, each)
+            remove_entry(baseline, each);
+        json_array_foreach(json_object_get(result, "findings"), index, each) {
+            json_auto_t *found = make_entry(result, each);
+            json_t *entry = json_array_get(comparison.matches, index);
+
+            if (json_is_null(entry))
+                json_array_append(baseline, found);
+            else
+                json_object_set(entry, "lines", json_object_get(found, "lines"));
+        }
+        json_decref(comparison.matches);
+        json_decref(comparison.vanished);
+    }
+}
+
+void baseline_apply(json_t *baseline, json_t *document)
+{
+    size_t position, index;
+    json_t *result, *finding;
+
+    json_array_foreach(json_object_get(document, "results"), position, result) {
+        struct comparison comparison = compare(baseline, document, result);
+        json_t *fresh = json_array();
+        json_t *accepted = json_array();
+
+        json_array_foreach(json_object_get(result, "findings"), index, finding) {
+            json_t *reason = json_object_get(json_array_get(comparison.matches, index), "reason");
+
+            if (reason)
+                json_object_set(finding, "reason", reason);
+            json_array_append(reason ? accepted : fresh, finding);
+        }
+        if (json_array_size(fresh) == 0 && json_array_size(accepted) > 0)
+            result_set_verdict(result, was_finished(result) ? VERDICT_PASS : VERDICT_INCOMPLETE);
+        json_object_set_new(result, "findings", fresh);
+        json_object_set_new(result, "accepted", accepted);
+        json_object_set_new(result, "vanished", comparison.vanished);
+        json_decref(comparison.matches);
+    }
+}
+
+void baseline_undo(json_t *document)
+{
+    size_t position, index;
+    json_t *result, *finding;
+
+    json_object_del(document, "strict");
+    json_array_foreach(json_object_get(document, "results"), position, result) {
+        json_array_foreach(json_object_get(result, "accepted"), index, finding) {
+            json_object_del(finding, "reason");
+            json_array_append(json_object_get(result, "findings"), finding);
+            result_set_verdict(result, VERDICT_FAIL);
+        }
+        json_object_del(result, "accepted");
+        json_object_del(result, "vanished");
+    }
+}

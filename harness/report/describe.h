@@ -1,0 +1,41 @@
+/* Results in words, for all views. What is passed in has been through printable_document(). */
+#ifndef WAKECHECK_REPORT_DESCRIBE_H
+#define WAKECHECK_REPORT_DESCRIBE_H
+
+#include "report/document.h"
+
+/* Parameters of the terminal's "select graphic rendition". */
+#define STYLE_BOLD "1"
+#define STYLE_RED "1;31"
+#define STYLE_GREEN "1;32"
+#define STYLE_YELLOW "1;33"
+
+void append_styled(GString *out, const char *text, const char *style, bool colour);
+
+/* Appends each line of `text` behind `prefix`. */
+void append_lines(GString *out, const char *prefix, const char *text);
+
+/* "1 point", "2,048 points"; with no noun, the number alone. */
+void append_count(GString *out, json_int_t count, const char *noun);
+
+/* "pipe.c:48", or "libev.so.4+0x1a2b in ev_run" without debug information. */
+char *describe_place(const json_t *place);
+
+/* "depth 1, 159 points, 160 schedules, 21 runs" */
+void describe_coverage(GString *out, const json_t *results);
+
+/* "3 passed, 1 failed" */
+void describe_verdicts(GString *out, const json_t *document);
+
+/* The message, the window, the timeline and the way to replay it, on indented lines. */
+void describe_finding(GString *out, const json_t *finding, bool colour);
+
+void describe_timeline(GString *out, const json_t *timeline, bool colour);
+
+/* A line for each finding that a baseline accepted, and each entry of it that has vanished. */
+void describe_baseline(GString *out, const json_t *result);
+
+/* All there is to say about one result, for views that show each on its own. */
+char *describe_result(json_t *result);
+
+#endif

@@ -1,0 +1,124 @@
+#include "report/document.h"
+
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static const char *const verdict_names[VERDICTS] = {"pass", "fail", "skip", "incomplete", "error"};
+
+const char *field_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : "";
+}
+
+json_int_t field_number(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+bool field_same(const json_t *left, const json_t *right, const char *key)
+{
+    return g_str_equal(field_text(left, key), field_text(right, key));
+}
+
+enum verdict result_verdict(const json_t *result)
+{
+    for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
+        if (g_str_equal(field_text(result, "verdict"), verdict_names[verdict]))
+            return verdict;
+    return VERDICT_ERROR;
+}
+
+void result_set_verdict(json_t *result, enum verdict verdict)
+{
+    json_object_set_new(result, "verdict", json_string(verdict_names[verdict]));
+}
+
+bool result_is_bad(const json_t *document, const json_t *result)
+{
+    if (result_verdict(result) == VERDICT_SKIP)
+        return json_is_true(json_object_get(document, "strict"));
+    return result_verdict(result) != VERDICT_PASS;
+}
+
+/* A deep search can cover more schedules than 63 bits count. */
+static void add_capped(json_int_t *sum, json_int_t term)
+{
+    if (__builtin_add_overflow(*sum, term, sum))
+        *sum = G_MAXINT64;
+}
+
+struct tally tally_results(const json_t *results)
+{
+    struct tally tally = {.depth = G_MAXINT};
+    size_t index;
+    json_t *result;
+
+    json_array_foreach(results, index, result) {
+        tally.results++;
+        tally.verdicts[result_verdict(result)]++;
+        tally.depth = MIN(tally.depth, field_number(result, "depth"));
+        add_capped(&tally.points, field_number(result, "points"));
+        add_capped(&tally.schedules, field_number(result, "schedules"));
+        add_capped(&tally.runs, field_number(result, "runs"));
+        tally.accepted += (json_int_t)json_array_size(json_object_get(result, "accepted"));
+        tally.vanished += (json_int_t)json_array_size(json_object_get(result, "vanished"));
+    }
+    return tally;
+}
+
+char *short_path(const char *path)
+{
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, folder);
+
+    if (g_str_has_prefix(whole, prefix))
+        return g_strdup(whole + strlen(prefix));
+    return g_strdup(path);
+}
+
+json_t *document_read(const char *path, const char *key, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size;
+    json_error_t problem;
+
+    if (!g_file_get_contents(path, &text, &size, error))
+        return NULL;
+
+    size_t start = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    json_auto_t *document =
+        json_loadb(text + start, size - start, JSON_REJECT_DUPLICATES, &problem);
+    if (!document)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%d: not JSON: %s", path,
+                    problem.line, problem.text);
+    else if (field_number(document, "format") != DOCUMENT_FORMAT)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "%s: this version reads only files with \"format\": %d", path, DOCUMENT_FORMAT);
+    else if (!json_is_array(json_object_get(document, key)))
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: has no \"%s\" array", path, key);
+    else
+        return json_incref(document);
+    return NULL;
+}
+
+json_t *document_read_results(const char *path, GError **error)
+{
+    json_auto_t *document = document_read(path, "results", error);
+    size_t index;
+    json_t *result;
+
+    json_array_foreach(json_object_get(document, "results"), index, result) {
+        json_error_t problem;
+        if (json_unpack_ex(result, &problem, JSON_VALIDATE_ONLY, "{ss ss ss s[]}", "loop",
+                           "scenario", "verdict", "findings") < 0) {
+            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: result %zu: %s", path,
+                        index + 1, problem.text);
+            return NULL;
+        }
+    }
+    return json_incref(document);
+}

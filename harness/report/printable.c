@@ -1,0 +1,66 @@
+#include "report/printable.h"
+
+#include <glib.h>
+
+static void append_character(GString *out, gunichar character)
+{
+    GUnicodeType type = g_unichar_type(character);
+
+    if (character == '\t')
+        g_string_append_c(out, ' ');
+    else if (character == '\n')
+        g_string_append(out, "\\n");
+    else if (g_unichar_isprint(character) && type != G_UNICODE_LINE_SEPARATOR &&
+             type != G_UNICODE_PARAGRAPH_SEPARATOR)
+        g_string_append_unichar(out, character);
+    else
+        g_string_append_printf(out, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
+}
+
+static char *escape(const char *text, gboolean keep_lines)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_new(NULL);
+
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        if (*at == '\n' && keep_lines)
+            g_string_append_c(out, '\n');
+        else
+            append_character(out, g_utf8_get_char(at));
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *printable(const char *text)
+{
+    return escape(text, FALSE);
+}
+
+char *printable_lines(const char *text)
+{
+    return escape(text, TRUE);
+}
+
+static void escape_strings(json_t *value, gboolean keep_lines)
+{
+    const char *key;
+    size_t index;
+    json_t *member;
+
+    json_object_foreach(value, key, member)
+        escape_strings(member, g_str_equal(key, "reason"));
+    json_array_foreach(value, index, member)
+        escape_strings(member, FALSE);
+    if (json_is_string(value)) {
+        g_autofree char *text = escape(json_string_value(value), keep_lines);
+        json_string_set(value, text);
+    }
+}
+
+json_t *printable_document(json_t *value)
+{
+    json_t *copy = json_deep_copy(value);
+
+    escape_strings(copy, FALSE);
+    return copy;
+}

@@ -1,0 +1,16 @@
+/* Text from a subject must stay text: in a terminal, in XML and in line-based formats. */
+#ifndef WAKECHECK_REPORT_PRINTABLE_H
+#define WAKECHECK_REPORT_PRINTABLE_H
+
+#include <jansson.h>
+
+/* Valid UTF-8 on one line: whatever a terminal would act on is spelled as an escape. */
+char *printable(const char *text);
+
+/* The same, but line breaks stay. */
+char *printable_lines(const char *text);
+
+/* A deep copy in which every string is printable. Only a "reason" keeps its line breaks. */
+json_t *printable_document(json_t *value);
+
+#endif

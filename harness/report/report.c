@@ -1,0 +1,28 @@
+#include "report/report.h"
+
+#include <stdlib.h>
+
+report_view *report_find(const char *name)
+{
+    static const struct {
+        const char *name;
+        report_view *view;
+    } views[] = {
+        {"text", report_text},   {"json", report_json},     {"tap", report_tap},
+        {"junit", report_junit}, {"github", report_github},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
+        if (g_ascii_strcasecmp(name, views[i].name) == 0)
+            return views[i].view;
+    return NULL;
+}
+
+void report_json(GString *out, json_t *document, bool colour)
+{
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+
+    (void)colour;
+    g_string_append_printf(out, "%s\n", text);
+    free(text);
+}
