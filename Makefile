@@ -1,3 +1,9 @@
+# make              build build/wakecheck, the loops and the scenarios
+# make deps run     install what that needs, build, and check the four loops
+# make deps check   install what the tests need too, and run them
+# make deps lint    the same for the formatter, the linters and warning-free builds
+# make clean
+
 VERSION := 0.1.0
 BUILD ?= build
 HOME_DIR := $(BUILD)/lib/wakecheck
@@ -5,7 +11,41 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
 BASE_CFLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS)
 
-.PHONY: all check
+# Every core is used unless -j says otherwise. Output is held back only where tests would mix it.
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc) $(if $(filter check% lint%,$(MAKECMDGOALS)),--output-sync=target)
+endif
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+
+PREPARATIONS := $(filter deps clean,$(MAKECMDGOALS))
+GOALS := $(filter-out deps clean,$(MAKECMDGOALS))
+
+ifneq ($(PREPARATIONS),)
+
+# These two change what the rules below would see, so the other goals get a fresh make afterwards.
+NEEDS := build $(if $(filter-out all run install lint,$(or $(GOALS),check)),test) \
+	$(if $(filter lint,$(or $(GOALS),lint)),lint)
+
+.PHONY: deps clean $(GOALS) after-preparations
+deps:
+	@sh harness/deps.sh $(NEEDS)
+clean:
+	rm -rf $(BUILD)
+$(GOALS): after-preparations
+	@:
+after-preparations: $(PREPARATIONS)
+	@$(MAKE) $(GOALS)
+
+else
+
+.PHONY: all run check
 all:
 
+run: all
+	$(BUILD)/wakecheck run
+
 -include impls/build.mk scenarios/build.mk harness/build.mk
+include harness/lint.mk
+
+endif

@@ -17,7 +17,14 @@ SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard harness/tests/
 TEST_SUBJECTS := $(patsubst harness/%.c,$(BUILD)/%,$(wildcard harness/tests/subjects/*.c))
 ALL_HARNESS_OBJECTS := $(HARNESS_OBJECTS) $(HARNESS_TEST_OBJECTS) $(SUPPORT_OBJECTS)
 
-all: $(WAKECHECK)
+.PHONY: test-programs
+all: $(WAKECHECK) $(HOME_DIR)/traces
+test-programs: $(HARNESS_TEST_PROGRAMS) $(TEST_SUBJECTS)
+
+# A link, so that `trace --check` and `trace --update` work on the source tree's own files.
+$(HOME_DIR)/traces:
+	@mkdir -p $(@D)
+	ln -sfnr traces $@
 
 $(ALL_HARNESS_OBJECTS): $(BUILD)/objects/%.o: %.c
 	@mkdir -p $(@D)

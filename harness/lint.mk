@@ -1,0 +1,31 @@
+# `make lint`: the formatter, the linters, and a build by each compiler with warnings as errors.
+
+LINT_FOLDERS := $(wildcard impls scenarios harness docs traces)
+LINT_FILES = $(sort $(shell find $(LINT_FOLDERS) -name '*.[ch]'))
+LINT_SCRIPTS = $(wildcard .ci/*) $(shell find $(LINT_FOLDERS) -name '*.sh' -o -name '*.bash')
+
+# A fragment adds to these for a file that needs more flags, or that cannot be compiled here.
+TIDY_CFLAGS += -Iimpls -Iscenarios
+TIDY_SKIPPED +=
+TIDY_SOURCES := $(filter-out $(TIDY_SKIPPED),$(filter %.c,$(LINT_FILES)))
+TIDY_TARGETS := $(TIDY_SOURCES:%=tidy/%)
+
+.PHONY: lint lint-format lint-scripts lint-tidy lint-gcc lint-clang $(TIDY_TARGETS)
+lint: lint-format lint-scripts lint-tidy lint-gcc lint-clang
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINT_FILES)
+
+lint-scripts:
+	@shellcheck $(LINT_SCRIPTS)
+
+# `make tidy/FILE.c` checks one file.
+lint-tidy: $(TIDY_TARGETS)
+$(TIDY_TARGETS): tidy/%:
+	@clang-tidy --quiet $* -- $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(TIDY_CFLAGS) -fno-caret-diagnostics
+
+# gcc needs its optimiser for some warnings; clang does not.
+lint-gcc: OPTIMISE := -O2
+lint-clang: OPTIMISE := -O0
+lint-gcc lint-clang: lint-%:
+	@$(MAKE) -s BUILD=$(BUILD)/lint/$* CC=$* CFLAGS='$(OPTIMISE) -Werror' all test-programs
