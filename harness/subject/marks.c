@@ -1,0 +1,80 @@
+/* Speaks to the harness, and ends the process. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime.h"
+
+enum {
+    MESSAGE_SIZE = 256
+};
+
+long mark(enum mark operation, long a, long b, long c)
+{
+    int saved = errno;
+    long result = syscall(MARK_SYSCALL, (long)operation, a, b, c);
+
+    if (result == -1) {
+        result = -errno;
+        errno = saved;
+    }
+    return result;
+}
+
+__attribute__((format(printf, 2, 0))) static _Noreturn void
+report(const char *kind, const char *format, va_list arguments)
+{
+    char message[MESSAGE_SIZE];
+
+    sweep(false);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    if (mark(MARK_FAULT, (long)kind, (long)message, 0) == -ENOSYS)
+        (void)fprintf(stderr, "%s: %s\n", kind, message);
+    finish(EXIT_FAILURE);
+}
+
+void fault(const char *kind, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(kind, format, arguments);
+}
+
+void expect(bool condition, const char *format, ...)
+{
+    va_list arguments;
+
+    if (condition)
+        return;
+    va_start(arguments, format);
+    report("contract", format, arguments);
+}
+
+void expect_error(int result, int error, const char *attempt)
+{
+    if (result != -error)
+        fault("contract", "%s gave %d, not -%s", attempt, result, strerrorname_np(error));
+}
+
+void give_up(const char *cause)
+{
+    (void)fprintf(stderr, "%s\n", cause);
+    _exit(EXIT_BAD_INPUT);
+}
+
+void require(bool succeeded, const char *call)
+{
+    if (!succeeded) {
+        perror(call);
+        _exit(EXIT_BAD_INPUT);
+    }
+}
+
+void finish(int status)
+{
+    mark(MARK_END, 0, 0, 0);
+    _exit(status);
+}

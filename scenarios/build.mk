@@ -1,0 +1,24 @@
+# The scenarios, and the subject process that plays them.
+
+SCENARIO_HEADERS := scenarios/scenario.h impls/wakeloop.h
+SCENARIO_CFLAGS = $(BASE_CFLAGS) -Iscenarios -Iimpls $(CPPFLAGS) $(CFLAGS) -g
+SCENARIO_MODULES := $(patsubst %.c,$(HOME_DIR)/%.so,$(wildcard scenarios/*.c))
+SUBJECT := $(HOME_DIR)/subject
+SUBJECT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard harness/subject/*.c))
+
+.PHONY: scenarios
+all: scenarios
+scenarios: $(SUBJECT) $(SCENARIO_MODULES)
+
+# Symbols are bound at load, or the dynamic linker's instructions would be points.
+$(SUBJECT): $(SUBJECT_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -Wl,-z,now -o $@ $^ -pthread -ldl
+
+$(SUBJECT_OBJECTS): $(BUILD)/%.o: %.c $(wildcard harness/subject/*.h) $(SCENARIO_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(SCENARIO_CFLAGS) -fvisibility=hidden -c -o $@ $<
+
+$(SCENARIO_MODULES): $(HOME_DIR)/%.so: %.c $(SCENARIO_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(SCENARIO_CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,now -o $@ $<
