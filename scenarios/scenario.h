@@ -78,10 +78,11 @@ typedef void story(void);
 
 extern const struct scenario wakecheck_scenario;
 
-/* SIGUSR1 and SIGUSR2, and SIGWINCH, whose default action is harmless; never the loop's own. */
-extern int signal_a AS(signal_a);
-extern int signal_b AS(signal_b);
-extern int quiet_signal AS(quiet_signal);
+/* Another is chosen where the loop has reserved the usual one. */
+extern int signal_a AS(signal_a);         /* SIGUSR1 */
+extern int signal_b AS(signal_b);         /* SIGUSR2 */
+extern int quiet_signal AS(quiet_signal); /* SIGWINCH, whose default action is to do nothing */
+extern int realtime_signal AS(realtime_signal); /* SIGRTMIN+1 */
 
 /* Timed events */
 
@@ -116,6 +117,8 @@ int run(struct loop *loop) AS(run);
 int run_for(struct loop *loop, int64_t timeout) AS(run_for);
 void run_once(struct loop *loop, int64_t timeout) AS(run_once);
 void stop(struct loop *loop) AS(stop);
+/* A reaction. */
+void stop_its_loop(struct watcher *watcher) AS(stop_its_loop);
 void stop_on_signal(struct loop *loop, int signal) AS(stop_on_signal);
 void after_fork(struct loop *loop) AS(after_fork);
 void before_exec(struct loop *loop) AS(before_exec);
@@ -146,13 +149,15 @@ struct watcher *watch_pipe(struct loop *loop, unsigned interest, reaction *react
 void set_interest(struct watcher *watcher, unsigned interest) AS(set_interest);
 /* Makes one more byte readable. */
 void send_byte(struct watcher *watcher) AS(send_byte);
-/* Reads one byte, if there is one. It can serve as a reaction. */
+/* A reaction: reads one byte, if there is one. Any that remain are owed another callback. */
 void take_byte(struct watcher *watcher) AS(take_byte);
 void close_peer(struct watcher *watcher) AS(close_peer);
 
 /* Threads and processes */
 
 void start_thread(story *tell) AS(start_thread);
+/* Yields. The caller stays runnable, so the harness can switch back to it at any point. */
+void let_others_run(void) AS(let_others_run);
 void join_threads(void) AS(join_threads);
 /* Blocks signals in this thread, if the loop needs that of other threads. start_thread does too. */
 void leave_signals_to_loop(void) AS(leave_signals_to_loop);

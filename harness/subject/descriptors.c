@@ -1,6 +1,7 @@
 /* The scenario's descriptors, and how to tell them from the loop's. */
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -142,8 +143,12 @@ void send_byte(struct watcher *watcher)
 void take_byte(struct watcher *watcher)
 {
     char byte;
+    int unread = 0;
 
     require(read(watcher->descriptor, &byte, 1) >= 0 || errno == EAGAIN, "read");
+    if (record_of(watcher)->source == MARK_SOURCE_LEVEL &&
+        ioctl(watcher->descriptor, FIONREAD, &unread) == 0 && unread > 0)
+        owe(watcher);
 }
 
 void close_peer(struct watcher *watcher)

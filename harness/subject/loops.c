@@ -62,6 +62,11 @@ void stop(struct loop *loop)
     CALL_VOID(stop, loop->handle);
 }
 
+void stop_its_loop(struct watcher *watcher)
+{
+    stop(watcher->loop);
+}
+
 void stop_on_signal(struct loop *loop, int signal)
 {
     struct record *record = begin_signal_watch(loop, signal, NULL);

@@ -1,4 +1,5 @@
 /* The other threads and processes of a scenario. */
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,6 +55,11 @@ void start_thread(story *tell)
     errno = pthread_create(&thread->id, &attributes, thread_main, thread);
     require(errno == 0, "pthread_create");
     pthread_attr_destroy(&attributes);
+}
+
+void let_others_run(void)
+{
+    sched_yield();
 }
 
 void join_threads(void)

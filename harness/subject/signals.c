@@ -7,6 +7,7 @@
 int signal_a;
 int signal_b;
 int quiet_signal;
+int realtime_signal;
 
 static int unless_reserved(int signal, int substitute)
 {
@@ -18,6 +19,7 @@ void choose_signals(void)
     signal_a = unless_reserved(SIGUSR1, SIGHUP);
     signal_b = unless_reserved(SIGUSR2, SIGHUP);
     quiet_signal = unless_reserved(SIGWINCH, SIGURG);
+    realtime_signal = unless_reserved(SIGRTMIN + 1, SIGRTMIN + 2);
 }
 
 const char *signal_name(int signal, char name[static NAME_SIZE])

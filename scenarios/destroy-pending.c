@@ -1,0 +1,15 @@
+/* Unblocking a signal that is still pending hands it to its default action, which kills. */
+#include "scenario.h"
+
+SCENARIO("The loop is destroyed with a signal and a wake that it never handled", .uses = USES_WAKES)
+{
+    rehearse();
+    struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});
+
+    watch_signal(loop, signal_a, NULL);
+    send_signal(signal_a);
+    wake(watch_wake(loop, NULL));
+
+    destroy_loop(loop);
+    expect_nothing_left();
+}

@@ -1,0 +1,20 @@
+/* A wake that finds the channel full must neither block nor be dropped, nor crowd out a signal. */
+#include "scenario.h"
+
+SCENARIO("Wakes fill the wake channel, and then a signal and another wake arrive",
+         .uses = USES_WAKES)
+{
+    struct loop *loop = create_loop();
+    struct watcher *busy = watch_wake(loop, NULL);
+    struct watcher *rare = watch_wake(loop, NULL);
+
+    watch_signal(loop, signal_a, NULL);
+
+    errno = EDOM;
+    flood_with_wakes(busy);
+    wake(rare);
+    expect(errno == EDOM || (operations->promises & WAKELOOP_WAKE_IN_HANDLER) == 0,
+           "wake changed errno");
+    send_signal(signal_a);
+    run(loop);
+}

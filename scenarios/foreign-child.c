@@ -1,0 +1,26 @@
+/* waitpid(-1) takes the status away from system(), popen() and every other library. */
+#include <sys/wait.h>
+
+#include "scenario.h"
+
+static pid_t stranger;
+
+static void reap_stranger(struct watcher *self)
+{
+    (void)self;
+    expect(waitpid(stranger, NULL, WNOHANG) == stranger, "the loop reaped a child nobody watches");
+}
+
+SCENARIO("A child that nobody watches is left alone", .uses = USES_CHILDREN,
+         .promises = WAKELOOP_SPARES_CHILDREN)
+{
+    struct loop *loop = create_loop();
+
+    watch_signal(loop, signal_a, reap_stranger);
+    stranger = fork_child(NULL, 0);
+    watch_child(loop, fork_child(NULL, 0), NULL);
+    await_exit(stranger);
+
+    signal_at_rest(signal_a, 0);
+    run(loop);
+}

@@ -1,0 +1,31 @@
+/* The descriptor stays ready all through the nested run, which must sleep and not spin. */
+#include "scenario.h"
+
+static void run_nested(struct watcher *self)
+{
+    if (self->calls == 1) {
+        send_byte(self);
+        signal_at_rest(signal_a, 0);
+        sweep(true);
+        run(self->loop);
+    }
+    take_byte(self);
+}
+
+static void end_nested_run(struct watcher *self)
+{
+    if (self->calls == 1)
+        stop(self->loop);
+}
+
+SCENARIO("A descriptor's callback runs the loop again without reading", .uses = USES_DESCRIPTORS,
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
+{
+    struct loop *loop = create_loop();
+
+    watch_signal(loop, signal_a, end_nested_run);
+    send_byte(watch_socket(loop, WAKELOOP_READ, run_nested));
+
+    offer(signal_a);
+    run(loop);
+}

@@ -1,0 +1,30 @@
+/* The nested run drains the channel, so only the loop can remember the wake. */
+#include "scenario.h"
+
+static void run_nested(struct watcher *self)
+{
+    if (self->calls == 1) {
+        wake(self);
+        signal_at_rest(signal_a, 0);
+        sweep(true);
+        run(self->loop);
+    }
+}
+
+static void end_nested_run(struct watcher *self)
+{
+    if (self->calls == 1)
+        stop(self->loop);
+}
+
+SCENARIO("A wake arrives during a run nested in its own callback", .uses = USES_WAKES,
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
+{
+    struct loop *loop = create_loop();
+
+    watch_signal(loop, signal_a, end_nested_run);
+    wake(watch_wake(loop, run_nested));
+
+    offer(signal_a);
+    run(loop);
+}

@@ -1,0 +1,13 @@
+/* A pass that used up the stop would leave the run to sleep for ever. */
+#include "scenario.h"
+
+SCENARIO("A single pass leaves a stop for run to find", .uses = USES_RUN_ONCE,
+         .promises = WAKELOOP_EARLY_STOP)
+{
+    struct loop *loop = create_loop();
+
+    watch_signal(loop, signal_a, NULL);
+    stop(loop);
+    run_once(loop, 0);
+    run(loop);
+}

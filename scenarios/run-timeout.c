@@ -1,0 +1,17 @@
+/* After EINTR the wait must go on for what is left of its timeout, not for all of it again. */
+#include "scenario.h"
+
+SCENARIO("A run with a timeout ends on time, although signals interrupt it", .uses = USES_RUN_FOR)
+{
+    handle_signal(signal_b, NULL);
+
+    struct loop *loop = create_loop();
+    watch_signal(loop, signal_a, NULL);
+    signal_at_rest(signal_a, 60 * MILLISECONDS);
+    signal_at_rest(signal_b, 60 * MILLISECONDS);
+
+    offer(signal_a);
+    sweep(true);
+    expect_error(run_for(loop, 200 * MILLISECONDS), ETIMEDOUT, "run_for");
+    run(loop);
+}

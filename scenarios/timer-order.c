@@ -1,0 +1,13 @@
+/* Armed out of order, and with parts of a millisecond that a timeout must round up. */
+#include "scenario.h"
+
+SCENARIO("Several timers each expire on time, and never early", .uses = USES_TIMERS)
+{
+    static const int64_t steps[] = {5, 2, 7, 0, 4, 1, 6, 3};
+    struct loop *loop = create_loop();
+
+    watch_signal(loop, signal_a, NULL);
+    for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++)
+        arm_timer(watch_timer(loop, NULL), steps[i] * (2 * TOLERANCE + MILLISECONDS / 3), 0);
+    run(loop);
+}
