@@ -14,7 +14,9 @@ LOOP_LIBRARIES := $(BUILD)/lib/libwakeloop.a $(BUILD)/lib/libwakeloop.so
 
 # Reports need line numbers, and a lazily bound call would run the dynamic linker in a handler.
 LOOP_COMPILE = $(CC) $(BASE_CFLAGS) -Iimpls $(CPPFLAGS) $(CFLAGS) -g -fPIC
-LOOP_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,now
+LOOP_SHARED := -shared -pthread -Wl,-z,now
+LOOP_LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(LOOP_SHARED)
+loop_module = -Wl,--defsym=wakeloop_module=wakeloop_$(1)
 OBJCOPY ?= objcopy
 
 .PHONY: loops
@@ -27,7 +29,7 @@ $(LOOP_OBJECTS): $(BUILD)/%.o: %.c $(LOOP_HEADERS)
 
 $(LOOP_MODULES): $(HOME_DIR)/loops/%.so: $(BUILD)/impls/%.o $(LOOP_CORE_OBJECTS)
 	@mkdir -p $(@D)
-	$(LOOP_LINK) -Wl,--defsym=wakeloop_module=wakeloop_$* -o $@ $^
+	$(LOOP_LINK) $(call loop_module,$*) -o $@ $^
 
 # One object with the internal names made local, so that they cannot clash with a program's own.
 $(BUILD)/lib/libwakeloop.a: $(LOOP_OBJECTS)

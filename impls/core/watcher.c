@@ -135,11 +135,13 @@ static void call(struct wakeloop *loop, struct wakeloop_watcher *watcher)
     watcher->callback(&event, watcher->data);
     watcher->running = false;
 
-    if (watcher->unwatched)
+    if (watcher->unwatched) {
         free(watcher);
-    else if (watcher->count > 0)
+        return;
+    }
+    if (watcher->count > 0)
         enqueue(loop, watcher);
-    else if (watcher->kind == WATCHER_DESCRIPTOR && watcher->descriptor.muted)
+    if (watcher->kind == WATCHER_DESCRIPTOR && watcher->descriptor.muted)
         unmute_descriptor(loop, watcher);
 }
 

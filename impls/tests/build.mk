@@ -1,0 +1,31 @@
+# The loops' unit tests: plain, under valgrind, and under the sanitizers.
+
+LOOP_TEST_SOURCES := $(wildcard impls/tests/*.c)
+LOOP_TEST_INPUTS := $(LOOP_TEST_SOURCES) impls/tests/fixture.h $(LOOP_HEADERS)
+LOOP_TEST := $(BUILD)/impls/tests/loops
+LOOP_TEST_BUILD = $(LOOP_COMPILE) $(LDFLAGS) -pthread -o $@ $(filter-out %.h,$^) \
+	$(shell pkg-config --cflags --libs check)
+LOOP_VALGRIND := valgrind --quiet --error-exitcode=9 --fair-sched=try
+
+.PHONY: check-loops check-valgrind check-sanitizers
+check: check-loops check-valgrind check-sanitizers
+
+$(LOOP_TEST): $(LOOP_TEST_INPUTS) $(BUILD)/lib/libwakeloop.a
+	@mkdir -p $(@D)
+	$(LOOP_TEST_BUILD)
+
+$(LOOP_TEST)-sanitized: $(LOOP_TEST_INPUTS) $(LOOP_SOURCES)
+	@mkdir -p $(@D)
+	$(LOOP_TEST_BUILD) -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+
+check-loops: $(LOOP_TEST)
+	$<
+
+# valgrind lists open descriptors but does not fail on them; the fixture does.
+check-valgrind: $(LOOP_TEST)
+	CK_EXCLUDE_TAGS=kernel $(LOOP_VALGRIND) --leak-check=full --track-fds=yes \
+		--log-file=$<.log $< || { cat $<.log; false; }
+	CK_RUN_CASE=threads $(LOOP_VALGRIND) --tool=helgrind $<
+
+check-sanitizers: $(LOOP_TEST)-sanitized
+	$<

@@ -1,0 +1,121 @@
+#include "fixture.h"
+
+#include <limits.h>
+
+static int ends[2];
+
+static void put_byte(void)
+{
+    ck_assert_int_eq(write(ends[1], "", 1), 1);
+}
+
+static void probe_readable_pipe(struct probe *probe, unsigned interest)
+{
+    open_pipe(ends);
+    probe_descriptor(probe, ends[0], interest);
+    put_byte();
+}
+
+START_TEST(a_level_repeats_and_an_edge_does_not)
+{
+    struct probe probe = {0};
+    probe_readable_pipe(&probe, WAKELOOP_READ);
+    poll_loop();
+    poll_loop();
+    ck_assert_int_eq(probe.calls, 2);
+    ck_assert_uint_eq(probe.last.ready, WAKELOOP_READ);
+
+    ck_assert_int_eq(ops->set_interest(loop, probe.watcher, WAKELOOP_READ | WAKELOOP_EDGE), 0);
+    poll_loop();
+    poll_loop();
+    ck_assert_int_eq(probe.calls, 3);
+}
+
+START_TEST(hangups_and_errors_need_no_interest)
+{
+    struct probe reader = {0};
+    struct probe writer = {0};
+    open_pipe(ends);
+    probe_descriptor(&reader, ends[0], 0);
+    close_end(ends[1]);
+    open_pipe(ends);
+    probe_descriptor(&writer, ends[1], 0);
+    close_end(ends[0]);
+    poll_loop();
+    ck_assert_uint_eq(reader.last.ready, WAKELOOP_HANGUP);
+    ck_assert_uint_eq(writer.last.ready, WAKELOOP_ERROR);
+}
+
+START_TEST(bad_descriptors_are_refused)
+{
+    struct probe probe = {0};
+    struct wakeloop_watcher *watcher;
+    probe_readable_pipe(&probe, WAKELOOP_READ);
+    ck_assert_int_eq(ops->watch_descriptor(loop, ends[0], 0, record, NULL, &watcher), -EEXIST);
+    ck_assert_int_eq(ops->watch_descriptor(loop, -1, 0, record, NULL, &watcher), -EBADF);
+    ck_assert_int_eq(ops->watch_descriptor(loop, INT_MAX, 0, record, NULL, &watcher), -EBADF);
+    ck_assert_int_eq(ops->set_interest(loop, probe.watcher, ~0U), -EINVAL);
+}
+
+static void lose_interest(struct probe *probe)
+{
+    ck_assert_int_eq(ops->set_interest(loop, probe->other->watcher, 0), 0);
+}
+
+START_TEST(fetched_readiness_follows_the_interest)
+{
+    struct probe second = {0};
+    struct probe first = {.action = lose_interest, .other = &second};
+    probe_readable_pipe(&second, WAKELOOP_READ);
+    probe_descriptor(&first, ends[1], WAKELOOP_WRITE);
+    ck_assert_int_eq(ops->set_priority(loop, first.watcher, WAKELOOP_HIGH), 0);
+    poll_loop();
+    ck_assert_int_eq(first.calls, 1);
+    ck_assert_int_eq(second.calls, 0);
+}
+
+/* A loop that kept fetching the held descriptor would take thousands of passes. */
+static void wait_for_timer_inside(struct probe *probe)
+{
+    if (probe->calls > 1)
+        return;
+    put_byte();
+    ck_assert_int_eq(ops->arm_timer(loop, probe->other->watcher, 5 * MILLISECOND, 0), 0);
+    for (int passes = 0; probe->other->calls == 0; passes++) {
+        ck_assert_int_lt(passes, 4);
+        ck_assert_int_eq(ops->run_once(loop, WAKELOOP_FOREVER), 0);
+    }
+    ck_assert_int_eq(probe->calls, 1);
+}
+
+START_TEST(a_held_descriptor_neither_spins_nor_is_lost)
+{
+    struct probe timer = {0};
+    struct probe probe = {.action = wait_for_timer_inside, .other = &timer};
+    probe_timer(&timer);
+    probe_readable_pipe(&probe, _i ? WAKELOOP_READ | WAKELOOP_EDGE : WAKELOOP_READ);
+    poll_loop();
+    poll_loop();
+    ck_assert_int_eq(probe.calls, 2);
+}
+
+START_TEST(a_ready_descriptor_does_not_starve_signals)
+{
+    struct probe descriptor = {0};
+    struct probe probe = {0};
+    probe_readable_pipe(&descriptor, WAKELOOP_READ);
+    probe_signal(&probe, SIGUSR1);
+    kill(getpid(), SIGUSR1);
+    run_until_called(&probe);
+    ck_assert_int_le(descriptor.calls, 2);
+}
+
+void add_descriptor_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_level_repeats_and_an_edge_does_not);
+    tcase_add_test(tests, hangups_and_errors_need_no_interest);
+    tcase_add_test(tests, bad_descriptors_are_refused);
+    tcase_add_test(tests, fetched_readiness_follows_the_interest);
+    tcase_add_loop_test(tests, a_held_descriptor_neither_spins_nor_is_lost, 0, 2);
+    tcase_add_test(tests, a_ready_descriptor_does_not_starve_signals);
+}

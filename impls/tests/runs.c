@@ -1,0 +1,132 @@
+#include "fixture.h"
+
+#include <sys/resource.h>
+
+static void wake(struct probe *probe)
+{
+    ops->wake(loop, probe->watcher);
+}
+
+START_TEST(an_early_stop_ends_one_run)
+{
+    ops->stop(loop);
+    poll_loop();
+    ck_assert_int_eq(ops->run(loop), 0);
+    int64_t start = now();
+    ck_assert_int_eq(ops->run_for(loop, MILLISECOND), -ETIMEDOUT);
+    ck_assert_int_ge(now() - start, MILLISECOND);
+}
+
+START_TEST(run_names_the_signal_that_stopped_it)
+{
+    ck_assert_int_eq(ops->stop_on_signal(loop, SIGINT), 0);
+    ck_assert_int_eq(ops->stop_on_signal(loop, SIGTERM), 0);
+    kill(getpid(), SIGTERM);
+    ck_assert_int_eq(ops->run(loop), SIGTERM);
+    ops->stop(loop);
+    ck_assert_int_eq(ops->run(loop), 0);
+}
+
+static void wake_both_and_run(struct probe *probe)
+{
+    if (probe->calls > 1) {
+        ops->stop(loop);
+        return;
+    }
+    wake(probe);
+    wake(probe->other);
+    ck_assert_int_eq(ops->run(loop), 0);
+    ck_assert_int_eq(probe->calls, 1);
+}
+
+START_TEST(a_nested_run_holds_only_its_own_events)
+{
+    struct probe inner = {.action = stop_loop};
+    struct probe outer = {.action = wake_both_and_run, .other = &inner};
+    probe_wake(&inner);
+    probe_wake(&outer);
+    wake(&outer);
+    ck_assert_int_eq(ops->run(loop), 0);
+    ck_assert_int_eq(outer.calls, 2);
+}
+
+static void stop_and_run(struct probe *probe)
+{
+    stop_loop(probe);
+    ck_assert_int_eq(ops->run(loop), 0);
+}
+
+START_TEST(a_nested_run_leaves_the_outer_stop)
+{
+    struct probe probe = {.action = stop_and_run};
+    probe_wake(&probe);
+    wake(&probe);
+    ck_assert_int_eq(ops->run(loop), 0);
+}
+
+START_TEST(priorities_order_a_pass_and_starve_nothing)
+{
+    struct probe probes[3];
+    for (int index = 0; index < 3; index++) {
+        probes[index] = (struct probe){.action = wake};
+        probe_wake(&probes[index]);
+        ck_assert_int_eq(ops->set_priority(loop, probes[index].watcher, WAKELOOP_LOW + index), 0);
+        wake(&probes[index]);
+    }
+    ck_assert_int_eq(ops->set_priority(loop, probes[0].watcher, WAKELOOP_HIGH + 1), -EINVAL);
+    poll_loop();
+    poll_loop();
+    for (int index = 0; index < 3; index++)
+        ck_assert_int_eq(probes[index].turn, 6 - index);
+}
+
+static void unwatch_both(struct probe *probe)
+{
+    wake(probe);
+    ops->unwatch(loop, probe->watcher);
+    ops->unwatch(loop, probe->other->watcher);
+}
+
+START_TEST(a_callback_may_unwatch_anything)
+{
+    struct probe probes[2] = {{.action = unwatch_both, .other = &probes[1]},
+                              {.action = unwatch_both, .other = &probes[0]}};
+    for (int index = 0; index < 2; index++) {
+        probe_wake(&probes[index]);
+        wake(&probes[index]);
+    }
+    poll_loop();
+    poll_loop();
+    ck_assert_int_eq(probes[0].calls + probes[1].calls, 1);
+}
+
+/* The fixture checks that the failed attempts leave no descriptor open. */
+START_TEST(the_default_falls_back_as_descriptors_run_out)
+{
+    const char *const expected[] = {NULL, NULL, "eventfd", "signalfd"};
+    destroy_loop();
+    int spare[4];
+    for (int index = 0; index < 4; index++)
+        spare[index] = dup(STDERR_FILENO);
+    for (int index = 0; index < 4; index++)
+        close(spare[index]);
+
+    struct rlimit saved;
+    getrlimit(RLIMIT_NOFILE, &saved);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)spare[_i], saved.rlim_max});
+    int result = wakeloop_default.create(&loop, NULL);
+    setrlimit(RLIMIT_NOFILE, &saved);
+    ck_assert_int_eq(result, expected[_i] ? 0 : -EMFILE);
+    ck_assert_pstr_eq(loop ? wakeloop_mechanism(loop) : NULL, expected[_i]);
+}
+
+void add_run_tests(TCase *tests)
+{
+    tcase_add_test(tests, an_early_stop_ends_one_run);
+    tcase_add_test(tests, run_names_the_signal_that_stopped_it);
+    tcase_add_test(tests, a_nested_run_holds_only_its_own_events);
+    tcase_add_test(tests, a_nested_run_leaves_the_outer_stop);
+    tcase_add_test(tests, priorities_order_a_pass_and_starve_nothing);
+    tcase_add_test(tests, a_callback_may_unwatch_anything);
+    tcase_add_loop_test(tests, the_default_falls_back_as_descriptors_run_out, 0, 4);
+}
