@@ -1,26 +1,26 @@
-/* Run may return as soon as it sees the flag, while the sender has yet to ring the bell. */
+/* Run may return as soon as it sees the flag, while the sender has yet to wake the loop. */
 #include "scenario.h"
 
-static struct loop *loop;
+static struct watcher *input;
 
-static void stop_loop(void)
+static void stop_midway(void)
 {
-    stop(loop);
+    await_rest(0);
+    send_byte(input); /* the loop can now run on without the sender's help */
+    sweep(true);
+    stop(input->loop);
+    sweep(false);
 }
 
 SCENARIO("The loop is destroyed while the sender of a stop is held midway",
-         .promises = WAKELOOP_STOP_IN_THREAD | WAKELOOP_EARLY_STOP | WAKELOOP_AWAITS_SENDERS)
+         .uses = USES_DESCRIPTORS, .promises = WAKELOOP_STOP_IN_THREAD | WAKELOOP_AWAITS_SENDERS)
 {
     rehearse();
-    loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});
-    watch_signal(loop, signal_a, NULL);
-    start_thread(stop_loop);
+    input = watch_socket(create_loop(), WAKELOOP_READ, take_byte);
+    start_thread(stop_midway);
+    run(input->loop);
 
-    sweep(true);
-    let_others_run();
-    sweep(false);
-    run(loop);
-    destroy_loop(loop);
+    destroy_loop(input->loop);
     reuse_descriptors();
     join_threads();
     expect_nothing_left();

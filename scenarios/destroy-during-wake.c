@@ -5,25 +5,28 @@
 #include "scenario.h"
 
 static struct watcher *inbox;
+static struct watcher *input;
 
-static void wake_once(void)
+static void wake_midway(void)
 {
+    await_rest(0);
+    send_byte(input); /* the loop can now run on without the sender's help */
+    sweep(true);
     wake(inbox);
+    sweep(false);
 }
 
-SCENARIO("The loop is destroyed while the sender of a wake is held midway", .uses = USES_WAKES,
-         .promises = WAKELOOP_AWAITS_SENDERS)
+SCENARIO("The loop is destroyed while the sender of a wake is held midway",
+         .uses = USES_WAKES | USES_DESCRIPTORS, .promises = WAKELOOP_AWAITS_SENDERS)
 {
     rehearse();
     struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});
 
     inbox = watch_wake(loop, stop_its_loop);
-    start_thread(wake_once);
-
-    sweep(true);
-    let_others_run();
-    sweep(false);
+    input = watch_socket(loop, WAKELOOP_READ, take_byte);
+    start_thread(wake_midway);
     run(loop);
+
     destroy_loop(loop);
     reuse_descriptors();
     join_threads();

@@ -1,7 +1,8 @@
 /* Unblocking a signal that is still pending hands it to its default action, which kills. */
 #include "scenario.h"
 
-SCENARIO("The loop is destroyed with a signal and a wake that it never handled", .uses = USES_WAKES)
+SCENARIO("The loop is destroyed with a signal and a wake that it never handled", .uses = USES_WAKES,
+         .promises = WAKELOOP_RESTORES_STATE)
 {
     rehearse();
     struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});

@@ -6,8 +6,7 @@ static void take_a_signal(void)
     send_signal(signal_a);
 }
 
-SCENARIO("A signal sent to a forked child does not fire in the parent",
-         .promises = WAKELOOP_FORK_ISOLATED)
+SCENARIO("A signal sent to a forked child does not fire in the parent")
 {
     struct loop *loop = create_loop();
 

@@ -96,6 +96,8 @@ void offer_failures(void) AS(offer_failures);
 /* Fixed events */
 
 void send_signal(int signal) AS(send_signal);
+/* Sends it to the calling thread, or to the process if the loop needs other threads to block it. */
+void take_signal(int signal) AS(take_signal);
 /* Queues a signal, sent `delay` after everything is asleep and nothing is owed. */
 void signal_at_rest(int signal, int64_t delay) AS(signal_at_rest);
 /* Joins the same queue and sleeps until its turn. For other threads and processes. */

@@ -5,11 +5,13 @@ static void bystander(void)
 {
     await_rest(0);
     sweep(true);
-    signal_at_rest(signal_a, 0);
-    stand_by();
+    take_signal(signal_a);
+    await_rest(0);
+    sweep(false);
+    take_signal(signal_a);
 }
 
-SCENARIO("A signal lands on another thread, which is held midway through the handler", .depth = 2)
+SCENARIO("A signal lands on another thread, which is held midway through the handler")
 {
     struct loop *loop = create_loop();
 

@@ -30,6 +30,14 @@ void leave_signals_to_loop(void)
         pthread_sigmask(SIG_BLOCK, &all, NULL);
 }
 
+void take_signal(int signal)
+{
+    if (threads_must_block())
+        send_signal(signal);
+    else
+        require(tgkill(this_process, gettid(), signal) == 0, "tgkill");
+}
+
 static void *thread_main(void *data)
 {
     const struct thread *thread = data;

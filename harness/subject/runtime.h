@@ -25,14 +25,14 @@ struct record {
     int number;
     enum mark_source source;
     int cause; /* the signal or the child, if that is the source */
-    char name[NAME_SIZE];
     bool watched;
+    char name[NAME_SIZE];
     reaction *react;
     reaction *check; /* what every callback of this kind must satisfy */
 
-    unsigned interest;
     int64_t due; /* 0 unless armed */
     int64_t interval;
+    unsigned interest;
     atomic_uint wakes;
     atomic_bool work[WORK_SLOTS];
 };

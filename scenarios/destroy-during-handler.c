@@ -1,0 +1,25 @@
+/* Restoring the disposition does not end a handler that another thread has already begun. */
+#include "scenario.h"
+
+static void bystander(void)
+{
+    sweep(true);
+    take_signal(quiet_signal);
+}
+
+SCENARIO("The loop is destroyed while its handler is held midway on another thread",
+         .promises = WAKELOOP_AWAITS_SENDERS)
+{
+    rehearse();
+    struct loop *loop = create_loop();
+
+    start_thread(bystander);
+    watch_signal(loop, quiet_signal, NULL);
+    let_others_run();
+    sweep(false);
+
+    destroy_loop(loop);
+    reuse_descriptors();
+    join_threads();
+    expect_nothing_left();
+}
