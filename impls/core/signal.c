@@ -10,11 +10,11 @@
 #include <errno.h>
 
 static struct claim {
-    atomic_bool taken;             /* whoever sets this owns the other fields */
-    struct wakeloop *_Atomic loop; /* for handlers */
-    struct link watchers;
+    atomic_bool taken; /* whoever sets this owns the other fields */
     bool was_blocked;
     bool replaced_action;
+    struct wakeloop *_Atomic loop; /* for handlers */
+    struct link watchers;
     struct sigaction saved_action;
 } claims[NSIG];
 
