@@ -1,6 +1,6 @@
 # The wakecheck program and its tests. The subject process is built with the scenarios.
 
-HARNESS_PACKAGES := glib-2.0 gio-2.0 jansson libdw
+HARNESS_PACKAGES := glib-2.0 gio-2.0 jansson libdw libelf libseccomp
 HARNESS_CFLAGS := -Iharness -DWAKECHECK_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(HARNESS_PACKAGES)))
 HARNESS_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(HARNESS_PACKAGES)) -lZydis -lm
@@ -9,6 +9,7 @@ HARNESS_SOURCES := $(filter-out harness/subject/% harness/tests/% harness/bench/
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/objects/%.o)
 HARNESS_ARCHIVE := $(BUILD)/objects/harness.a
 WAKECHECK := $(BUILD)/wakecheck
+HOME_HEADERS := $(HOME_DIR)/include/wakeloop.h $(HOME_DIR)/include/scenario.h
 
 HARNESS_TESTS := $(patsubst harness/tests/%_test.c,%,$(wildcard harness/tests/*_test.c))
 HARNESS_TEST_PROGRAMS := $(HARNESS_TESTS:%=$(BUILD)/tests/%_test)
@@ -18,8 +19,14 @@ TEST_SUBJECTS := $(patsubst harness/%.c,$(BUILD)/%,$(wildcard harness/tests/subj
 ALL_HARNESS_OBJECTS := $(HARNESS_OBJECTS) $(HARNESS_TEST_OBJECTS) $(SUPPORT_OBJECTS)
 
 .PHONY: test-programs
-all: $(WAKECHECK) $(HOME_DIR)/traces
+all: $(WAKECHECK) $(HOME_DIR)/traces $(HOME_HEADERS)
 test-programs: $(HARNESS_TEST_PROGRAMS) $(TEST_SUBJECTS)
+
+# What a user's own loop or scenario is compiled against.
+$(HOME_DIR)/include/wakeloop.h: impls/wakeloop.h
+$(HOME_DIR)/include/scenario.h: scenarios/scenario.h
+$(HOME_HEADERS):
+	install -D -m 644 $< $@
 
 # A link, so that `trace --check` and `trace --update` work on the source tree's own files.
 $(HOME_DIR)/traces:

@@ -35,12 +35,18 @@ const char *home_path(const char *name)
     return intern(g_build_filename(home, name, NULL));
 }
 
-static void add_once(GArray *parts, struct part part)
+static bool has_part(const GArray *parts, const char *name)
 {
     for (guint i = 0; i < parts->len; i++)
-        if (g_str_equal(g_array_index(parts, struct part, i).name, part.name))
-            return;
-    g_array_append_val(parts, part);
+        if (g_str_equal(g_array_index(parts, struct part, i).name, name))
+            return true;
+    return false;
+}
+
+static void add_once(GArray *parts, struct part part)
+{
+    if (!has_part(parts, part.name))
+        g_array_append_val(parts, part);
 }
 
 static int compare_parts(const void *left, const void *right)
@@ -84,6 +90,18 @@ GArray *catalogue_bundled(enum part_kind kind)
     return parts;
 }
 
+bool catalogue_has_loop(const char *name)
+{
+    g_autoptr(GArray) loops = catalogue_bundled(PART_LOOP);
+
+    return has_part(loops, name);
+}
+
+bool catalogue_is_file(const char *name)
+{
+    return g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".so");
+}
+
 static bool add_file(GArray *parts, enum part_kind kind, const char *path, GError **error)
 {
     if (access(path, R_OK) < 0)
@@ -125,11 +143,9 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
                     home_path("subject"), g_strerror(errno));
         return NULL;
     }
-    for (; *names; names++) {
-        bool is_file = g_str_has_suffix(*names, ".c") || g_str_has_suffix(*names, ".so");
-        if (!(is_file ? add_file : add_matches)(parts, kind, *names, error))
+    for (; *names; names++)
+        if (!(catalogue_is_file(*names) ? add_file : add_matches)(parts, kind, *names, error))
             return NULL;
-    }
 
     g_auto(GStrv) descriptions = catalogue_describe(kind, (void *)parts->data, parts->len, error);
     return descriptions ? g_steal_pointer(&parts) : NULL;
@@ -202,4 +218,26 @@ void catalogue_clear_job(void *job)
     g_strfreev(cleared->argv);
     g_strfreev(cleared->words);
     g_strfreev(cleared->files);
+}
+
+static bool select_one(enum part_kind kind, const char *name, struct part *part, GError **error)
+{
+    g_autoptr(GArray) parts = catalogue_select(kind, (const char *[]){name, NULL}, error);
+
+    if (!parts)
+        return false;
+    *part = g_array_index(parts, struct part, 0);
+    return parts->len == 1 ||
+           cli_bad_input(error, "'%s' matches more than one %s", name, nouns[kind]);
+}
+
+bool catalogue_named_job(const char *loop, const char *scenario, struct job *job, GError **error)
+{
+    struct part parts[2];
+
+    if (!select_one(PART_LOOP, loop, &parts[PART_LOOP], error) ||
+        !select_one(PART_SCENARIO, scenario, &parts[PART_SCENARIO], error))
+        return false;
+    catalogue_job(&parts[PART_LOOP], &parts[PART_SCENARIO], job);
+    return true;
 }

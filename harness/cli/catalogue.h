@@ -21,6 +21,12 @@ extern const char *const reference_loops[];
 /* A path below lib/wakecheck, which lies beside the program or beside its folder. */
 const char *home_path(const char *name);
 
+/* Whether the name is that of a user's own .c or .so file. */
+bool catalogue_is_file(const char *name);
+
+/* Whether a bundled loop has exactly this name. */
+bool catalogue_has_loop(const char *name);
+
 /* The bundled parts, in the order in which they are listed. */
 GArray *catalogue_bundled(enum part_kind kind);
 
@@ -34,5 +40,8 @@ char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t 
 /* Fills in the job that runs this scenario on this loop. */
 void catalogue_job(const struct part *loop, const struct part *scenario, struct job *job);
 void catalogue_clear_job(void *job);
+
+/* The same from names, each of which must stand for one part. */
+bool catalogue_named_job(const char *loop, const char *scenario, struct job *job, GError **error);
 
 #endif

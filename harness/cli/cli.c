@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-int cli_refuse(const char *format, ...)
+void cli_warn(const char *format, ...)
 {
     va_list arguments;
 
@@ -15,14 +15,13 @@ int cli_refuse(const char *format, ...)
 
     g_autofree char *safe = printable_lines(g_strchomp(message));
     fprintf(stderr, "wakecheck: %s\n", safe);
-    return STATUS_BAD_INPUT;
 }
 
 int cli_fail(const GError *error)
 {
     if (error->domain == G_OPTION_ERROR)
         return cli_refuse("%s; see `%s --help`", error->message, g_get_prgname());
-    cli_refuse("%s", error->message);
+    cli_warn("%s", error->message);
     return error->domain == SEARCH_ERROR ? error->code : STATUS_BAD_INPUT;
 }
 

@@ -20,8 +20,11 @@ enum exit_status {
 /* Prints the error and gives the exit status for it. Other domains count as bad input. */
 int cli_fail(const GError *error);
 
-/* Prints the message and gives STATUS_BAD_INPUT. */
-int cli_refuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Prints a message on stderr. */
+void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, and gives STATUS_BAD_INPUT. */
+#define cli_refuse(...) (cli_warn(__VA_ARGS__), STATUS_BAD_INPUT)
 
 /* A parser with `--help`, for a command that takes `operands` and these options (or NULL). */
 GOptionContext *cli_options(const char *operands, const char *summary, const GOptionEntry *entries);

@@ -6,16 +6,7 @@ static bool scenario_job(char **words, struct job *job, GError **error)
 {
     if (g_strv_length(words) != 2)
         return cli_bad_input(error, "the token names no loop and scenario");
-
-    g_autoptr(GArray) loops = catalogue_select(PART_LOOP, (const char *[]){words[0], NULL}, error);
-    if (!loops)
-        return false;
-    g_autoptr(GArray) scenarios =
-        catalogue_select(PART_SCENARIO, (const char *[]){words[1], NULL}, error);
-    if (!scenarios)
-        return false;
-    catalogue_job((void *)loops->data, (void *)scenarios->data, job);
-    return true;
+    return catalogue_named_job(words[0], words[1], job, error);
 }
 
 int command_replay(int argc, char **argv)

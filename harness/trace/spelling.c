@@ -1,0 +1,76 @@
+#include "trace/spelling.h"
+#include "trace/pattern.h"
+
+#include <signal.h>
+#include <string.h>
+
+#define OUTSIDE_STRINGS(pattern) PATTERN_SKIP_STRING "|" pattern
+
+struct rule {
+    const char *pattern;
+    const char *replacement;
+};
+
+static const struct rule unifying[] = {
+    {"\\{(EPOLL[\\w|]+|0), (?=\\{u32=)", "{events=\\1, data="},
+    {"data=\\{u32=\\d+, u64=(\\d+)\\}", "data=\\1"},
+    {OUTSIDE_STRINGS("\\{(0x\\w+|SIG_\\w+), (~?\\[[^]]*\\]), ([\\w|]+)"),
+     "{sa_handler=\\1, sa_mask=\\2, sa_flags=\\3"},
+    {"(sa_flags=[\\w|]+), (?:sa_restorer=)?(?:0x\\w+|NULL)", "\\1"},
+    {"sa_flags=SA_RESTORER\\b(?!\\|)", "sa_flags=0"},
+    {"\\bSA_RESTORER\\||\\|SA_RESTORER\\b|\\|0xffffffff00000000\\b", ""},
+    {OUTSIDE_STRINGS("\\{(\\d+), (\\d+)\\}"), "{tv_sec=\\1, tv_nsec=\\2}"},
+    {"^(signalfd4\\(.*)\\bO_NONBLOCK", "\\1SFD_NONBLOCK"},
+    {"^(signalfd4\\(.*)\\bO_CLOEXEC", "\\1SFD_CLOEXEC"},
+    {"^(eventfd2\\(.*)\\bO_NONBLOCK", "\\1EFD_NONBLOCK"},
+    {"^(eventfd2\\(.*)\\bO_CLOEXEC", "\\1EFD_CLOEXEC"},
+    {"^(epoll_create1\\()O_CLOEXEC", "\\1EPOLL_CLOEXEC"},
+    {"^clone3?\\(.*\\bCLONE_THREAD\\b.*\\) = ", "clone(CLONE_THREAD) = "},
+    {"^rt_sigreturn\\((?:0x\\w+|\\d+)\\)", "rt_sigreturn()"},
+    {"( = (?:-1|\\?) E\\w+) \\([^()]*\\)$", "\\1"},
+    {"^(epoll_\\w+\\([^,]+), \\{(\\{.*\\})?\\},", "\\1, [\\2],"},
+};
+
+static const struct rule generalising[] = {
+    {OUTSIDE_STRINGS(" ?/\\* [^*]* \\*/"), ""},
+    {"sa_handler=0x\\w+", "sa_handler=handler"},
+    {OUTSIDE_STRINGS("\\b0x[\\da-f]{6,}\\b|\\b\\d{14,15}\\b"), "address"},
+    {"\\b(s?si_[pu]id)=\\d+", "\\1=..."},
+    {", s?si_(?:[us]time|int|ptr)=\\w+", ""},
+    {"\\b(\\w*tid(?:ptr)?(?:=| => )\\[)\\d+\\]", "\\1...]"},
+    {"^(get[er]?[ug]id\\(\\) = )\\d+", "\\1..."},
+    {"^(.*(?:_ABSTIME|FUTEX_WAIT_BITSET).*\\{)tv_sec=[1-9]\\d*, tv_nsec=\\d+\\}", "\\1deadline}"},
+    /* More than eight bytes that are not text are a structure, with pointers and padding. */
+    {"\"(?=(?:[^\"\\\\]|\\\\[^0-7x])*+\\\\[0-7x])(?:[^\"\\\\]|\\\\[0-7]{1,3}+|\\\\.){9,}+\"(?:\\."
+     "\\."
+     "\\.)?|" PATTERN_SKIP_STRING,
+     "{...}"},
+};
+
+static char *apply(const struct rule *rules, size_t count, const char *call)
+{
+    char *text = g_strdup(call);
+
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *before = text;
+        text = pattern_replace(rules[i].pattern, before, rules[i].replacement);
+    }
+    return text;
+}
+
+char *spelling_unify(const char *call)
+{
+    return apply(unifying, G_N_ELEMENTS(unifying), call);
+}
+
+char *spelling_generalise(const char *call)
+{
+    return apply(generalising, G_N_ELEMENTS(generalising), call);
+}
+
+char *spelling_of_signal(int number)
+{
+    const char *name = sigabbrev_np(number);
+
+    return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIGRT_%d", number - __SIGRTMIN);
+}
