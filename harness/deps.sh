@@ -20,7 +20,6 @@ build       libuv1-dev          library libuv
 build       libsystemd-dev      library libsystemd
 build       patch               program patch
 build       diffutils           program diff
-build       util-linux          program setpriv
 build       strace              program strace
 build       gdb                 program gdb
 test,lint   check               library check

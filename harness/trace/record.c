@@ -5,6 +5,9 @@
 #include "trace/marks.h"
 #include "trace/threads.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -21,50 +24,73 @@ enum {
 struct recording {
     struct buffer log;
     struct buffer messages; /* what strace and the subject say on stderr */
+    pid_t guard;
+    int lifeline;
     GPid strace;
     GPtrArray *entries;
     bool polling;   /* a thread is still awaiting its turn */
     GArray *sleeps; /* for each signal sent, the index of the entry that it woke */
 };
 
-static void prepare_strace(void *unused)
+/*
+ * strace lets a subject run on when it is killed. So both join the group of a guard, which kills
+ * the group when this process's end of a pipe closes, however this process ends.
+ */
+static bool start_guard(struct recording *recording, GError **error)
 {
-    (void)unused;
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int ends[2];
+    char nothing;
+
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return false;
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    recording->lifeline = ends[1];
+    recording->guard = fork();
+    if (recording->guard == 0) {
+        close(ends[1]);
+        setpgid(0, 0);
+        (void)TEMP_FAILURE_RETRY(read(ends[0], &nothing, 1));
+        kill(-getpid(), SIGKILL);
+        _exit(SEARCH_FAULT);
+    }
+    close(ends[0]);
+    if (recording->guard > 0 && setpgid(recording->guard, recording->guard) == 0)
+        return true;
+    g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "cannot start a process: %s", g_strerror(errno));
+    close(ends[1]);
+    return false;
 }
 
-static bool start(struct recording *recording, char *const *subject, GError **error)
+static void join_guard(void *recording)
+{
+    setpgid(0, ((const struct recording *)recording)->guard);
+}
+
+static bool start_strace(struct recording *recording, char *const *subject, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    /* If this process is killed, strace dies of it, and the subject of that. */
-    g_strv_builder_add_many(builder, "strace", "-f", "-q", "-o", recording->log.path, "setpriv",
-                            "--pdeathsig", "KILL", NULL);
+    g_strv_builder_add_many(builder, "strace", "-f", "-q", "-o", recording->log.path, NULL);
     g_strv_builder_addv(builder, (const char **)subject);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
     return g_spawn_async_with_fds(
         NULL, command, NULL,
-        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-        prepare_strace, NULL, &recording->strace, -1, -1, recording->messages.descriptor, error);
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, join_guard,
+        recording, &recording->strace, -1, -1, recording->messages.descriptor, error);
 }
 
-/* strace is left unreaped until the end, so that its group's id cannot pass to another. */
 static bool has_ended(const struct recording *recording)
 {
-    siginfo_t child = {0};
-
-    return waitid(P_PID, recording->strace, &child, WEXITED | WNOHANG | WNOWAIT) < 0 ||
-           child.si_pid;
+    return waitpid(recording->strace, NULL, WNOHANG) != 0;
 }
 
 static void end(const struct recording *recording)
 {
-    kill(-recording->strace, SIGKILL);
-    while (waitpid(-recording->strace, NULL, __WALL) > 0)
+    kill(-recording->guard, SIGKILL);
+    while (waitpid(-recording->guard, NULL, __WALL) > 0)
         continue;
+    close(recording->lifeline);
 }
 
 /* Every line starts with an id, and the first is the subject's. Gives 0 before there is one. */
@@ -181,7 +207,7 @@ static bool has_begun(const struct recording *recording, GError **error)
 
     if (marks_find(recording->entries, MARK_BEGIN) >= 0)
         return true;
-    if (recording->entries->len == 0 && strstr(messages, "PTRACE_"))
+    if (strstr(messages, "PTRACE_"))
         g_set_error(error, SEARCH_ERROR, SEARCH_CANNOT_TRACE,
                     "strace cannot trace here; `wakecheck doctor` says what to change\n%s",
                     messages);
@@ -195,11 +221,11 @@ GPtrArray *record(char *const *subject, GError **error)
     g_autoptr(GArray) sleeps = g_array_new(FALSE, FALSE, sizeof(guint));
     struct recording recording = {.entries = g_ptr_array_new(), .sleeps = sleeps};
     bool recorded = buffer_open(&recording.log, "", error) &&
-                    buffer_open(&recording.messages, "", error) &&
-                    start(&recording, subject, error);
+                    buffer_open(&recording.messages, "", error) && start_guard(&recording, error);
 
     if (recorded) {
-        recorded = play(&recording, error) && has_begun(&recording, error);
+        recorded = start_strace(&recording, subject, error) && play(&recording, error) &&
+                   has_begun(&recording, error);
         end(&recording);
     }
     buffer_close(&recording.log);
