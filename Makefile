@@ -11,9 +11,9 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
 BASE_CFLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS)
 
-# Every core is used unless -j says otherwise. Output is held back only where tests would mix it.
+# Every core is used unless -j says otherwise.
 ifeq ($(MAKELEVEL),0)
-MAKEFLAGS += -j$(shell nproc) $(if $(filter check% lint%,$(MAKECMDGOALS)),--output-sync=target)
+MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -38,6 +38,9 @@ after-preparations: $(PREPARATIONS)
 	@$(MAKE) $(GOALS)
 
 else
+
+# Tests that run side by side must not mix their output.
+MAKEFLAGS += $(if $(filter check% lint%,$(MAKECMDGOALS)),--output-sync=target)
 
 .PHONY: all run check
 all:
