@@ -24,6 +24,7 @@ build       strace              program strace
 build       gdb                 program gdb
 test,lint   check               library check
 test,lint   clang               program clang
+test        libclang-rt-dev     runtime libclang_rt.asan
 test,lint   valgrind            program valgrind
 test,lint   musl-tools          program musl-gcc
 test        perl                program prove
@@ -49,6 +50,7 @@ present() {
     program) command -v "$2" ;;
     library) pkg-config --exists "$2" ;;
     header) echo "#include <$2>" | cc -E - ;;
+    runtime) ls "$(clang -print-runtime-dir)/$2"* ;;
     esac >/dev/null 2>&1
 }
 
