@@ -1,0 +1,253 @@
+/* What is known of each syscall. Of one that is not listed, the worst is assumed. */
+#include "kernel/kernel.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+/* Memory at argument `pointer`: `unit` bytes, times argument `count` if there is one. From 1. */
+struct buffer {
+    uint8_t pointer, count;
+    uint16_t unit;
+};
+
+struct facts {
+    uint8_t flags;
+    struct buffer buffers[4];
+};
+
+enum {
+    SLEEPS = CALL_KNOWN,
+    INSTANT = CALL_KNOWN | CALL_INSTANT,
+    QUIET = INSTANT | CALL_QUIET,
+    PRIVATE = QUIET | CALL_PRIVATE,
+    FD = CALL_DESCRIPTOR,
+    OUTSIDE = CALL_INSTANT | CALL_OUTSIDE,
+    PATH = 4096,
+    STAT = 256,
+    SIGINFO = 128,
+    FD_SET_SIZE = 128,
+};
+
+/* The models of the calls that have no buffers here report their own accesses. */
+static const struct facts table[] = {
+    [SYS_read] = {SLEEPS | FD | CALL_PRIVATE, {{2, 3, 1}}},
+    [SYS_pread64] = {PRIVATE | FD, {{2, 3, 1}}},
+    [SYS_write] = {SLEEPS | FD, {{2, 3, 1}}},
+    [SYS_readv] = {FD},
+    [SYS_writev] = {FD},
+    [SYS_sendto] = {SLEEPS | FD, {{2, 3, 1}, {5, 6, 1}}},
+    [SYS_recvfrom] = {SLEEPS | FD, {{2, 3, 1}, {5, 0, 128}, {6, 0, 4}}},
+    [SYS_open] = {SLEEPS | CALL_PRIVATE, {{1, 0, PATH}}},
+    [SYS_openat] = {SLEEPS | CALL_PRIVATE, {{2, 0, PATH}}},
+    [SYS_close] = {INSTANT | FD | CALL_PRIVATE},
+    [SYS_dup] = {QUIET | FD},
+    [SYS_dup2] = {INSTANT | FD},
+    [SYS_dup3] = {INSTANT | FD},
+    [SYS_fcntl] = {SLEEPS | FD | CALL_PRIVATE, {{3, 0, 32}}},
+    [SYS_ioctl] = {FD | CALL_PRIVATE},
+    [SYS_lseek] = {PRIVATE | FD},
+    [SYS_pipe] = {QUIET, {{1, 0, 8}}},
+    [SYS_pipe2] = {QUIET, {{1, 0, 8}}},
+    [SYS_socket] = {QUIET},
+    [SYS_socketpair] = {QUIET, {{4, 0, 8}}},
+    [SYS_setsockopt] = {QUIET | FD, {{4, 5, 1}}},
+    [SYS_eventfd2] = {QUIET},
+    [SYS_signalfd4] = {INSTANT, {{2, 0, 8}}},
+    [SYS_epoll_create1] = {QUIET},
+    [SYS_epoll_ctl] = {INSTANT, {{4, 0, 12}}},
+    [SYS_epoll_wait] = {SLEEPS, {{2, 3, 12}}},
+    [SYS_epoll_pwait] = {SLEEPS, {{2, 3, 12}}},
+    [SYS_epoll_pwait2] = {SLEEPS, {{2, 3, 12}}},
+    [SYS_poll] = {SLEEPS, {{1, 2, 8}}},
+    [SYS_ppoll] = {SLEEPS, {{1, 2, 8}}},
+    [SYS_select] = {SLEEPS, {{2, 0, FD_SET_SIZE}, {3, 0, FD_SET_SIZE}, {4, 0, FD_SET_SIZE}}},
+    [SYS_pselect6] = {SLEEPS, {{2, 0, FD_SET_SIZE}, {3, 0, FD_SET_SIZE}, {4, 0, FD_SET_SIZE}}},
+    [SYS_pause] = {SLEEPS},
+    [SYS_rt_sigsuspend] = {SLEEPS},
+    [SYS_rt_sigtimedwait] = {SLEEPS, {{2, 0, SIGINFO}}},
+    [SYS_wait4] = {SLEEPS, {{2, 0, 4}, {4, 0, 144}}},
+    [SYS_waitid] = {SLEEPS, {{3, 0, SIGINFO}, {5, 0, 144}}},
+
+    [SYS_rt_sigaction] = {PRIVATE, {{2, 0, 32}, {3, 0, 32}}},
+    [SYS_rt_sigprocmask] = {PRIVATE, {{2, 0, 8}, {3, 0, 8}}},
+    [SYS_rt_sigpending] = {QUIET, {{1, 0, 8}}},
+    [SYS_rt_sigreturn] = {QUIET},
+    [SYS_sigaltstack] = {PRIVATE, {{1, 0, 24}, {2, 0, 24}}},
+    [SYS_kill] = {INSTANT},
+    [SYS_tkill] = {INSTANT},
+    [SYS_tgkill] = {INSTANT},
+    [SYS_rt_sigqueueinfo] = {INSTANT, {{3, 0, SIGINFO}}},
+    [SYS_rt_tgsigqueueinfo] = {INSTANT, {{4, 0, SIGINFO}}},
+
+    [SYS_futex] = {PRIVATE},
+    [SYS_sched_yield] = {QUIET},
+    [SYS_clock_gettime] = {PRIVATE},
+    [SYS_clock_getres] = {PRIVATE, {{2, 0, 16}}},
+    [SYS_gettimeofday] = {PRIVATE},
+    [SYS_time] = {PRIVATE},
+    [SYS_times] = {PRIVATE},
+    [SYS_getrusage] = {PRIVATE},
+    [SYS_getrandom] = {PRIVATE},
+    [SYS_nanosleep] = {SLEEPS},
+    [SYS_clock_nanosleep] = {SLEEPS},
+    [SYS_alarm] = {QUIET},
+    [SYS_setitimer] = {QUIET},
+    [SYS_getitimer] = {QUIET},
+    [SYS_timer_settime] = {QUIET},
+    [SYS_timerfd_create] = {QUIET},
+    [SYS_timerfd_settime] = {QUIET | FD},
+    [SYS_timerfd_gettime] = {QUIET | FD},
+
+    [SYS_clone] = {INSTANT},
+    [SYS_clone3] = {QUIET},
+    [SYS_fork] = {INSTANT},
+    [SYS_vfork] = {INSTANT},
+    [SYS_execve] = {CALL_PRIVATE},
+    [SYS_exit] = {INSTANT},
+    [SYS_exit_group] = {INSTANT},
+    [SYS_set_tid_address] = {PRIVATE},
+    [SYS_set_robust_list] = {PRIVATE},
+    [SYS_rseq] = {PRIVATE},
+    [SYS_arch_prctl] = {PRIVATE, {{2, 0, 8}}},
+    [SYS_brk] = {PRIVATE},
+    [SYS_mmap] = {PRIVATE},
+    [SYS_munmap] = {PRIVATE},
+    [SYS_mremap] = {PRIVATE},
+    [SYS_mprotect] = {PRIVATE},
+    [SYS_madvise] = {QUIET},
+    [SYS_membarrier] = {QUIET},
+
+    [SYS_getpid] = {PRIVATE},
+    [SYS_gettid] = {PRIVATE},
+    [SYS_getppid] = {PRIVATE},
+    [SYS_getpgrp] = {PRIVATE},
+    [SYS_getuid] = {PRIVATE},
+    [SYS_geteuid] = {PRIVATE},
+    [SYS_getgid] = {PRIVATE},
+    [SYS_getegid] = {PRIVATE},
+    [SYS_umask] = {PRIVATE},
+    [SYS_uname] = {PRIVATE, {{1, 0, 390}}},
+    [SYS_sysinfo] = {PRIVATE, {{1, 0, 128}}},
+    [SYS_prlimit64] = {PRIVATE, {{3, 0, 16}, {4, 0, 16}}},
+    [SYS_sched_getaffinity] = {PRIVATE, {{3, 2, 1}}},
+    [SYS_getcwd] = {PRIVATE, {{1, 2, 1}}},
+    [SYS_access] = {PRIVATE, {{1, 0, PATH}}},
+    [SYS_faccessat] = {PRIVATE, {{2, 0, PATH}}},
+    [SYS_faccessat2] = {PRIVATE, {{2, 0, PATH}}},
+    [SYS_readlink] = {PRIVATE, {{1, 0, PATH}, {2, 3, 1}}},
+    [SYS_readlinkat] = {PRIVATE, {{2, 0, PATH}, {3, 4, 1}}},
+    [SYS_stat] = {PRIVATE, {{1, 0, PATH}, {2, 0, STAT}}},
+    [SYS_lstat] = {PRIVATE, {{1, 0, PATH}, {2, 0, STAT}}},
+    [SYS_fstat] = {PRIVATE | FD, {{2, 0, STAT}}},
+    [SYS_newfstatat] = {PRIVATE, {{2, 0, PATH}, {3, 0, STAT}}},
+    [SYS_statx] = {PRIVATE, {{2, 0, PATH}, {5, 0, STAT}}},
+    [SYS_statfs] = {PRIVATE, {{1, 0, PATH}, {2, 0, STAT}}},
+    [SYS_getdents64] = {PRIVATE | FD, {{2, 3, 1}}},
+
+    [SYS_bind] = {OUTSIDE},
+    [SYS_connect] = {CALL_OUTSIDE},
+    [SYS_creat] = {OUTSIDE},
+    [SYS_flock] = {CALL_OUTSIDE},
+    [SYS_link] = {OUTSIDE},
+    [SYS_linkat] = {OUTSIDE},
+    [SYS_mkdir] = {OUTSIDE},
+    [SYS_mkdirat] = {OUTSIDE},
+    [SYS_mknod] = {OUTSIDE},
+    [SYS_mknodat] = {OUTSIDE},
+    [SYS_mq_open] = {OUTSIDE},
+    [SYS_msgget] = {OUTSIDE},
+    [SYS_openat2] = {CALL_OUTSIDE},
+    [SYS_rename] = {OUTSIDE},
+    [SYS_renameat] = {OUTSIDE},
+    [SYS_renameat2] = {OUTSIDE},
+    [SYS_rmdir] = {OUTSIDE},
+    [SYS_semget] = {OUTSIDE},
+    [SYS_symlink] = {OUTSIDE},
+    [SYS_symlinkat] = {OUTSIDE},
+    [SYS_truncate] = {OUTSIDE},
+    [SYS_unlink] = {OUTSIDE},
+    [SYS_unlinkat] = {OUTSIDE},
+
+    [SYS_io_uring_setup] = {CALL_UNMODELLED},
+    [SYS_io_setup] = {CALL_UNMODELLED},
+    [SYS_futex_waitv] = {CALL_UNMODELLED},
+    [SYS_mq_timedreceive] = {CALL_UNMODELLED},
+    [SYS_mq_timedsend] = {CALL_UNMODELLED},
+    [SYS_mq_notify] = {CALL_UNMODELLED},
+    [SYS_semtimedop] = {CALL_UNMODELLED},
+    [SYS_shmat] = {CALL_UNMODELLED},
+    [SYS_ptrace] = {CALL_UNMODELLED},
+    [SYS_userfaultfd] = {CALL_UNMODELLED},
+};
+
+static const struct facts *facts_of(long number)
+{
+    static const struct facts unknown;
+
+    return (size_t)number < G_N_ELEMENTS(table) ? &table[number] : &unknown;
+}
+
+unsigned call_flags(long number)
+{
+    return facts_of(number)->flags;
+}
+
+void call_touch_buffers(struct run *run, struct thread *thread)
+{
+    const struct facts *facts = facts_of(thread->call.number);
+    const uint64_t *arguments = thread->call.arguments;
+
+    if (!run->open_spans)
+        return;
+    if (!(facts->flags & CALL_KNOWN))
+        spans_touch_all(run, thread, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts->buffers) && facts->buffers[i].pointer; i++) {
+        const struct buffer *buffer = &facts->buffers[i];
+        uint64_t count = buffer->count ? (uint32_t)arguments[buffer->count - 1] : 1;
+
+        spans_touch(run, thread,
+                    (struct range){arguments[buffer->pointer - 1], count * buffer->unit},
+                    thread->call.number != SYS_write);
+    }
+}
+
+static bool opens_for_writing(struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments + (thread->call.number == SYS_openat);
+    g_autofree char *path = NULL;
+
+    if ((thread->call.number != SYS_open && thread->call.number != SYS_openat) ||
+        !(arguments[1] & (O_ACCMODE | O_CREAT | O_TRUNC)))
+        return false;
+    path = memory_string(memory_of(thread), arguments[0]);
+    return !g_str_equal(path, "/dev/null") && !g_str_equal(path, "/dev/tty");
+}
+
+bool call_reaches_outside(struct thread *thread)
+{
+    return (call_flags(thread->call.number) & CALL_OUTSIDE) || opens_for_writing(thread);
+}
+
+bool call_is_private(struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    unsigned flags = call_flags(thread->call.number);
+
+    switch (thread->call.number) {
+    case SYS_ioctl:
+        return (uint32_t)arguments[1] == TCGETS || (uint32_t)arguments[1] == TIOCGWINSZ ||
+               (uint32_t)arguments[1] == FIOCLEX;
+    case SYS_fcntl:
+        return arguments[1] == F_GETFD || arguments[1] == F_SETFD || arguments[1] == F_GETFL ||
+               arguments[1] == F_DUPFD || arguments[1] == F_DUPFD_CLOEXEC;
+    case SYS_read:
+    case SYS_close:
+        return (int)arguments[0] > STDERR_FILENO;
+    case SYS_mmap:
+        return !(arguments[3] & MAP_SHARED) || !(arguments[2] & PROT_WRITE);
+    default:
+        return (flags & CALL_PRIVATE) && !opens_for_writing(thread);
+    }
+}

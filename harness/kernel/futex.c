@@ -1,0 +1,116 @@
+/* Futexes. A waiter stays parked until a matching wake, so that a missing one is seen. */
+#include "kernel/kernel.h"
+
+#include <linux/futex.h>
+
+/* Processes that share a futex are taken to have it at one address, as they do after a fork. */
+static struct memory *space_of(const struct run *run, const struct thread *thread, bool private)
+{
+    return private || !run->shares_memory ? thread->process->memory : NULL;
+}
+
+static struct thread *first_waiter(const struct run *run, const struct memory *space,
+                                   uint64_t address, uint32_t bits)
+{
+    struct thread *first = NULL;
+
+    for (size_t i = 0; i < run->threads->len; i++) {
+        struct thread *thread = thread_at(run, i);
+
+        if (thread->state == THREAD_ON_FUTEX && thread->sleep.futex == address &&
+            (thread->sleep.futex_bits & bits) && (!space || thread->process->memory == space) &&
+            (!first || thread->sleep.order < first->sleep.order))
+            first = thread;
+    }
+    return first;
+}
+
+static long wake(struct run *run, const struct memory *space, uint64_t address, uint32_t bits,
+                 int limit)
+{
+    struct thread *waiter = NULL;
+    long count = 0;
+
+    for (; count < limit && (waiter = first_waiter(run, space, address, bits)); count++)
+        call_return(run, waiter, 0);
+    return count;
+}
+
+static long compare(struct run *run, struct thread *thread, uint32_t expected)
+{
+    uint32_t value = 0;
+
+    if (!call_read(run, thread, thread->call.arguments[0], &value, sizeof value))
+        return -EFAULT;
+    return value == expected ? 0 : -EAGAIN;
+}
+
+static void wait_on(struct run *run, struct thread *thread, bool has_bits)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    clockid_t clock = arguments[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    int64_t time = arguments[3] ? time_read(run, thread, arguments[3], 1) : NEVER;
+    long failure = time < 0 ? time : compare(run, thread, (uint32_t)arguments[2]);
+
+    if (failure) {
+        call_return(run, thread, failure);
+        return;
+    }
+    thread->sleep = (struct sleep){
+        .futex = arguments[0],
+        .futex_bits = has_bits ? (uint32_t)arguments[5] : FUTEX_BITSET_MATCH_ANY,
+        .futex_is_condition = has_bits,
+    };
+    sleep_virtually(run, thread, THREAD_ON_FUTEX,
+                    has_bits ? clock_from(clock, time) : time_after(run->now, time));
+}
+
+static long requeue(struct run *run, const struct memory *space, const uint64_t *arguments)
+{
+    long count = wake(run, space, arguments[0], FUTEX_BITSET_MATCH_ANY, (int)arguments[2]);
+    struct thread *waiter = NULL;
+
+    for (int moved = 0; moved < (int)arguments[3] && arguments[4] != arguments[0] &&
+                        (waiter = first_waiter(run, space, arguments[0], FUTEX_BITSET_MATCH_ANY));
+         moved++, count++)
+        waiter->sleep.futex = arguments[4];
+    return count;
+}
+
+void futex_call(struct run *run, struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    int operation = (int)arguments[1] & FUTEX_CMD_MASK;
+    const struct memory *space = space_of(run, thread, arguments[1] & FUTEX_PRIVATE_FLAG);
+    long failure = 0;
+
+    switch (operation) {
+    case FUTEX_WAIT:
+    case FUTEX_WAIT_BITSET:
+        wait_on(run, thread, operation == FUTEX_WAIT_BITSET);
+        break;
+    case FUTEX_WAKE:
+    case FUTEX_WAKE_BITSET:
+        call_return(run, thread,
+                    wake(run, space, arguments[0],
+                         operation == FUTEX_WAKE ? FUTEX_BITSET_MATCH_ANY : (uint32_t)arguments[5],
+                         MAX((int)arguments[2], 1)));
+        break;
+    case FUTEX_REQUEUE:
+    case FUTEX_CMP_REQUEUE:
+        failure = operation == FUTEX_REQUEUE ? 0 : compare(run, thread, (uint32_t)arguments[5]);
+        call_return(run, thread, failure ? failure : requeue(run, space, arguments));
+        break;
+    default:
+        run_give_up(run, "the subject uses futex operation %d, which is not modelled", operation);
+    }
+}
+
+/* What the kernel does for a thread that exits. */
+void futex_wake_joiners(struct run *run, struct thread *thread)
+{
+    static const uint32_t zero;
+
+    if (thread->clear_tid && call_write(run, thread, thread->clear_tid, &zero, sizeof zero))
+        wake(run, thread->process->memory, thread->clear_tid, FUTEX_BITSET_MATCH_ANY, 1);
+}

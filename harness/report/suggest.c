@@ -1,0 +1,70 @@
+#include "report/suggest.h"
+#include "report/describe.h"
+#include "report/printable.h"
+
+#include <string.h>
+
+static json_t *rows_after_signal(const json_t *timeline)
+{
+    json_t *rows = json_array();
+    json_t *row = NULL;
+    size_t index = 0;
+
+    json_array_foreach(timeline, index, row)
+        if (json_array_size(rows) > 0 || g_str_has_suffix(field_text(row, "text"), " arrives"))
+            json_array_append(rows, row);
+    return rows;
+}
+
+/* The calls that any loop makes to learn of a signal say nothing of the reaction. */
+static char *option_for(const json_t *row)
+{
+    const char *text = field_text(row, "text");
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^(?:writev?\\(std(?:out|err), \"(?:\\\\.)*(?<output>[^\\\\\"]+)|exits with "
+                    "status (?<exit>\\d+)|"
+                    "(?<call>open(?:at)?)\\((?<path>.+)\\) = |"
+                    "(?<call>unlink|unlinkat|rename|renameat2?|fsync|execve|clone|kill|sendto|"
+                    "sendmsg|connect)\\()",
+                    G_REGEX_DUPNAMES, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (!g_regex_match(pattern, text, 0, &match))
+        return NULL;
+
+    g_autofree char *output = g_match_info_fetch_named(match, "output");
+    g_autofree char *status = g_match_info_fetch_named(match, "exit");
+    g_autofree char *path = g_match_info_fetch_named(match, "path");
+    g_autofree char *call = g_match_info_fetch_named(match, "call");
+    bool prints = output && *output;
+
+    if (status && *status)
+        return g_strconcat("--expect-exit ", status, NULL);
+
+    g_autofree char *value =
+        prints ? g_strdup(output) : g_strconcat(call, path && *path ? ":" : NULL, path, NULL);
+    g_autofree char *quoted = g_shell_quote(value);
+
+    return g_strconcat(prints ? "--expect-output " : "--expect-syscall ", quoted, NULL);
+}
+
+void report_suggestions(FILE *out, const char *signal, const json_t *timeline)
+{
+    json_auto_t *raw = rows_after_signal(timeline);
+    json_auto_t *rows = printable_document(raw);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) options = g_string_new(NULL);
+    json_t *row = NULL;
+    size_t index = 0;
+
+    g_string_printf(text, "One %s, sent while the program sleeps:\n\n", signal);
+    describe_timeline(text, rows, false);
+    json_array_foreach(rows, index, row) {
+        g_autofree char *option = option_for(row);
+
+        if (option && !strstr(options->str, option))
+            g_string_append_printf(options, "  %s\n", option);
+    }
+    fprintf(out, "%s\nWhat could count as reacting:\n\n%s  --expect-call FUNCTION\n", text->str,
+            options->str);
+}

@@ -1,0 +1,103 @@
+#include "run/footprint.h"
+
+enum {
+    WORD = 8,
+    LONG_RANGE = 256,
+    READ_BITS = 0x00ff,
+    WRITTEN_BITS = 0xff00
+};
+
+void footprint_init(struct footprint *footprint)
+{
+    *footprint = (struct footprint){.words = g_hash_table_new(NULL, NULL),
+                                    .areas = g_array_new(FALSE, FALSE, sizeof(struct range))};
+}
+
+void footprint_clear(struct footprint *footprint)
+{
+    g_hash_table_unref(footprint->words);
+    g_array_unref(footprint->areas);
+}
+
+void footprint_reset(struct footprint *footprint)
+{
+    footprint->reads_all = footprint->writes_all = footprint->reads_registers = false;
+    g_hash_table_remove_all(footprint->words);
+    g_array_set_size(footprint->areas, 0);
+}
+
+/* The bytes of `word` that lie in the range, once for reading and once for writing. */
+static unsigned bytes_of(uint64_t word, struct range range)
+{
+    uint64_t start = MAX(range.address, word * WORD) - word * WORD;
+    uint64_t end = MIN(range.address + range.size - word * WORD, WORD);
+
+    return ((1U << end) - (1U << start)) * 0x101;
+}
+
+static unsigned lookup(const struct footprint *footprint, uint64_t word)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(footprint->words, GSIZE_TO_POINTER(word)));
+}
+
+static void add_area(struct footprint *footprint, struct range range)
+{
+    for (size_t i = 0; i < footprint->areas->len; i++) {
+        struct range *area = &g_array_index(footprint->areas, struct range, i);
+
+        if (range.address - area->address <= area->size) {
+            area->size = MAX(area->size, range.address - area->address + range.size);
+            return;
+        }
+    }
+    g_array_append_val(footprint->areas, range);
+}
+
+void footprint_add(struct footprint *footprint, struct range range, bool written)
+{
+    range.size = MIN(range.size, UINT64_C(1) << 48);
+    if (range.size == 0 || range.address >> 48)
+        return;
+    if (range.size > LONG_RANGE) {
+        add_area(footprint, range);
+        return;
+    }
+    for (uint64_t word = range.address / WORD; word * WORD < range.address + range.size; word++) {
+        unsigned known = lookup(footprint, word);
+        unsigned bits = bytes_of(word, range) & (written ? WRITTEN_BITS : READ_BITS);
+
+        if (bits & ~known)
+            g_hash_table_insert(footprint->words, GSIZE_TO_POINTER(word),
+                                GUINT_TO_POINTER(known | bits));
+    }
+}
+
+static bool overlaps(const struct footprint *footprint, struct range range, unsigned bits)
+{
+    for (uint64_t word = range.address / WORD; word * WORD < range.address + range.size; word++)
+        if (lookup(footprint, word) & bytes_of(word, range) & bits)
+            return true;
+    for (size_t i = 0; i < footprint->areas->len; i++) {
+        const struct range *area = &g_array_index(footprint->areas, struct range, i);
+
+        if (range.address < area->address + area->size &&
+            area->address < range.address + range.size)
+            return true;
+    }
+    return false;
+}
+
+bool footprint_sees_store(const struct footprint *footprint, const struct point *point)
+{
+    return point->write_size > 0 &&
+           (footprint->reads_all || footprint->writes_all ||
+            overlaps(footprint, (struct range){point->write, point->write_size},
+                     READ_BITS | WRITTEN_BITS));
+}
+
+bool footprint_changes_load(const struct footprint *footprint, const struct point *point)
+{
+    return point->read_size > 0 &&
+           (footprint->writes_all ||
+            overlaps(footprint, (struct range){point->read, point->read_size}, WRITTEN_BITS));
+}

@@ -1,0 +1,32 @@
+/*
+ * The memory that a timed event touches in its span: from when it fires until the instruction it
+ * interrupted is executed. An instruction that shares no written byte with it commutes with it.
+ */
+#ifndef WAKECHECK_FOOTPRINT_H
+#define WAKECHECK_FOOTPRINT_H
+
+#include "run/schedule.h"
+
+struct footprint {
+    bool reads_all, writes_all;
+    bool reads_registers; /* of the interrupted code, so that nothing commutes with it */
+    GHashTable *words;    /* by address / 8: a bit for each byte read, then for each byte written */
+    GArray *areas;        /* ranges too long for that, taken as both read and written */
+};
+
+void footprint_init(struct footprint *footprint);
+void footprint_clear(struct footprint *footprint);
+void footprint_reset(struct footprint *footprint);
+
+void footprint_add(struct footprint *footprint, struct range range, bool written);
+
+bool footprint_sees_store(const struct footprint *footprint, const struct point *point);
+bool footprint_changes_load(const struct footprint *footprint, const struct point *point);
+
+static inline bool footprint_commutes(const struct footprint *footprint, const struct point *point)
+{
+    return !(point->flags & POINT_BARRIER) && !footprint->reads_registers &&
+           !footprint_sees_store(footprint, point) && !footprint_changes_load(footprint, point);
+}
+
+#endif

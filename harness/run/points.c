@@ -1,0 +1,181 @@
+/* Numbers the stretches, lists their points, and finds the one where a timed event lands. */
+#include "kernel/kernel.h"
+
+static const struct timed_event *next_event(const struct run *run)
+{
+    const struct schedule *schedule = &run->plan->schedule;
+
+    return run->fired < schedule->count ? &schedule->events[run->fired] : NULL;
+}
+
+static void diverge(struct run *run, struct thread *thread, const char *how)
+{
+    json_t *stack = thread->state == THREAD_GONE ? json_array() : run_stack(run, thread);
+    json_t *place = json_array_get(stack, json_array_size(stack) - 1);
+    g_autofree char *where =
+        place ? g_strdup_printf("%s:%d in %s", json_string_value(json_object_get(place, "file")),
+                                (int)json_integer_value(json_object_get(place, "line")),
+                                json_string_value(json_object_get(place, "function")))
+              : g_strdup("its end");
+
+    run_give_up(run, "the subject did not repeat itself: at %s it %s", where, how);
+    json_decref(stack);
+}
+
+/* The stretch that the parent run had here, as long as this run should still be the same. */
+static const struct stretch *reference_stretch(struct run *run, uint32_t number)
+{
+    const struct survey *reference = run->plan->reference;
+
+    if (!reference || (!next_event(run) && !run->plan->verify) ||
+        run->reference_at == reference->stretches->len ||
+        survey_stretch(reference, run->reference_at)->number != number)
+        return NULL;
+    return survey_stretch(reference, run->reference_at++);
+}
+
+static void begin_record(struct run *run, struct thread *thread, struct cursor *cursor,
+                         bool at_rest)
+{
+    struct survey *survey = run->plan->survey;
+    struct stretch stretch = {
+        .number = cursor->number,
+        .first = survey->points->len,
+        .first_action = survey->actions->len,
+        .thread = thread->number,
+        .process = thread->process->number,
+        .at_rest = at_rest,
+        .has_siblings = thread->process->thread_count > 1,
+        .in_span = run->fired > 0 && run->spans[run->fired - 1].thread,
+        .resumes = run->resumed,
+    };
+
+    actions_offer(run, thread, at_rest, survey->actions);
+    cursor->records = survey->actions->len > stretch.first_action || thread->may_fail;
+    if (!cursor->records)
+        return;
+    g_array_append_val(survey->stretches, stretch);
+    if (thread->state != THREAD_GONE)
+        symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
+}
+
+/* Once a reaction is overdue the run has failed, and the ticks that follow are not worth a sweep.
+ */
+static bool is_swept(struct run *run)
+{
+    return run->sweeping && !judge_verdict(run->result.judge)->overdue &&
+           !(run->program && run->program->skips_startup && !g_queue_is_empty(&run->errands));
+}
+
+void points_open(struct run *run, struct thread *thread, struct cursor *cursor, bool at_rest)
+{
+    const struct plan *plan = run->plan;
+    const struct timed_event *event = next_event(run);
+
+    *cursor = (struct cursor){.number = UINT32_MAX};
+    run->counting |= run->sweeping;
+    if (!run->counting)
+        return;
+    cursor->number = run->stretch++;
+    cursor->reference = reference_stretch(run, cursor->number);
+    cursor->seeks =
+        (event && event->position.stretch == cursor->number) || (plan->verify && cursor->reference);
+    for (size_t i = 0; i < plan->probe_count; i++)
+        cursor->seeks |= plan->probes[i].stretch == cursor->number;
+    if (plan->survey && !event && is_swept(run))
+        begin_record(run, thread, cursor, at_rest);
+    run->resumed = false;
+    if (plan->debug && plan->schedule.count == 0)
+        debugger_take_over(run, thread, NULL);
+}
+
+static bool is_at(const struct position *position, const struct cursor *cursor, uint64_t pc,
+                  uint32_t *visits)
+{
+    return position->stretch == cursor->number && position->offset == pc % MEMORY_PAGE &&
+           (*visits)++ == position->visits;
+}
+
+static bool follows_reference(const struct run *run, struct cursor *cursor, uint64_t pc)
+{
+    const struct stretch *stretch = cursor->reference;
+
+    return cursor->passed < stretch->count &&
+           (survey_point(run->plan->reference, stretch->first + cursor->passed++)->pc - pc) %
+                   MEMORY_PAGE ==
+               0;
+}
+
+bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor)
+{
+    const struct plan *plan = run->plan;
+    const struct timed_event *event = next_event(run);
+    uint64_t pc = cpu_pc(cpu_of(thread));
+
+    if (plan->verify && cursor->reference && !follows_reference(run, cursor, pc)) {
+        diverge(run, thread, "took another path");
+        return true;
+    }
+    for (size_t i = 0; i < plan->probe_count; i++)
+        if (is_at(&plan->probes[i], cursor, pc, &cursor->visits[1 + i]))
+            json_array_append_new(run->result.probes, thread->state == THREAD_GONE
+                                                          ? json_array()
+                                                          : run_stack(run, thread));
+    if (!event || !is_at(&event->position, cursor, pc, &cursor->visits[0]))
+        return false;
+    cursor->reference = NULL;
+    if (plan->debug && run->fired + 1 == plan->schedule.count)
+        debugger_take_over(run, thread, &event->action);
+    else
+        action_fire(run, thread, event->action);
+    return true;
+}
+
+void points_record(struct run *run, uint64_t pc, const struct effect *effect, unsigned flags)
+{
+    GArray *points = run->plan->survey->points;
+    struct point point = {
+        .pc = pc,
+        .flags = flags | (effect->flags & EFFECT_FENCE ? POINT_FENCE : 0),
+        .read = effect->read.size ? effect->read.address : 0,
+        .read_size = effect->read.size,
+        .write = effect->write.size ? effect->write.address : 0,
+        .write_size = effect->write.size,
+    };
+
+    if (g_array_append_val(points, point)->len == POINT_LIMIT)
+        run_give_up(run, "a run has more than %d points", POINT_LIMIT);
+}
+
+static void end_record(struct run *run, struct thread *thread, long call)
+{
+    struct survey *survey = run->plan->survey;
+    struct stretch *stretch = survey_stretch(survey, survey->stretches->len - 1);
+
+    if (call >= 0)
+        actions_offer_failures(thread, survey->actions);
+    stretch->call = call;
+    stretch->count = survey->points->len - stretch->first;
+    stretch->action_count = survey->actions->len - stretch->first_action;
+    if (stretch->count == 0)
+        g_array_set_size(survey->stretches, survey->stretches->len - 1);
+}
+
+void points_close(struct run *run, struct thread *thread, struct cursor *cursor, long call)
+{
+    const struct timed_event *event = next_event(run);
+    const struct stretch *expected = cursor->reference;
+
+    if (cursor->records)
+        end_record(run, thread, call);
+    if (run->over)
+        return;
+    if (expected && (expected->call != call || expected->thread != thread->number)) {
+        g_autofree char *how = g_strdup_printf("made %s where it had made %s", call_name(call),
+                                               call_name(expected->call));
+
+        diverge(run, thread, how);
+    } else if (event && event->position.stretch == cursor->number) {
+        diverge(run, thread, "never came to the instruction where the event was to land");
+    }
+}

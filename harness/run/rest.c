@@ -1,0 +1,146 @@
+/* What happens when no thread can move: a timed event, a verdict, an errand, or time passing. */
+#include "kernel/kernel.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    STARTUP_TIMEOUTS = 256, /* that a program may sleep through before it takes charge */
+};
+
+void rest_queue(struct run *run, struct errand errand)
+{
+    errand.due = NEVER;
+    g_queue_push_tail(&run->errands, g_memdup2(&errand, sizeof errand));
+}
+
+void rest_cancel(struct run *run, const struct thread *thread)
+{
+    for (GList *link = run->errands.head; link; link = link->next) {
+        struct errand *errand = link->data;
+
+        if (errand->kind == ERRAND_RELEASE && errand->thread == thread) {
+            g_queue_delete_link(&run->errands, link);
+            g_free(errand);
+            return;
+        }
+    }
+}
+
+static void give_input(struct run *run)
+{
+    g_autofree char *line = g_strconcat(run->program->input, "\n", NULL);
+
+    if (write(run->subject->input[1], line, strlen(line)) < 0)
+        run_give_up(run, "cannot write the program's input");
+    timeline_add(run, NULL, "step", "a line arrives on stdin");
+    run->epoch++;
+    run->activity++;
+}
+
+/* One child at each rest, oldest first. A program that replaces its children would never finish. */
+static void end_a_child(struct run *run, struct errand errand)
+{
+    for (size_t i = 1; i < run->processes->len; i++) {
+        const struct process *child = run->processes->pdata[i];
+        struct thread *thread = process_live_thread(run, child);
+
+        if (thread && child->parent == errand.thread->process) {
+            process_end(run, thread);
+            return;
+        }
+    }
+}
+
+static void do_errand(struct run *run)
+{
+    g_autofree struct errand *errand = g_queue_pop_head(&run->errands);
+    struct thread *thread = process_live_thread(run, errand->thread->process);
+
+    if (!thread)
+        return;
+    if (errand->kind == ERRAND_SIGNAL) {
+        timeline_highlight(run);
+        timeline_add(run, NULL, "step", "%s arrives", signal_name(errand->signal_number));
+        signals_send(run, thread->process, errand->signal_number);
+        run->next = thread; /* as the kernel would, ask the first thread first */
+    } else if (errand->kind == ERRAND_RELEASE && errand->thread->state == THREAD_AWAITING_REST) {
+        call_return(run, errand->thread, 0);
+    } else if (errand->kind == ERRAND_INPUT) {
+        give_input(run);
+    } else if (errand->kind == ERRAND_CHILD_EXITS) {
+        end_a_child(run, *errand);
+    }
+}
+
+static int64_t next_timeout(const struct run *run, bool *napping)
+{
+    int64_t next = timers_next(run);
+
+    for (size_t i = 0; i < run->threads->len; i++) {
+        const struct thread *thread = thread_at(run, i);
+
+        if (thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
+            thread->state == THREAD_ON_FUTEX)
+            next = MIN(next, thread->sleep.deadline);
+        *napping |= thread->state == THREAD_ON_TIMER && (!run->program || thread->handler_count);
+    }
+    return next;
+}
+
+static bool try_timed_event(struct run *run)
+{
+    static const struct effect nothing;
+    struct thread *thread = run->current;
+    struct cursor cursor;
+    bool fired = false;
+
+    points_open(run, thread, &cursor, true);
+    fired = cursor.seeks && points_arrive(run, thread, &cursor);
+    if (cursor.records)
+        points_record(run, cpu_pc(cpu_of(thread)), &nothing, POINT_BARRIER | POINT_FENCE);
+    points_close(run, thread, &cursor, -1);
+    return fired || run->over;
+}
+
+static void pass_time(struct run *run, int64_t until)
+{
+    g_autofree char *length = run->timeline ? duration_text(until - run->now) : NULL;
+
+    if (until > run->now)
+        timeline_add(run, NULL, "step", "%s pass", length);
+    clock_advance(run, until);
+}
+
+void rest(struct run *run)
+{
+    struct judge *judge = run->result.judge;
+    bool starting = run->program && !startup_is_done(run);
+    struct errand *errand = starting ? NULL : g_queue_peek_head(&run->errands);
+    bool napping = false;
+    int64_t timeout = next_timeout(run, &napping);
+    int64_t next = MIN(timeout, judge_next_deadline(judge, run->now));
+
+    if (try_timed_event(run))
+        return;
+    run_emit(run, run->current, (struct event){EVENT_REST, .values = {timeout}});
+    if (run->over)
+        return;
+    if (judge_is_owed(judge, run->now)) {
+        pass_time(run, next);
+    } else if (errand) {
+        errand->due = MIN(errand->due, run->now + errand->delay);
+        pass_time(run, MAX(MIN(errand->due, next), run->now));
+        if (errand->due <= run->now)
+            do_errand(run);
+    } else if (next != NEVER &&
+               (judge_next_deadline(judge, run->now) != NEVER ||
+                run->idle_timeouts <
+                    (starting || napping ? STARTUP_TIMEOUTS : run->plan->idle_timeouts))) {
+        run->idle_timeouts += judge_next_deadline(judge, run->now) == NEVER;
+        pass_time(run, next);
+    } else {
+        run_emit(run, run->current, (struct event){.type = EVENT_END});
+        run->over = true;
+    }
+}

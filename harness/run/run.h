@@ -1,0 +1,71 @@
+/* One run of a subject under one schedule. */
+#ifndef WAKECHECK_RUN_H
+#define WAKECHECK_RUN_H
+
+#include "check/judge.h"
+#include "run/footprint.h"
+#include "search/search.h"
+#include "symbols/symbols.h"
+
+struct subject;
+
+/* Starts a job's subject and keeps it stopped at the place that all its runs are forked from. */
+struct subject *subject_open(const struct job *job, GError **error);
+void subject_close(struct subject *subject);
+
+/* Why the scenario does not apply, or NULL. */
+const char *subject_skip_reason(const struct subject *subject);
+/* The depth that the scenario asks for. */
+int subject_least_depth(const struct subject *subject);
+struct symbols *subject_symbols(const struct subject *subject);
+
+/* What a program did up to its first sleep, with nothing sent to it. */
+struct scouting {
+    uint64_t charged; /* the signals it took charge of */
+    bool has_children;
+    unsigned found; /* a bit for each expectation whose function exists */
+    unsigned long snapshot_call;
+    int exit_status;
+    char *problem; /* why that could not be found out */
+};
+
+const struct scouting *subject_scouting(const struct subject *subject);
+
+enum {
+    PROBE_LIMIT = 2
+};
+
+struct plan {
+    struct schedule schedule;
+    struct footprint *footprints[DEPTH_LIMIT]; /* each is added to; NULL if not wanted */
+    struct survey *survey;                     /* filled, if not NULL */
+    const struct survey *reference;            /* the run must follow it up to the last event */
+    bool verify;                               /* and, having no event, through every instruction */
+    uint32_t step_from;                  /* every stretch from this one up to the last event */
+    bool unprovoked;                     /* a program gets no signal at all */
+    int idle_timeouts;                   /* slept through with nothing owed, before the end */
+    bool describe;                       /* keep a timeline and stacks */
+    bool debug;                          /* give the process to gdb at the last event */
+    struct position probes[PROBE_LIMIT]; /* where `describe` also takes stacks */
+    size_t probe_count;
+    int64_t give_up_at; /* on the monotonic clock of GLib; 0 for never */
+};
+
+struct result {
+    struct judge *judge;
+    char *problem; /* why the run proves nothing, or NULL */
+    bool touched_world;
+    /* With `describe`: */
+    json_t *timeline;
+    json_t *stacks; /* one for each violation */
+    json_t *probes; /* one stack for each probe */
+    char *event;    /* the last timed event, in words */
+};
+
+/* The problem of a run that met `give_up_at`. */
+extern const char budget_spent[];
+
+struct result run_subject(struct subject *subject, const struct plan *plan);
+void result_clear(struct result *result);
+
+#endif

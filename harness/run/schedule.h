@@ -1,0 +1,100 @@
+/*
+ * A run is a function of its schedule: the timed events, and where each lands.
+ *
+ * A stretch is what one thread executes up to its next syscall, signal or switch. A point is the
+ * place before one instruction of a stretch; a rest is a stretch of one point.
+ */
+#ifndef WAKECHECK_SCHEDULE_H
+#define WAKECHECK_SCHEDULE_H
+
+#include "tracer/memory.h"
+
+enum {
+    DEPTH_LIMIT = 8,
+    POINT_LIMIT = 1 << 25
+};
+
+enum action_kind {
+    ACTION_SIGNAL,     /* `value` is sent to `thread`'s process, and that thread runs */
+    ACTION_SWITCH,     /* `thread` runs, and does not see the last `value` stores */
+    ACTION_FAILURE,    /* the syscall about to be made fails with errno `value` */
+    ACTION_CHILD_EXIT, /* `thread`'s process exits */
+};
+
+struct action {
+    enum action_kind kind;
+    int thread;
+    int value;
+};
+
+/* Says nothing of where code is loaded, so it holds in any process. */
+struct position {
+    uint32_t stretch;
+    uint32_t offset; /* of the instruction in its page */
+    uint32_t visits; /* to that offset, earlier in the stretch */
+};
+
+struct timed_event {
+    struct position position;
+    struct action action;
+};
+
+struct schedule {
+    int count;
+    struct timed_event events[DEPTH_LIMIT];
+};
+
+enum point_flag {
+    POINT_BARRIER = 1, /* no timed event commutes with the instruction */
+    POINT_FENCE = 2,   /* the store buffer is empty after it */
+};
+
+struct point {
+    uint64_t pc : 48, flags : 16;
+    uint64_t read : 48, read_size : 16;
+    uint64_t write : 48, write_size : 16;
+};
+
+struct stretch {
+    uint32_t number;
+    uint32_t first, count;               /* points */
+    uint32_t first_action, action_count; /* failures apply to the last point alone */
+    int thread, process;
+    long call; /* the syscall that ends it, or -1 */
+    bool at_rest;
+    bool has_siblings; /* other threads share its memory */
+    bool in_span;      /* of the schedule's last event */
+    bool resumes;      /* the instructions that this event interrupted */
+};
+
+/* The points that follow a schedule's last event, where one more could land. */
+struct survey {
+    GArray *points, *stretches, *actions;
+    bool spins; /* some thread gave way in mid-stretch, which only stepping can see */
+};
+
+struct survey *survey_new(void);
+void survey_free(struct survey *survey);
+
+static inline struct point *survey_point(const struct survey *survey, size_t index)
+{
+    return &g_array_index(survey->points, struct point, index);
+}
+
+static inline struct stretch *survey_stretch(const struct survey *survey, size_t index)
+{
+    return &g_array_index(survey->stretches, struct stretch, index);
+}
+
+static inline struct action survey_action(const struct survey *survey, size_t index)
+{
+    return g_array_index(survey->actions, struct action, index);
+}
+
+/* The stretch that holds a point, and the point's position. */
+const struct stretch *survey_locate(const struct survey *survey, size_t point);
+struct position survey_position(const struct survey *survey, size_t point);
+/* The point at a position, or SIZE_MAX. */
+size_t survey_find(const struct survey *survey, struct position position);
+
+#endif

@@ -1,0 +1,68 @@
+/* Opens a subject for searching, and judges its undisturbed run. */
+#include "search/explorer.h"
+
+bool explorer_open(struct explorer *explorer, const struct job *job, GError **error)
+{
+    *explorer = (struct explorer){.job = job, .reduce = true, .root.step_from = UINT32_MAX};
+    if (job->program && job->program->refusal) {
+        g_set_error_literal(error, SEARCH_ERROR, SEARCH_BAD_INPUT, job->program->refusal);
+        return false;
+    }
+    explorer->subject = subject_open(job, error);
+    if (!explorer->subject)
+        return false;
+    for (size_t i = 0; i < DEPTH_LIMIT; i++)
+        footprint_init(&explorer->footprints[i]);
+    explorer->failing = json_array();
+    explorer->findings = json_object();
+    explorer->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    explorer_note_problem(explorer, subject_scouting(explorer->subject)->problem);
+    return true;
+}
+
+void explorer_close(struct explorer *explorer)
+{
+    subject_close(explorer->subject);
+    for (size_t i = 0; i < DEPTH_LIMIT; i++)
+        footprint_clear(&explorer->footprints[i]);
+    g_clear_pointer(&explorer->root.survey, survey_free);
+    json_decref(explorer->failing);
+    json_decref(explorer->findings);
+    g_hash_table_unref(explorer->seen);
+    g_free(explorer->problem);
+}
+
+void explorer_survey(struct explorer *explorer, struct node *node)
+{
+    struct plan plan = {.schedule = node->schedule,
+                        .survey = survey_new(),
+                        .step_from = node->step_from,
+                        .give_up_at = explorer->give_up_at};
+    struct result result;
+
+    node->survey = plan.survey;
+    if (explorer->problem)
+        return;
+    result = run_subject(explorer->subject, &plan);
+    node->kinds = judge_verdict(result.judge)->kinds;
+    explorer_note_problem(explorer, result.problem);
+    result_clear(&result);
+}
+
+void explorer_check_root(struct explorer *explorer)
+{
+    struct plan plan = {.reference = explorer->root.survey,
+                        .verify = true,
+                        .step_from = UINT32_MAX,
+                        .give_up_at = explorer->give_up_at};
+    struct result result = run_subject(explorer->subject, &plan);
+    const struct judgement *verdict = judge_verdict(result.judge);
+
+    explorer->unit = 0;
+    explorer_note_problem(explorer, result.problem);
+    if (verdict->kinds != explorer->root.kinds)
+        explorer_note_problem(explorer, "the subject did not repeat itself: two undisturbed runs "
+                                        "come to different verdicts");
+    findings_add_placed(explorer, &plan.schedule, verdict, verdict->kinds);
+    result_clear(&result);
+}

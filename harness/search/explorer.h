@@ -1,0 +1,91 @@
+/*
+ * The search of one subject, within one process. Its work comes in units that do not depend on
+ * each other, so that any sharing out of them gives the same result: unit 0 is the undisturbed
+ * run, and unit N the schedules whose first timed event lands in its Nth stretch.
+ */
+#ifndef WAKECHECK_EXPLORER_H
+#define WAKECHECK_EXPLORER_H
+
+#include "report/document.h"
+#include "run/run.h"
+
+/* A schedule that has been run, and the points at which it can be extended. */
+struct node {
+    struct schedule schedule;
+    struct survey *survey;
+    unsigned kinds; /* that it fails with already */
+    uint32_t step_from;
+};
+
+/* An action, and for a switch the first store that stays buffered. */
+struct variant {
+    struct action action;
+    size_t hidden_from; /* a point, or SIZE_MAX */
+};
+
+/* Consecutive points of a node at which one variant fails in one way. */
+struct window {
+    struct variant variant;
+    enum kind kind;
+    size_t first, last;
+};
+
+struct explorer {
+    const struct job *job;
+    struct subject *subject;
+    bool reduce;
+    int64_t give_up_at;
+    struct footprint footprints[DEPTH_LIMIT];
+    struct node root;
+    size_t unit;
+
+    uint64_t points, schedules, runs;
+    json_t *failing;  /* ranges of the root's points */
+    json_t *findings; /* by key */
+    GHashTable *seen; /* the longest of each look-alike window of this unit */
+    char *problem;
+};
+
+/* explorer.c and sweep.c */
+bool explorer_open(struct explorer *explorer, const struct job *job, GError **error);
+void explorer_close(struct explorer *explorer);
+/* Runs the node's schedule to fill in the rest of it. Free its survey afterwards. */
+void explorer_survey(struct explorer *explorer, struct node *node);
+/* Unit 0. Also makes sure that the subject repeats itself. */
+void explorer_check_root(struct explorer *explorer);
+/* The schedules of one later unit that have exactly `depth` timed events. */
+void explorer_sweep(struct explorer *explorer, size_t unit, int depth);
+/* Finds again the windows that begin with this event. */
+void explorer_revisit(struct explorer *explorer, const struct node *node,
+                      const struct timed_event *event);
+struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point);
+void explorer_note_problem(struct explorer *explorer, const char *problem);
+
+/* findings.c */
+void findings_add_window(struct explorer *explorer, const struct node *node,
+                         const struct window *window);
+/* For the run's violations of these kinds, each at the place where it happened. */
+void findings_add_placed(struct explorer *explorer, const struct schedule *schedule,
+                         const struct judgement *verdict, unsigned kinds);
+json_t *findings_timeline(struct explorer *explorer, const struct schedule *schedule);
+/* Whether `finding` is the better one to report of two with the same key. */
+bool finding_is_better(const json_t *finding, const json_t *other);
+
+/* token.c */
+char *token_make(const struct job *job, const struct schedule *schedule);
+/* Refuses a token that other binaries made. With a NULL job, only the form is checked. */
+bool token_schedule(const char *token, const struct job *job, struct schedule *schedule,
+                    GError **error);
+/* A digest of the harness and of the job's binaries. */
+char *job_fingerprint(const struct job *job);
+
+/* results.c: a result is built up from parts, which are results themselves. */
+json_t *result_new(const struct job *job);
+/* What the explorer has found, as a part. */
+json_t *result_of(const struct explorer *explorer);
+void result_add(json_t *result, json_t *part);
+/* Sorts the findings and sets the verdict, unless that is `skip` or `error`. */
+void result_conclude(json_t *result);
+void result_set_reason(json_t *result, const char *verdict, const char *reason);
+
+#endif

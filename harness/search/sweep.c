@@ -1,0 +1,354 @@
+/*
+ * The reduction. One run stands for a class: the point where its event landed, and each following
+ * point of the stretch for as long as the instructions passed commute with the event's footprint.
+ * That footprint is the union over every deeper run, since a second event may land inside the
+ * first.
+ */
+#include "search/explorer.h"
+
+enum {
+    HIDDEN_STORE_LIMIT = 64
+};
+
+/* The extensions of one node by exactly `depth` more events. */
+struct sweep {
+    struct explorer *explorer;
+    const struct node *node;
+    int depth;
+    GArray *windows;
+    uint64_t schedules;
+    uint64_t per_resumed_point; /* schedules at each instruction that the last event interrupted */
+};
+
+struct trial {
+    unsigned kinds; /* all that the run failed with */
+    uint64_t schedules, per_resumed_point;
+};
+
+static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch);
+
+void explorer_note_problem(struct explorer *explorer, const char *problem)
+{
+    if (problem && !explorer->problem)
+        explorer->problem = g_strdup(problem);
+}
+
+static bool is_store(const struct survey *survey, size_t point)
+{
+    return survey_point(survey, point)->write_size > 0;
+}
+
+struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point)
+{
+    struct timed_event event = {survey_position(survey, point), variant.action};
+
+    for (size_t i = variant.hidden_from; i < point; i++)
+        event.action.value += is_store(survey, i);
+    return event;
+}
+
+static struct plan plan_for(const struct explorer *explorer, const struct node *node)
+{
+    return (struct plan){.schedule = node->schedule,
+                         .survey = node->survey,
+                         .step_from = node->step_from,
+                         .give_up_at = explorer->give_up_at};
+}
+
+static void report_windows(const struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->windows->len; i++)
+        findings_add_window(sweep->explorer, sweep->node,
+                            &g_array_index(sweep->windows, struct window, i));
+    g_array_unref(sweep->windows);
+}
+
+static struct sweep sweep_begin(struct explorer *explorer, const struct node *node, int depth)
+{
+    return (struct sweep){explorer, node, depth,
+                          .windows = g_array_new(FALSE, FALSE, sizeof(struct window))};
+}
+
+static void descend(struct explorer *explorer, const struct node *child, int depth,
+                    struct trial *trial)
+{
+    struct sweep sweep = sweep_begin(explorer, child, depth);
+
+    for (size_t i = 0; i < child->survey->stretches->len; i++)
+        sweep_stretch(&sweep, survey_stretch(child->survey, i));
+    report_windows(&sweep);
+    trial->schedules = sweep.schedules;
+    trial->per_resumed_point = sweep.per_resumed_point;
+}
+
+/* Runs the variant at one point, with all that lies below it, and adds to its footprint. */
+static struct trial try_point(const struct sweep *sweep, struct variant variant, size_t point)
+{
+    struct explorer *explorer = sweep->explorer;
+    const struct node *node = sweep->node;
+    struct node child = {node->schedule, sweep->depth > 1 ? survey_new() : NULL, 0,
+                         node->step_from};
+    struct trial trial = {.schedules = sweep->depth == 1};
+    struct plan plan;
+    struct result result;
+
+    child.schedule.events[child.schedule.count++] = variant_event(node->survey, variant, point);
+    if (variant.hidden_from != SIZE_MAX)
+        child.step_from =
+            MIN(child.step_from, survey_locate(node->survey, variant.hidden_from)->number);
+    if (node->survey->spins)
+        child.step_from = 0;
+    plan = plan_for(explorer, &child);
+    plan.reference = node->survey;
+    for (int i = 0; i < child.schedule.count; i++)
+        if (explorer->reduce || child.schedule.events[i].action.kind == ACTION_SWITCH)
+            plan.footprints[i] = &explorer->footprints[i];
+    result = run_subject(explorer->subject, &plan);
+    explorer->runs++;
+    explorer_note_problem(explorer, result.problem);
+    trial.kinds = child.kinds = result.problem ? 0 : judge_verdict(result.judge)->kinds;
+    if (sweep->depth == 1)
+        findings_add_placed(explorer, &child.schedule, judge_verdict(result.judge),
+                            trial.kinds & HANDLER_KINDS);
+    result_clear(&result);
+    if (!child.survey)
+        return trial;
+    /* A run that has failed was reported at its own depth, and more events cannot mend that. */
+    if (!explorer->problem && !(child.kinds & ~node->kinds & ~HANDLER_KINDS))
+        descend(explorer, &child, sweep->depth - 1, &trial);
+    survey_free(child.survey);
+    return trial;
+}
+
+static bool same_action(struct action one, struct action other)
+{
+    return one.kind == other.kind && one.thread == other.thread && one.value == other.value;
+}
+
+static bool offers(const struct survey *survey, const struct stretch *stretch, struct action action)
+{
+    for (size_t i = 0; i < stretch->action_count; i++)
+        if (same_action(survey_action(survey, stretch->first_action + i), action))
+            return true;
+    return false;
+}
+
+/* Whether a window of this action can reach from `point` to the one after it. */
+static bool continues(const struct survey *survey, size_t point, struct action action)
+{
+    const struct stretch *here = NULL;
+    const struct stretch *next = NULL;
+
+    if (point + 1 == 0 || point + 1 == survey->points->len || action.kind == ACTION_FAILURE)
+        return false;
+    here = survey_locate(survey, point);
+    next = survey_locate(survey, point + 1);
+    return here == next || (next->number == here->number + 1 && next->thread == here->thread &&
+                            next->in_span == here->in_span && offers(survey, here, action) &&
+                            offers(survey, next, action));
+}
+
+static void add_window(struct sweep *sweep, struct window window)
+{
+    for (size_t i = sweep->windows->len; i-- > 0;) {
+        struct window *open = &g_array_index(sweep->windows, struct window, i);
+
+        if (open->kind == window.kind && open->last + 1 == window.first &&
+            same_action(open->variant.action, window.variant.action) &&
+            open->variant.hidden_from == window.variant.hidden_from &&
+            continues(sweep->node->survey, open->last, window.variant.action)) {
+            open->last = window.last;
+            return;
+        }
+    }
+    g_array_append_val(sweep->windows, window);
+}
+
+static void note_class(struct sweep *sweep, struct variant variant, size_t first, size_t last,
+                       unsigned kinds)
+{
+    if (sweep->depth > 1 || kinds == 0)
+        return;
+    if (sweep->node->schedule.count == 0)
+        json_array_append_new(sweep->explorer->failing,
+                              json_pack("[II]", (json_int_t)first, (json_int_t)last));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds & ~HANDLER_KINDS & 1U << kind)
+            add_window(sweep, (struct window){variant, kind, first, last});
+}
+
+static struct footprint *footprint_of(const struct sweep *sweep)
+{
+    return &sweep->explorer->footprints[sweep->node->schedule.count];
+}
+
+/* A store that joins the buffer commutes with anything. */
+static size_t class_end(const struct sweep *sweep, struct variant variant, size_t point,
+                        size_t limit)
+{
+    for (; sweep->explorer->reduce && point < limit; point++) {
+        struct point step = *survey_point(sweep->node->survey, point);
+
+        step.write_size = variant.hidden_from == SIZE_MAX ? step.write_size : 0;
+        if (!footprint_commutes(footprint_of(sweep), &step))
+            break;
+    }
+    return point;
+}
+
+/* The last point at which the store at `store` can still be in the buffer. */
+static size_t last_buffered(const struct survey *survey, size_t store, struct action action)
+{
+    size_t point = store;
+    int stores = 0;
+
+    while (!(survey_point(survey, point)->flags & POINT_FENCE) &&
+           continues(survey, point, action) &&
+           (stores += is_store(survey, point)) <= HIDDEN_STORE_LIMIT)
+        point++;
+    return point;
+}
+
+/*
+ * x86-TSO. With `store` still buffered, the other thread sees just what it saw when it ran before
+ * that store, so its footprint is the same. What is new is a load that goes ahead of its writes.
+ */
+static void sweep_buffered(struct sweep *sweep, struct action action, size_t store,
+                           struct trial plain)
+{
+    const struct variant variant = {action, store};
+    size_t limit = last_buffered(sweep->node->survey, store, action);
+    size_t last = class_end(sweep, variant, store, limit);
+
+    sweep->schedules += (last - store) * plain.schedules;
+    while (last < limit && !sweep->explorer->problem) {
+        size_t first = last + 1;
+        struct trial trial = try_point(sweep, variant, first);
+
+        last = class_end(sweep, variant, first, limit);
+        sweep->schedules += (last - first + 1) * trial.schedules;
+        note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds & ~sweep->node->kinds);
+    }
+}
+
+static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
+                       struct action action, size_t point)
+{
+    return action.kind == ACTION_SWITCH && stretch->has_siblings &&
+           footprint_sees_store(footprint_of(sweep), survey_point(sweep->node->survey, point));
+}
+
+static void sweep_action(struct sweep *sweep, const struct stretch *stretch, struct action action)
+{
+    const struct variant variant = {action, SIZE_MAX};
+    size_t limit = stretch->first + stretch->count - 1;
+    size_t first = action.kind == ACTION_FAILURE ? limit : stretch->first;
+    uint64_t total = 0;
+
+    for (size_t last = 0; first <= limit && !sweep->explorer->problem; first = last + 1) {
+        struct trial trial;
+        uint64_t size = 0;
+
+        footprint_reset(footprint_of(sweep));
+        trial = try_point(sweep, variant, first);
+        last = class_end(sweep, variant, first, limit);
+        size = last - first + 1;
+        /* An event that lands later has fewer points left after it. */
+        total += size * trial.schedules -
+                 MIN(size * trial.schedules, trial.per_resumed_point * (size * (size - 1) / 2));
+        note_class(sweep, variant, first, last, trial.kinds & ~sweep->node->kinds);
+        if (can_buffer(sweep, stretch, action, last))
+            sweep_buffered(sweep, action, last, trial);
+    }
+    sweep->schedules += total;
+    if (stretch->resumes && action.kind != ACTION_FAILURE)
+        sweep->per_resumed_point += total / stretch->count;
+}
+
+static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch)
+{
+    for (size_t i = 0; i < stretch->action_count; i++)
+        sweep_action(sweep, stretch, survey_action(sweep->node->survey, stretch->first_action + i));
+}
+
+static bool fails_at(struct sweep *sweep, const struct window *window, size_t point)
+{
+    footprint_reset(footprint_of(sweep));
+    return try_point(sweep, window->variant, point).kinds & 1U << window->kind;
+}
+
+static void follow_window(struct sweep *sweep, struct window *window)
+{
+    const struct survey *survey = sweep->node->survey;
+    struct variant variant = window->variant;
+    size_t end = variant.hidden_from == SIZE_MAX
+                     ? SIZE_MAX
+                     : last_buffered(survey, variant.hidden_from, variant.action);
+
+    while (window->last < end && continues(survey, window->last, variant.action) &&
+           fails_at(sweep, window, window->last + 1)) {
+        const struct stretch *stretch = survey_locate(survey, window->last + 1);
+
+        window->last = class_end(sweep, variant, window->last + 1,
+                                 MIN(end, stretch->first + stretch->count - 1));
+    }
+}
+
+/* A window belongs to the unit in which it opens, which follows it to its end. */
+static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
+{
+    for (size_t i = sweep->windows->len; i-- > 0;) {
+        struct window *window = &g_array_index(sweep->windows, struct window, i);
+
+        if (window->variant.hidden_from != SIZE_MAX)
+            continue;
+        if (window->first == stretch->first &&
+            continues(sweep->node->survey, window->first - 1, window->variant.action) &&
+            fails_at(sweep, window, window->first - 1))
+            g_array_remove_index(sweep->windows, i);
+        else if (window->last == stretch->first + stretch->count - 1)
+            follow_window(sweep, window);
+    }
+}
+
+static uint64_t count_points(const struct survey *survey, const struct stretch *stretch)
+{
+    if (stretch->action_count == 0)
+        return 0;
+    return survey_action(survey, stretch->first_action).kind == ACTION_FAILURE ? 1 : stretch->count;
+}
+
+void explorer_sweep(struct explorer *explorer, size_t unit, int depth)
+{
+    const struct stretch *stretch = survey_stretch(explorer->root.survey, unit - 1);
+    struct sweep sweep = sweep_begin(explorer, &explorer->root, depth);
+
+    explorer->unit = unit;
+    g_hash_table_remove_all(explorer->seen);
+    sweep_stretch(&sweep, stretch);
+    settle_edges(&sweep, stretch);
+    report_windows(&sweep);
+    explorer->schedules += sweep.schedules;
+    explorer->points += depth == 1 ? count_points(explorer->root.survey, stretch) : 0;
+}
+
+void explorer_revisit(struct explorer *explorer, const struct node *node,
+                      const struct timed_event *event)
+{
+    struct sweep sweep = sweep_begin(explorer, node, 1);
+    struct variant variant = {event->action, SIZE_MAX};
+    size_t point = survey_find(node->survey, event->position);
+
+    if (point != SIZE_MAX && event->action.kind == ACTION_SWITCH && event->action.value > 0)
+        for (variant.hidden_from = point; variant.action.value > 0 && variant.hidden_from > 0;)
+            variant.action.value -= is_store(node->survey, --variant.hidden_from);
+    if (point == SIZE_MAX)
+        explorer_note_problem(explorer, "the subject did not repeat itself: it never came to the "
+                                        "instruction where the event was to land");
+    else
+        note_class(&sweep, variant, point, point,
+                   try_point(&sweep, variant, point).kinds & ~node->kinds);
+    for (size_t i = 0; i < sweep.windows->len; i++)
+        follow_window(&sweep, &g_array_index(sweep.windows, struct window, i));
+    report_windows(&sweep);
+}

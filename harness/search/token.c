@@ -1,0 +1,149 @@
+/*
+ * A replay token is FORMAT:BUILD:EVENTS:WORDS, such as 1:9f2c41d0:s10.0@7.2a4.0:pipe,second-signal.
+ * Each event is KIND VALUE.THREAD@STRETCH.OFFSET.VISITS. No character needs quoting in a shell.
+ */
+#include "search/explorer.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum {
+    BUILD_DIGITS = 8,
+    TOKEN_LIMIT = 1 << 20
+};
+
+static const char format[] = "1";
+static const char kind_letters[] = {[ACTION_SIGNAL] = 's',
+                                    [ACTION_SWITCH] = 'w',
+                                    [ACTION_FAILURE] = 'f',
+                                    [ACTION_CHILD_EXIT] = 'x',
+                                    '\0'};
+
+static const char *file_digest(const char *path)
+{
+    static GHashTable *known;
+    g_autoptr(GMappedFile) file = NULL;
+
+    if (!known)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(known, path)) {
+        file = g_mapped_file_new(path, FALSE, NULL);
+        g_hash_table_insert(
+            known, g_strdup(path),
+            g_compute_checksum_for_data(G_CHECKSUM_MD5,
+                                        file ? (guchar *)g_mapped_file_get_contents(file) : NULL,
+                                        file ? g_mapped_file_get_length(file) : 0));
+    }
+    return g_hash_table_lookup(known, path);
+}
+
+char *job_fingerprint(const struct job *job)
+{
+    g_autoptr(GString) digests = g_string_new(file_digest("/proc/self/exe"));
+    char *fingerprint = NULL;
+
+    for (char **file = job->files; file && *file; file++)
+        g_string_append(digests, file_digest(*file));
+    fingerprint = g_compute_checksum_for_string(G_CHECKSUM_MD5, digests->str, -1);
+    fingerprint[BUILD_DIGITS] = '\0';
+    return fingerprint;
+}
+
+char *token_make(const struct job *job, const struct schedule *schedule)
+{
+    g_autofree char *build = job_fingerprint(job);
+    GString *token = g_string_new(NULL);
+
+    g_string_printf(token, "%s:%s:", format, build);
+    for (int i = 0; i < schedule->count; i++) {
+        const struct timed_event *event = &schedule->events[i];
+
+        g_string_append_printf(token, "%s%c%d.%d@%u.%x.%u", i ? "+" : "",
+                               kind_letters[event->action.kind], event->action.value,
+                               event->action.thread, event->position.stretch,
+                               event->position.offset, event->position.visits);
+    }
+    for (char **word = job->words; *word; word++) {
+        g_string_append_c(token, word == job->words ? ':' : ',');
+        g_string_append_uri_escaped(token, *word, "/=", FALSE);
+    }
+    return g_string_free(token, FALSE);
+}
+
+static bool refuse(GError **error, const char *why)
+{
+    g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "%s", why);
+    return false;
+}
+
+static bool parse_event(const char *text, struct timed_event *event)
+{
+    static const struct {
+        unsigned base;
+        guint64 limit;
+    } forms[] = {{10, 4095},
+                 {10, THREAD_LIMIT - 1},
+                 {10, INT32_MAX},
+                 {16, MEMORY_PAGE - 1},
+                 {10, INT32_MAX}};
+    const char *letter = text[0] ? strchr(kind_letters, text[0]) : NULL;
+    g_auto(GStrv) fields = letter ? g_strsplit_set(text + 1, ".@", -1) : NULL;
+    guint64 values[G_N_ELEMENTS(forms)];
+
+    if (!fields || g_strv_length(fields) != G_N_ELEMENTS(forms))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (!g_ascii_string_to_unsigned(fields[i], forms[i].base, 0, forms[i].limit, &values[i],
+                                        NULL))
+            return false;
+    *event = (struct timed_event){{values[2], values[3], values[4]},
+                                  {letter - kind_letters, (int)values[1], (int)values[0]}};
+    if (event->action.kind == ACTION_FAILURE)
+        return values[0] > 0 && strerrorname_np((int)values[0]);
+    return event->action.kind != ACTION_SIGNAL || (values[0] > 0 && values[0] < NSIG);
+}
+
+bool token_schedule(const char *token, const struct job *job, struct schedule *schedule,
+                    GError **error)
+{
+    g_auto(GStrv) parts = strlen(token) < TOKEN_LIMIT ? g_strsplit(token, ":", 4) : NULL;
+    g_auto(GStrv) events = NULL;
+    g_autofree char *build = job ? job_fingerprint(job) : NULL;
+
+    if (!parts || g_strv_length(parts) != 4 || strlen(parts[1]) != BUILD_DIGITS || !parts[3][0])
+        return refuse(error, "this is not a whole replay token");
+    if (strcmp(parts[0], format) != 0)
+        return refuse(error, "this token has a format that this wakecheck does not know");
+    events = g_strsplit(parts[2], "+", DEPTH_LIMIT);
+    for (schedule->count = 0; events[schedule->count]; schedule->count++)
+        if (!parse_event(events[schedule->count], &schedule->events[schedule->count]))
+            return refuse(error, "the token's schedule is damaged");
+    if (build && strcmp(build, parts[1]) != 0)
+        return refuse(error,
+                      "this token is from another build: the subject or wakecheck itself has "
+                      "changed since. Run the search again for a new token");
+    return true;
+}
+
+char **token_words(const char *token, GError **error)
+{
+    struct schedule schedule;
+    g_auto(GStrv) parts = NULL;
+    g_auto(GStrv) words = NULL;
+
+    if (!token_schedule(token, NULL, &schedule, error))
+        return NULL;
+    parts = g_strsplit(token, ":", 4);
+    words = g_strsplit(parts[3], ",", -1);
+    for (char **word = words; *word; word++) {
+        char *plain = g_uri_unescape_string(*word, NULL);
+
+        if (!plain) {
+            refuse(error, "the token's words are damaged");
+            return NULL;
+        }
+        g_free(*word);
+        *word = plain;
+    }
+    return g_steal_pointer(&words);
+}

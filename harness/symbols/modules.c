@@ -1,0 +1,238 @@
+/* Which modules a subject has loaded, and where their functions are. */
+#include "symbols/modules.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *module_path(Dwfl_Module *module)
+{
+    return dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+}
+
+bool module_is_libc(Dwfl_Module *module)
+{
+    static const char *const patterns[] = {"*/libc.so*",    "*/libc-*.so",    "*/ld-*.so*",
+                                           "*/libpthread*", "*/libgcc_s.so*", "[vdso*"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (g_pattern_match_simple(patterns[i], module_path(module)))
+            return true;
+    return false;
+}
+
+/* libc's debug files take longer to read than a whole search, and no report shows their lines. */
+static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                          const char *file, const char *link, GElf_Word checksum, char **found)
+{
+    if (module_is_libc(module))
+        return -1;
+    return dwfl_standard_find_debuginfo(module, data, name, base, file, link, checksum, found);
+}
+
+struct symbols *symbols_new(const char *runtime)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                             .find_debuginfo = find_debuginfo};
+    struct symbols *symbols = g_new0(struct symbols, 1);
+
+    unsetenv("DEBUGINFOD_URLS"); /* or libdw would go to the network */
+    symbols->dwfl = dwfl_begin(&callbacks);
+    symbols->runtime = runtime ? realpath(runtime, NULL) : NULL;
+    symbols->plumbing = g_hash_table_new(NULL, NULL);
+    symbols->callees = g_hash_table_new(NULL, NULL);
+    return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    dwfl_end(symbols->dwfl);
+    if (symbols->machine) {
+        elf_end(symbols->machine);
+        close(symbols->machine_descriptor);
+    }
+    g_hash_table_unref(symbols->plumbing);
+    g_hash_table_unref(symbols->callees);
+    g_free(symbols->modules);
+    free(symbols->runtime);
+    g_free(symbols);
+}
+
+static int add_module(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                      void *modules)
+{
+    (void)data, (void)name, (void)base;
+    g_ptr_array_add(modules, module);
+    return DWARF_CB_OK;
+}
+
+static GPtrArray *all_modules(const struct symbols *symbols)
+{
+    GPtrArray *modules = g_ptr_array_new();
+
+    dwfl_getmodules(symbols->dwfl, add_module, modules, 0);
+    return modules;
+}
+
+void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image)
+{
+    g_autoptr(GPtrArray) modules = NULL;
+    GString *summary = NULL;
+
+    if (symbols->image == image)
+        return;
+    symbols->image = image;
+    dwfl_report_begin(symbols->dwfl);
+    dwfl_linux_proc_report(symbols->dwfl, pid);
+    dwfl_report_end(symbols->dwfl, NULL, NULL);
+
+    modules = all_modules(symbols);
+    summary = g_string_new(NULL);
+    symbols->has_shared_libc = false;
+    for (size_t i = 0; i < modules->len; i++) {
+        Dwarf_Addr start = 0;
+        const char *path =
+            dwfl_module_info(modules->pdata[i], NULL, &start, NULL, NULL, NULL, NULL, NULL);
+
+        if (path[0] != '/')
+            continue;
+        g_string_append_printf(summary, "%" G_GINT64_MODIFIER "x%s", start, path);
+        symbols->has_shared_libc |= module_is_libc(modules->pdata[i]);
+    }
+    if (g_strcmp0(summary->str, symbols->modules) != 0) {
+        g_hash_table_remove_all(symbols->plumbing);
+        g_hash_table_remove_all(symbols->callees);
+        symbols->errno_sought = false;
+    }
+    g_free(symbols->modules);
+    symbols->modules = g_string_free(summary, FALSE);
+}
+
+/* Not dwfl_module_addrdie(), which needs the .debug_aranges that clang leaves out. */
+Dwarf_Die *module_unit(Dwfl_Module *module, uint64_t pc, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = NULL;
+
+    do
+        unit = dwfl_module_nextcu(module, unit, bias);
+    while (unit && dwarf_haspc(unit, pc - *bias) != 1);
+    return unit;
+}
+
+static bool is_plumbing(const struct symbols *symbols, uint64_t pc)
+{
+    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+    Dwarf_Addr bias = 0;
+
+    if (!module || module_is_libc(module) || g_strcmp0(module_path(module), symbols->runtime) == 0)
+        return true;
+    /* In a module with lines, code without them is a PLT or a static libc. */
+    return dwfl_module_getdwarf(module, &bias) && !module_unit(module, pc, &bias);
+}
+
+bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc)
+{
+    void *known = NULL;
+
+    if (!g_hash_table_lookup_extended(symbols->plumbing, GSIZE_TO_POINTER(pc), NULL, &known)) {
+        known = GINT_TO_POINTER(is_plumbing(symbols, pc));
+        g_hash_table_insert(symbols->plumbing, GSIZE_TO_POINTER(pc), known);
+    }
+    return known;
+}
+
+char *symbols_address_text(struct symbols *symbols, uint64_t pc)
+{
+    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+    Dwarf_Addr start = pc - pc % MEMORY_PAGE;
+    g_autofree char *name = g_path_get_basename(
+        module ? dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL) : "memory");
+
+    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, pc - start);
+}
+
+/* The compiler's specialised copies count; the cold and partial ones start in mid-function. */
+static bool names_function(const char *symbol, const char *function)
+{
+    const char *rest = g_str_has_prefix(symbol, function) ? symbol + strlen(function) : NULL;
+
+    return rest && (*rest == '\0' || *rest == '@' ||
+                    (*rest == '.' && !strstr(rest, ".cold") && !strstr(rest, ".part")));
+}
+
+static void find_symbols(Dwfl_Module *module, const char *function, GArray *addresses)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address = 0;
+        const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+            names_function(name, function))
+            g_array_append_val(addresses, address);
+    }
+}
+
+struct inline_search {
+    const char *function;
+    Dwarf_Addr bias;
+    GArray *addresses;
+};
+
+static int add_instance(Dwarf_Die *instance, void *data)
+{
+    struct inline_search *search = data;
+    Dwarf_Addr address = 0;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr end = 0;
+
+    if (dwarf_entrypc(instance, &address) == 0 ||
+        dwarf_ranges(instance, 0, &base, &address, &end) > 0) {
+        address += search->bias;
+        g_array_append_val(search->addresses, address);
+    }
+    return DWARF_CB_OK;
+}
+
+static int add_instances(Dwarf_Die *function, void *data)
+{
+    const struct inline_search *search = data;
+
+    if (g_strcmp0(dwarf_diename(function), search->function) == 0)
+        dwarf_func_inline_instances(function, add_instance, data);
+    return DWARF_CB_OK;
+}
+
+void symbols_find(struct symbols *symbols, const char *function, GArray *addresses)
+{
+    g_autoptr(GPtrArray) modules = all_modules(symbols);
+    struct inline_search search = {function, 0, addresses};
+
+    for (size_t i = 0; i < modules->len; i++) {
+        Dwarf_Die *unit = NULL;
+
+        if (module_path(modules->pdata[i])[0] != '/')
+            continue;
+        find_symbols(modules->pdata[i], function, addresses);
+        while ((unit = dwfl_module_nextcu(modules->pdata[i], unit, &search.bias)))
+            dwarf_getfuncs(unit, add_instances, &search, 0);
+    }
+}
+
+uint64_t symbols_find_errno_location(struct symbols *symbols)
+{
+    g_autoptr(GPtrArray) modules = NULL;
+    g_autoptr(GArray) addresses = NULL;
+
+    if (symbols->errno_sought)
+        return symbols->errno_location;
+    modules = all_modules(symbols);
+    addresses = g_array_new(TRUE, TRUE, sizeof(uint64_t));
+    for (size_t i = 0; i < modules->len; i++)
+        if (module_path(modules->pdata[i])[0] == '/' &&
+            module_is_libc(modules->pdata[i]) == symbols->has_shared_libc)
+            find_symbols(modules->pdata[i], "__errno_location", addresses);
+    symbols->errno_sought = true;
+    symbols->errno_location = g_array_index(addresses, uint64_t, 0);
+    return symbols->errno_location;
+}

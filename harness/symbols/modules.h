@@ -1,0 +1,32 @@
+/* What the files of this folder share. */
+#ifndef WAKECHECK_MODULES_H
+#define WAKECHECK_MODULES_H
+
+#include "symbols/symbols.h"
+
+#include <elfutils/libdwfl.h>
+
+struct symbols {
+    Dwfl *dwfl;
+    char *runtime;
+    unsigned long image;
+    char *modules;        /* names and addresses, to see whether a new image is really new */
+    bool has_shared_libc; /* otherwise libc is part of the program */
+    uint64_t errno_location;
+    bool errno_sought;
+    GHashTable *plumbing, *callees; /* by address */
+
+    /* For unwinding. */
+    Elf *machine;
+    int machine_descriptor;
+    const struct cpu *cpu;
+    struct memory *memory;
+};
+
+const char *module_path(Dwfl_Module *module);
+bool module_is_libc(Dwfl_Module *module);
+
+/* The compilation unit that holds `pc`, or NULL. */
+Dwarf_Die *module_unit(Dwfl_Module *module, uint64_t pc, Dwarf_Addr *bias);
+
+#endif

@@ -1,0 +1,195 @@
+/* Unwinds a thread and says where each frame is in the source. */
+#include "symbols/modules.h"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    FRAME_LIMIT = 64,
+    SOURCE_SIZE_LIMIT = 16 << 20,
+    SOURCE_LINE_LIMIT = 200
+};
+
+json_t *text_to_json(const char *bytes)
+{
+    g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
+
+    return json_string(valid);
+}
+
+static char *source_line(const char *path, int line)
+{
+    g_autofree char *contents = NULL;
+    struct stat status;
+    const char *start = NULL;
+
+    if (line < 1 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size > SOURCE_SIZE_LIMIT || !g_file_get_contents(path, &contents, NULL, NULL))
+        return g_strdup("");
+    for (start = contents; line > 1 && strchr(start, '\n'); line--)
+        start = strchr(start, '\n') + 1;
+    return g_strstrip(
+        g_strndup(start, line > 1 ? 0 : MIN(strcspn(start, "\n"), SOURCE_LINE_LIMIT)));
+}
+
+static json_t *make_place(Dwfl_Module *module, uint64_t pc, const char *file, int line,
+                          const char *function)
+{
+    Dwarf_Addr bias = 0;
+    g_autofree char *source = source_line(file, line);
+
+    dwfl_module_getelf(module, &bias);
+    return json_pack("{so si so so sI so}", "file", text_to_json(file), "line", line, "function",
+                     text_to_json(function), "module", text_to_json(module_path(module)), "offset",
+                     (json_int_t)(pc - bias), "source", text_to_json(source));
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+    return value;
+}
+
+static void prepend_line(json_t *stack, Dwfl_Module *module, uint64_t pc, Dwarf_Die *unit,
+                         const char *file, int line, const char *function)
+{
+    const char *directory = string_attribute(unit, DW_AT_comp_dir);
+    g_autofree char *path = g_canonicalize_filename(
+        file ? file : "", directory && g_path_is_absolute(directory) ? directory : NULL);
+
+    /* Inline wrappers in system headers are plumbing too. */
+    if (file && !g_str_has_prefix(path, "/usr/include/") && !g_str_has_prefix(path, "/usr/lib/"))
+        json_array_insert_new(stack, 0, make_place(module, pc, path, line, function));
+}
+
+/* Prepends the frame at `pc`, and one for each function that was inlined into it. */
+static void prepend_frames(struct symbols *symbols, json_t *stack, uint64_t pc)
+{
+    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = module ? module_unit(module, pc, &bias) : NULL;
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, pc - bias) : NULL;
+    Dwarf_Die *innermost = NULL;
+    Dwarf_Die *scopes = NULL;
+    Dwarf_Files *files = NULL;
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    int line = 0;
+    int count = 0;
+
+    if (row && dwarf_getscopes(unit, pc - bias, &innermost) > 0)
+        count = dwarf_getscopes_die(innermost, &scopes);
+    if (count <= 0 && module)
+        json_array_insert_new(
+            stack, 0,
+            make_place(module, pc, module_path(module), 0, dwfl_module_addrname(module, pc)));
+    dwarf_lineno(row, &line);
+    dwarf_getsrcfiles(unit, &files, NULL);
+    for (int i = 0; i < count; i++) {
+        int tag = dwarf_tag(&scopes[i]);
+
+        if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
+            continue;
+        prepend_line(stack, module, pc, unit, file, line, string_attribute(&scopes[i], DW_AT_name));
+        file = dwarf_filesrc(files, number_attribute(&scopes[i], DW_AT_call_file), NULL, NULL);
+        line = (int)number_attribute(&scopes[i], DW_AT_call_line);
+    }
+    free(innermost);
+    free(scopes);
+}
+
+static pid_t next_thread(Dwfl *dwfl, void *symbols, void **thread)
+{
+    bool first = !*thread;
+
+    (void)dwfl;
+    *thread = symbols;
+    return first;
+}
+
+static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *data)
+{
+    const struct symbols *symbols = data;
+
+    (void)dwfl;
+    return memory_read(symbols->memory, address, word, sizeof *word);
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *data)
+{
+    const struct symbols *symbols = data;
+    uint64_t values[CPU_UNWIND_REGISTERS];
+
+    cpu_unwind_registers(symbols->cpu, values);
+    return dwfl_thread_state_registers(thread, 0, CPU_UNWIND_REGISTERS, values);
+}
+
+static int add_frame(Dwfl_Frame *frame, void *data)
+{
+    GArray *frames = data;
+    Dwarf_Addr pc = 0;
+    bool interrupted = false;
+
+    if (!dwfl_frame_pc(frame, &pc, &interrupted))
+        return DWARF_CB_ABORT;
+    pc -= !interrupted; /* a return address may belong to the next line */
+    return g_array_append_val(frames, pc)->len < FRAME_LIMIT ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static GArray *unwind(struct symbols *symbols, const struct cpu *cpu, struct memory *memory)
+{
+    static const Dwfl_Thread_Callbacks callbacks = {.next_thread = next_thread,
+                                                    .memory_read = read_word,
+                                                    .set_initial_registers = set_registers};
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+
+    if (!symbols->machine) {
+        /* libdw takes the architecture from a file, and the subject's come and go. */
+        symbols->machine_descriptor = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+        symbols->machine = elf_begin(symbols->machine_descriptor, ELF_C_READ_MMAP, NULL);
+        dwfl_attach_state(symbols->dwfl, symbols->machine, 1, &callbacks, symbols);
+    }
+    symbols->cpu = cpu;
+    symbols->memory = memory;
+    dwfl_getthread_frames(symbols->dwfl, 1, add_frame, frames);
+    return frames;
+}
+
+json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
+                      uint64_t jump)
+{
+    enum {
+        LONGEST_CALL = 8
+    };
+    g_autoptr(GArray) frames = unwind(symbols, cpu, memory);
+    json_t *stack = json_array();
+
+    if (!symbols_is_plumbing(symbols, cpu_pc(cpu)))
+        jump = 0;
+    if (jump)
+        prepend_frames(symbols, stack, jump);
+    for (size_t i = 0; i < frames->len; i++) {
+        uint64_t pc = g_array_index(frames, uint64_t, i);
+
+        if (symbols_is_plumbing(symbols, pc))
+            continue;
+        if (pc - jump >= LONGEST_CALL)
+            prepend_frames(symbols, stack, pc);
+        jump = 0;
+    }
+    if (json_array_size(stack) == 0)
+        prepend_frames(symbols, stack, cpu_pc(cpu));
+    return stack;
+}

@@ -1,0 +1,49 @@
+/* Names, lines and stacks of a subject's code. A place is the JSON object of docs/results.md. */
+#ifndef WAKECHECK_SYMBOLS_H
+#define WAKECHECK_SYMBOLS_H
+
+#include "x86/cpu.h"
+
+#include <jansson.h>
+
+struct symbols;
+
+/* A JSON string of any bytes. */
+json_t *text_to_json(const char *bytes);
+
+/* `runtime` is the path of a module that is plumbing, like libc. May be NULL. */
+struct symbols *symbols_new(const char *runtime);
+void symbols_free(struct symbols *symbols);
+
+/* Reads the process's modules, unless `image` says they are the ones last read. */
+void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image);
+
+/* Whether a report should look past this code, to its caller. */
+bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc);
+
+/* A name for the address that is the same in every process, such as "pipe.so+0x1a2b". */
+char *symbols_address_text(struct symbols *symbols, uint64_t pc);
+
+/* Appends the address of each start of a function, inlined ones too, to an array of uint64_t. */
+void symbols_find(struct symbols *symbols, const char *function, GArray *addresses);
+
+/* The address of a function that a module exports, or 0. */
+uint64_t symbols_find_errno_location(struct symbols *symbols);
+
+enum callee {
+    CALLEE_OWN,
+    CALLEE_SAFE,
+    CALLEE_UNSAFE
+};
+
+/* What a handler that jumps to `pc` is calling. Sets `name` for an unsafe function of libc. */
+enum callee symbols_callee(struct symbols *symbols, uint64_t pc, const char **name);
+
+/*
+ * The user's frames of a thread, outermost first. `jump` is the user's last call or jump, or 0; it
+ * stands in for a frame that a tail call has removed.
+ */
+json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
+                      uint64_t jump);
+
+#endif

@@ -1,0 +1,53 @@
+/*
+ * A stopped subject's address space, cached by the page. Stores collect here and go out in one
+ * call when some tracee is about to run.
+ */
+#ifndef WAKECHECK_MEMORY_H
+#define WAKECHECK_MEMORY_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum {
+    MEMORY_PAGE = 4096,
+    MEMORY_RECENT = 64
+};
+
+struct range {
+    uint64_t address;
+    uint64_t size;
+};
+
+struct memory {
+    pid_t tid;            /* any live thread in this address space */
+    unsigned long layout; /* equal in two spaces only if their mappings hold the same code */
+    GHashTable *pages;
+    struct page *recent[MEMORY_RECENT];
+    GArray *mappings; /* read on demand */
+};
+
+/* `parent` is the space this one was forked from, or NULL. */
+struct memory *memory_new(pid_t tid, const struct memory *parent);
+struct memory *memory_share(struct memory *memory);
+void memory_release(struct memory *memory);
+
+/* These fail, changing nothing, where the subject itself would fault. */
+bool memory_read(struct memory *memory, uint64_t address, void *bytes, size_t size);
+bool memory_write(struct memory *memory, uint64_t address, const void *bytes, size_t size);
+
+/* Zero if unreadable. */
+uint64_t memory_word(struct memory *memory, uint64_t address);
+char *memory_string(struct memory *memory, uint64_t address);
+
+/* Writes every pending store out and forgets what was read, in all address spaces. */
+void memory_sync(void);
+
+/* Call when a mapping was removed, replaced or given other rights. */
+void memory_remapped(struct memory *memory);
+
+/* The PROT_ bits at an address. */
+int memory_protection(struct memory *memory, uint64_t address);
+
+#endif

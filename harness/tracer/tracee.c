@@ -1,0 +1,287 @@
+#include "tracer/tracee.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Statuses that arrived while we waited for another thread. */
+static GHashTable *early;
+
+static void on_tick(int signal_number)
+{
+    (void)signal_number;
+}
+
+static void set_watchdog(long milliseconds)
+{
+    struct timeval tick = {.tv_usec = milliseconds * 1000};
+
+    setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
+}
+
+void tracee_start_watchdog(void)
+{
+    sigset_t set;
+
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_ONSTACK}, NULL);
+    sigemptyset(&set);
+    sigaddset(&set, SIGALRM);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    set_watchdog(WATCHDOG_TICK_MS);
+}
+
+void tracee_stop_watchdog(void)
+{
+    set_watchdog(0);
+}
+
+/*
+ * Waits for any child, because a process's first thread cannot be reaped before its others.
+ * Returns false when `ticks` have passed.
+ */
+static bool await(pid_t tid, int ticks, int *status)
+{
+    void *value = NULL;
+
+    if (!early)
+        early = g_hash_table_new(NULL, NULL);
+    if (g_hash_table_steal_extended(early, GINT_TO_POINTER(tid), NULL, &value)) {
+        *status = GPOINTER_TO_INT(value);
+        return true;
+    }
+    while (ticks > 0) {
+        pid_t found = waitpid(-1, status, __WALL);
+
+        if (found == tid)
+            return true;
+        if (found > 0)
+            g_hash_table_insert(early, GINT_TO_POINTER(found), GINT_TO_POINTER(*status));
+        else if (errno == EINTR)
+            ticks--;
+        else
+            break;
+    }
+    return false;
+}
+
+int tracee_reap(pid_t tid)
+{
+    int status = 0;
+
+    while (await(tid, WATCHDOG_PATIENCE, &status))
+        if (!WIFSTOPPED(status))
+            return status;
+    return W_EXITCODE(0, SIGKILL);
+}
+
+void tracee_reap_strays(void)
+{
+    while (waitpid(-1, NULL, __WALL | WNOHANG) > 0)
+        continue;
+    if (early)
+        g_hash_table_remove_all(early);
+}
+
+static struct stop interpret(struct tracee *tracee, int status)
+{
+    unsigned long message = 0;
+
+    if (!WIFSTOPPED(status))
+        return (struct stop){STOP_GONE, status};
+    cpu_load(&tracee->cpu);
+    if (WSTOPSIG(status) == (SIGTRAP | 0x80)) {
+        tracee->entered = !tracee->entered;
+        return (struct stop){tracee->entered ? STOP_ENTRY : STOP_RETURN, 0};
+    }
+    switch (status >> 16) {
+    case 0:
+        return (struct stop){STOP_SIGNAL, WSTOPSIG(status)};
+    case PTRACE_EVENT_STOP:
+        return (struct stop){STOP_PAUSED, 0};
+    case PTRACE_EVENT_EXEC:
+        return (struct stop){STOP_EXEC, 0};
+    default:
+        ptrace(PTRACE_GETEVENTMSG, tracee->cpu.tid, NULL, &message);
+        return (struct stop){STOP_CLONE, (int)message};
+    }
+}
+
+static struct stop next_stop(struct tracee *tracee, int ticks)
+{
+    int status = 0;
+
+    if (!await(tracee->cpu.tid, ticks, &status))
+        return (struct stop){STOP_STUCK, 0};
+    return interpret(tracee, status);
+}
+
+/* A request fails only for a thread that has been killed, and the next wait will say so. */
+static void resume(struct tracee *tracee, enum __ptrace_request request, int signal_number)
+{
+    memory_sync();
+    cpu_store(&tracee->cpu);
+    ptrace(request, tracee->cpu.tid, NULL, GINT_TO_POINTER(signal_number));
+}
+
+static void interrupt(const struct tracee *tracee)
+{
+    ptrace(PTRACE_INTERRUPT, tracee->cpu.tid, NULL, NULL);
+}
+
+void tracee_adopt(struct tracee *tracee, pid_t tid)
+{
+    *tracee = (struct tracee){.cpu.tid = tid};
+    next_stop(tracee, WATCHDOG_PATIENCE);
+}
+
+struct stop tracee_run(struct tracee *tracee)
+{
+    struct stop stop;
+    struct call call;
+
+    resume(tracee, PTRACE_SYSCALL, 0);
+    stop = next_stop(tracee, 2);
+    if (stop.kind != STOP_STUCK)
+        return stop;
+    interrupt(tracee);
+    stop = next_stop(tracee, WATCHDOG_PATIENCE);
+    if (stop.kind != STOP_ENTRY)
+        return stop;
+    /* It got there first, and our interrupt would now fail its call. Back out and come again. */
+    call = cpu_call(&tracee->cpu, true);
+    tracee_skip(tracee);
+    cpu_set_call(&tracee->cpu, &call, false);
+    cpu_jump(&tracee->cpu, cpu_call_pc(&tracee->cpu));
+    return (struct stop){STOP_PAUSED, 0};
+}
+
+static bool was_step(const struct tracee *tracee)
+{
+    siginfo_t info = {0};
+
+    ptrace(PTRACE_GETSIGINFO, tracee->cpu.tid, NULL, &info);
+    return info.si_code == TRAP_TRACE;
+}
+
+struct stop tracee_step(struct tracee *tracee, uint64_t mask)
+{
+    /* A trap that finds SIGTRAP blocked makes the kernel unblock it and reset its handler. */
+    bool blocked = mask & signal_bit(SIGTRAP);
+    struct stop stop;
+
+    if (blocked)
+        tracee_set_mask(tracee, mask & ~signal_bit(SIGTRAP));
+    do {
+        resume(tracee, PTRACE_SINGLESTEP, 0);
+        stop = next_stop(tracee, WATCHDOG_PATIENCE);
+    } while (stop.kind == STOP_PAUSED);
+    if (blocked)
+        tracee_set_mask(tracee, mask);
+    if (stop.kind == STOP_SIGNAL && stop.value == SIGTRAP && was_step(tracee))
+        stop.kind = STOP_PAUSED;
+    return stop;
+}
+
+struct stop tracee_deliver(struct tracee *tracee, int signal_number)
+{
+    interrupt(tracee);
+    resume(tracee, PTRACE_SYSCALL, signal_number);
+    return next_stop(tracee, WATCHDOG_PATIENCE);
+}
+
+struct stop tracee_enter(struct tracee *tracee, uint64_t pc, const struct call *call)
+{
+    struct stop stop = {STOP_ENTRY, 0};
+
+    cpu_set_call(&tracee->cpu, call, tracee->entered);
+    if (tracee->entered)
+        return stop;
+    cpu_jump(&tracee->cpu, pc);
+    do
+        stop = tracee_run(tracee);
+    while (stop.kind == STOP_PAUSED);
+    return stop;
+}
+
+struct stop tracee_proceed(struct tracee *tracee, bool probe)
+{
+    if (probe)
+        interrupt(tracee);
+    resume(tracee, PTRACE_SYSCALL, 0);
+    return next_stop(tracee, WATCHDOG_PATIENCE);
+}
+
+void tracee_skip(struct tracee *tracee)
+{
+    struct call call = cpu_call(&tracee->cpu, true);
+
+    if (!tracee->entered)
+        return;
+    call.number = -1;
+    cpu_set_call(&tracee->cpu, &call, true);
+    tracee_proceed(tracee, false);
+}
+
+void tracee_release(struct tracee *tracee)
+{
+    resume(tracee, PTRACE_CONT, 0);
+}
+
+void tracee_detach(struct tracee *tracee, pid_t pid)
+{
+    tgkill(pid, tracee->cpu.tid, SIGSTOP);
+    resume(tracee, PTRACE_DETACH, 0);
+}
+
+uint64_t tracee_mask(const struct tracee *tracee)
+{
+    uint64_t mask = 0;
+
+    ptrace(PTRACE_GETSIGMASK, tracee->cpu.tid, sizeof mask, &mask);
+    return mask;
+}
+
+void tracee_set_mask(const struct tracee *tracee, uint64_t mask)
+{
+    ptrace(PTRACE_SETSIGMASK, tracee->cpu.tid, sizeof mask, &mask);
+}
+
+static uint64_t pending_by_status(pid_t tid)
+{
+    static const char *const fields[] = {"\nSigPnd:", "\nShdPnd:"};
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", tid);
+    g_autofree char *text = NULL;
+    uint64_t pending = 0;
+
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        const char *field = strstr(text, fields[i]);
+
+        pending |= field ? g_ascii_strtoull(field + strlen(fields[i]), NULL, 16) : 0;
+    }
+    return pending;
+}
+
+uint64_t tracee_pending(const struct tracee *tracee)
+{
+    static const unsigned queues[] = {0, PTRACE_PEEKSIGINFO_SHARED};
+    siginfo_t queued[16];
+    uint64_t pending = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
+        struct __ptrace_peeksiginfo_args request = {.flags = queues[i], .nr = G_N_ELEMENTS(queued)};
+        long count = ptrace(PTRACE_PEEKSIGINFO, tracee->cpu.tid, &request, queued);
+
+        /* Peeking is the cheaper way, but quadratic in the length of the queue. */
+        if (count == request.nr)
+            return pending_by_status(tracee->cpu.tid);
+        while (count > 0)
+            pending |= signal_bit(queued[--count].si_signo);
+    }
+    return pending;
+}

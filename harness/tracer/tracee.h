@@ -1,0 +1,96 @@
+/* One thread under ptrace. It is stopped between any two of these calls. */
+#ifndef WAKECHECK_TRACEE_H
+#define WAKECHECK_TRACEE_H
+
+#include "x86/cpu.h"
+
+#include <signal.h>
+
+/* The kernel's private codes for a call that a signal cut short. */
+enum {
+    ERESTARTSYS = 512,
+    ERESTARTNOINTR = 513,
+    ERESTARTNOHAND = 514,
+    ERESTART_RESTARTBLOCK = 516
+};
+
+struct tracee {
+    struct cpu cpu;
+    bool entered; /* at a syscall-entry stop */
+};
+
+enum stop_kind {
+    STOP_ENTRY,
+    STOP_RETURN,
+    STOP_SIGNAL, /* about to take signal `value` */
+    STOP_PAUSED, /* as we asked: stepped or interrupted */
+    STOP_CLONE,  /* inside the call that made thread `value` */
+    STOP_EXEC,
+    STOP_GONE,  /* with wait status `value` */
+    STOP_STUCK, /* still in the kernel when the watchdog ran out; it can only be killed */
+};
+
+struct stop {
+    enum stop_kind kind;
+    int value;
+};
+
+/* A set of signals, as the kernel keeps it. */
+static inline uint64_t signal_bit(int signal_number)
+{
+    return UINT64_C(1) << (signal_number - 1);
+}
+
+/*
+ * Starts a program with default signal state, in a session of its own, and stops it before its
+ * first instruction. It and all it starts die with the caller.
+ */
+bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], GError **error);
+
+/* Takes over a thread that a tracee has just made. */
+void tracee_adopt(struct tracee *tracee, pid_t tid);
+
+/* Runs to the next syscall stop. Busy user code is paused when the watchdog has ticked twice. */
+struct stop tracee_run(struct tracee *tracee);
+
+/* Executes one instruction that is not a syscall. `mask` is the thread's signal mask. */
+struct stop tracee_step(struct tracee *tracee, uint64_t mask);
+
+/* At STOP_SIGNAL: lets the signal act, and pauses before any instruction of its handler. */
+struct stop tracee_deliver(struct tracee *tracee, int signal_number);
+
+/* Brings the thread to the entry stop of `call`, made by the syscall instruction at `pc`. */
+struct stop tracee_enter(struct tracee *tracee, uint64_t pc, const struct call *call);
+
+/* Goes on from an entry stop. With `probe`, a call that would sleep returns interrupted. */
+struct stop tracee_proceed(struct tracee *tracee, bool probe);
+
+/* Leaves an entry stop without making the call. */
+void tracee_skip(struct tracee *tracee);
+
+/* Lets the thread go on from an entry stop, expecting no further stop. */
+void tracee_release(struct tracee *tracee);
+
+/* Lets a thread go, to stop by job control so that a debugger can attach. */
+void tracee_detach(struct tracee *tracee, pid_t pid);
+
+uint64_t tracee_mask(const struct tracee *tracee);
+void tracee_set_mask(const struct tracee *tracee, uint64_t mask);
+uint64_t tracee_pending(const struct tracee *tracee);
+
+/* Waits for a thread that is dying, and returns its wait status. */
+int tracee_reap(pid_t tid);
+
+/* Collects the orphans of a run that is over. */
+void tracee_reap_strays(void);
+
+/* The watchdog ticks only between these, since its signal interrupts the caller's own calls. */
+void tracee_start_watchdog(void);
+void tracee_stop_watchdog(void);
+
+enum {
+    WATCHDOG_TICK_MS = 20,
+    WATCHDOG_PATIENCE = 500 /* ticks */
+};
+
+#endif
