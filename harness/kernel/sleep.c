@@ -101,7 +101,7 @@ static void complete(struct run *run, struct thread *thread, long result, bool s
     long number = thread->call.number;
     bool waits = wait_of(number)->form != NO_TIMEOUT;
 
-    run->epoch += !waits;
+    run->epoch += !waits || number == SYS_rt_sigtimedwait; /* which takes a pending signal */
     report_remaining(run, thread);
     call_return(run, thread, result);
     note_reaping(run, thread);
