@@ -2,8 +2,11 @@
 #include "kernel/kernel.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 /* Memory at argument `pointer`: `unit` bytes, times argument `count` if there is one. From 1. */
@@ -24,6 +27,8 @@ enum {
     PRIVATE = QUIET | CALL_PRIVATE,
     FD = CALL_DESCRIPTOR,
     OUTSIDE = CALL_INSTANT | CALL_OUTSIDE,
+    REMAPS = CALL_REMAPS,
+    ADDRESS = 128,
     PATH = 4096,
     STAT = 256,
     SIGINFO = 128,
@@ -38,7 +43,7 @@ static const struct facts table[] = {
     [SYS_readv] = {FD},
     [SYS_writev] = {FD},
     [SYS_sendto] = {SLEEPS | FD, {{2, 3, 1}, {5, 6, 1}}},
-    [SYS_recvfrom] = {SLEEPS | FD, {{2, 3, 1}, {5, 0, 128}, {6, 0, 4}}},
+    [SYS_recvfrom] = {SLEEPS | FD, {{2, 3, 1}, {5, 0, ADDRESS}, {6, 0, 4}}},
     [SYS_open] = {SLEEPS | CALL_PRIVATE, {{1, 0, PATH}}},
     [SYS_openat] = {SLEEPS | CALL_PRIVATE, {{2, 0, PATH}}},
     [SYS_close] = {INSTANT | FD | CALL_PRIVATE},
@@ -46,7 +51,26 @@ static const struct facts table[] = {
     [SYS_dup2] = {INSTANT | FD},
     [SYS_dup3] = {INSTANT | FD},
     [SYS_fcntl] = {SLEEPS | FD | CALL_PRIVATE, {{3, 0, 32}}},
-    [SYS_ioctl] = {FD | CALL_PRIVATE},
+    [SYS_ioctl] = {FD | CALL_PRIVATE, {{3, 0, 36}}},
+    [SYS_recvmsg] = {FD},
+    [SYS_sendmsg] = {FD},
+    [SYS_accept] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}},
+    [SYS_accept4] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}},
+    [SYS_shutdown] = {INSTANT | FD},
+    [SYS_listen] = {QUIET | FD},
+    [SYS_getsockopt] = {QUIET | FD, {{4, 0, 256}, {5, 0, 4}}},
+    [SYS_getsockname] = {QUIET | FD, {{2, 0, ADDRESS}, {3, 0, 4}}},
+    [SYS_close_range] = {INSTANT},
+    [SYS_fsync] = {QUIET | FD},
+    [SYS_fdatasync] = {QUIET | FD},
+    [SYS_pidfd_open] = {QUIET},
+    [SYS_prctl] = {CALL_INSTANT, {{2, 0, 16}}},
+    [SYS_setpgid] = {QUIET},
+    [SYS_getpgid] = {QUIET},
+    [SYS_setsid] = {QUIET},
+    [SYS_getpriority] = {QUIET},
+    [SYS_sched_getattr] = {QUIET, {{2, 3, 1}}},
+    [SYS_sched_setattr] = {QUIET, {{2, 0, 64}}},
     [SYS_lseek] = {PRIVATE | FD},
     [SYS_pipe] = {QUIET, {{1, 0, 8}}},
     [SYS_pipe2] = {QUIET, {{1, 0, 8}}},
@@ -100,23 +124,23 @@ static const struct facts table[] = {
     [SYS_timerfd_settime] = {QUIET | FD},
     [SYS_timerfd_gettime] = {QUIET | FD},
 
-    [SYS_clone] = {INSTANT},
+    [SYS_clone] = {INSTANT | REMAPS},
     [SYS_clone3] = {QUIET},
-    [SYS_fork] = {INSTANT},
-    [SYS_vfork] = {INSTANT},
+    [SYS_fork] = {INSTANT | REMAPS},
+    [SYS_vfork] = {INSTANT | REMAPS},
     [SYS_execve] = {CALL_PRIVATE},
-    [SYS_exit] = {INSTANT},
-    [SYS_exit_group] = {INSTANT},
+    [SYS_exit] = {INSTANT | REMAPS},
+    [SYS_exit_group] = {INSTANT | REMAPS},
     [SYS_set_tid_address] = {PRIVATE},
     [SYS_set_robust_list] = {PRIVATE},
     [SYS_rseq] = {PRIVATE},
     [SYS_arch_prctl] = {PRIVATE, {{2, 0, 8}}},
-    [SYS_brk] = {PRIVATE},
-    [SYS_mmap] = {PRIVATE},
-    [SYS_munmap] = {PRIVATE},
-    [SYS_mremap] = {PRIVATE},
-    [SYS_mprotect] = {PRIVATE},
-    [SYS_madvise] = {QUIET},
+    [SYS_brk] = {PRIVATE | REMAPS},
+    [SYS_mmap] = {PRIVATE | REMAPS},
+    [SYS_munmap] = {PRIVATE | REMAPS},
+    [SYS_mremap] = {PRIVATE | REMAPS},
+    [SYS_mprotect] = {PRIVATE | REMAPS},
+    [SYS_madvise] = {QUIET | REMAPS},
     [SYS_membarrier] = {QUIET},
 
     [SYS_getpid] = {PRIVATE},
@@ -159,7 +183,7 @@ static const struct facts table[] = {
     [SYS_mq_open] = {OUTSIDE},
     [SYS_msgget] = {OUTSIDE},
     [SYS_openat2] = {CALL_OUTSIDE},
-    [SYS_rename] = {OUTSIDE},
+    [SYS_rename] = {OUTSIDE | CALL_KNOWN, {{1, 0, PATH}, {2, 0, PATH}}},
     [SYS_renameat] = {OUTSIDE},
     [SYS_renameat2] = {OUTSIDE},
     [SYS_rmdir] = {OUTSIDE},
@@ -167,7 +191,7 @@ static const struct facts table[] = {
     [SYS_symlink] = {OUTSIDE},
     [SYS_symlinkat] = {OUTSIDE},
     [SYS_truncate] = {OUTSIDE},
-    [SYS_unlink] = {OUTSIDE},
+    [SYS_unlink] = {OUTSIDE | CALL_KNOWN, {{1, 0, PATH}}},
     [SYS_unlinkat] = {OUTSIDE},
 
     [SYS_io_uring_setup] = {CALL_UNMODELLED},
@@ -194,22 +218,76 @@ unsigned call_flags(long number)
     return facts_of(number)->flags;
 }
 
-void call_touch_buffers(struct run *run, struct thread *thread)
+static bool add(struct buffers *buffers, uint64_t address, uint64_t size)
 {
-    const struct facts *facts = facts_of(thread->call.number);
-    const uint64_t *arguments = thread->call.arguments;
+    if (buffers->count == BUFFER_LIMIT)
+        return false;
+    buffers->ranges[buffers->count++] = (struct range){address, size};
+    return true;
+}
 
-    if (!run->open_spans)
-        return;
-    if (!(facts->flags & CALL_KNOWN))
-        spans_touch_all(run, thread, true);
+static bool add_vector(struct buffers *buffers, struct memory *memory, uint64_t address,
+                       uint64_t count)
+{
+    bool fits = add(buffers, address, count * sizeof(struct iovec));
+
+    for (uint64_t i = 0; fits && i < count; i++, address += sizeof(struct iovec))
+        fits = add(buffers, memory_word(memory, address),
+                   memory_word(memory, address + sizeof address));
+    return fits;
+}
+
+static bool add_message(struct buffers *buffers, struct memory *memory, uint64_t address)
+{
+    struct msghdr message = {0};
+
+    memory_read(memory, address, &message, sizeof message);
+    return add(buffers, address, sizeof message) &&
+           add(buffers, (uintptr_t)message.msg_name, ADDRESS) &&
+           add(buffers, (uintptr_t)message.msg_control, message.msg_controllen) &&
+           add_vector(buffers, memory, (uintptr_t)message.msg_iov, message.msg_iovlen);
+}
+
+bool call_buffers(struct thread *thread, const struct call *call, struct buffers *buffers)
+{
+    const struct facts *facts = facts_of(call->number);
+    const uint64_t *arguments = call->arguments;
+    uint32_t command = (uint32_t)arguments[1];
+
+    buffers->count = 0;
+    buffers->written = call->number != SYS_write && call->number != SYS_writev &&
+                       call->number != SYS_sendto && call->number != SYS_sendmsg;
     for (size_t i = 0; i < G_N_ELEMENTS(facts->buffers) && facts->buffers[i].pointer; i++) {
         const struct buffer *buffer = &facts->buffers[i];
         uint64_t count = buffer->count ? (uint32_t)arguments[buffer->count - 1] : 1;
 
-        spans_touch(run, thread,
-                    (struct range){arguments[buffer->pointer - 1], count * buffer->unit},
-                    thread->call.number != SYS_write);
+        g_autofree char *path =
+            buffer->unit == PATH ? memory_string(memory_of(thread), arguments[buffer->pointer - 1])
+                                 : NULL;
+
+        add(buffers, arguments[buffer->pointer - 1],
+            path ? strlen(path) + 1 : count * buffer->unit);
+    }
+    switch (call->number) {
+    case SYS_readv:
+    case SYS_writev:
+        return add_vector(buffers, memory_of(thread), arguments[1], arguments[2]);
+    case SYS_recvmsg:
+    case SYS_sendmsg:
+        return add_message(buffers, memory_of(thread), arguments[1]);
+    case SYS_select:
+    case SYS_pselect6:
+        return (uint32_t)arguments[0] <= FD_SETSIZE;
+    case SYS_fcntl:
+        return command != F_SETOWN && command != F_SETOWN_EX && command != F_NOTIFY &&
+               command != F_SETLEASE;
+    case SYS_ioctl:
+        return command == FIONREAD || command == FIONBIO || command == FIOCLEX ||
+               command == TCGETS || command == TIOCGWINSZ;
+    case SYS_prctl:
+        return (int)arguments[0] == PR_SET_NAME || (int)arguments[0] == PR_GET_NAME;
+    default:
+        return facts->flags & CALL_KNOWN;
     }
 }
 

@@ -61,10 +61,36 @@ static bool enter(struct run *run, struct thread *thread, const struct call *cal
     return false;
 }
 
+static void forget_buffers(struct run *run, struct thread *thread, const struct call *call)
+{
+    struct buffers buffers;
+    bool known = call_buffers(thread, call, &buffers);
+
+    run->expects_signals |= !known;
+    if (!known || run->shares_memory || run->result.touched_world ||
+        (call_flags(call->number) & CALL_REMAPS))
+        memory_sync();
+    for (size_t i = 0; known && buffers.written && i < buffers.count; i++)
+        memory_forget(memory_of(thread), buffers.ranges[i]);
+}
+
+void call_touch_buffers(struct run *run, struct thread *thread)
+{
+    struct buffers buffers;
+
+    if (!run->open_spans)
+        return;
+    if (!call_buffers(thread, &thread->call, &buffers))
+        spans_touch_all(run, thread, true);
+    for (size_t i = 0; i < buffers.count; i++)
+        spans_touch(run, thread, buffers.ranges[i], buffers.written);
+}
+
 bool call_really(struct run *run, struct thread *thread, struct call *call, bool probe)
 {
     struct stop stop;
 
+    call_touch_buffers(run, thread);
     if (!enter(run, thread, call))
         return false;
     stop = tracee_proceed(&thread->tracee, probe);
@@ -73,6 +99,7 @@ bool call_really(struct run *run, struct thread *thread, struct call *call, bool
         stop = tracee_proceed(&thread->tracee, false);
     }
     call->result = cpu_result(cpu_of(thread));
+    forget_buffers(run, thread, call);
     if (stop.kind != STOP_RETURN)
         kernel_unexpected(run, thread, stop);
     return stop.kind == STOP_RETURN;
@@ -182,6 +209,11 @@ static void dispatch(struct run *run, struct thread *thread)
     case SYS_pidfd_send_signal:
         call_return(run, thread, -ENOSYS);
         break;
+    case SYS_getpid:
+    case SYS_gettid:
+        call_return(run, thread,
+                    thread->call.number == SYS_getpid ? thread->process->pid : cpu_of(thread)->tid);
+        break;
     case SYS_sched_yield:
         call_return(run, thread, 0);
         sleep_note_turn(run, thread, 1, true);
@@ -239,7 +271,6 @@ void kernel_call(struct run *run, struct thread *thread)
     if (number != SYS_clock_gettime && number != SYS_gettimeofday && number != SYS_time)
         stores_drain(run, thread);
     run->calls++;
-    call_touch_buffers(run, thread);
     dispatch(run, thread);
     if (!judge_is_circling(run->result.judge, thread->number))
         run->activity++;

@@ -20,6 +20,8 @@ void kernel_unexpected(struct run *run, struct thread *thread, struct stop stop)
 bool call_really(struct run *run, struct thread *thread, struct call *call, bool probe);
 /* The same for the thread's own call, which is then over. False also if it failed. */
 bool call_through(struct run *run, struct thread *thread);
+/* Adds its buffers to the footprints being collected. */
+void call_touch_buffers(struct run *run, struct thread *thread);
 /* Ends the thread's call. */
 void call_return(struct run *run, struct thread *thread, long result);
 /* Access to the thread's memory on behalf of its call. */
@@ -37,11 +39,25 @@ enum call_flag {
     CALL_PRIVATE = 8,     /* a later fork is as good as if it had made the call itself */
     CALL_DESCRIPTOR = 16, /* its first argument is one */
     CALL_UNMODELLED = 32,
+    CALL_REMAPS = 128, /* memory may change wholesale */
     CALL_OUTSIDE = 64, /* it changes what other programs can see */
 };
 
 unsigned call_flags(long number);
-void call_touch_buffers(struct run *run, struct thread *thread);
+
+enum {
+    BUFFER_LIMIT = 24
+};
+
+struct buffers {
+    size_t count;
+    bool written;
+    struct range ranges[BUFFER_LIMIT];
+};
+
+/* The memory that a call may touch. False if that is not known. */
+bool call_buffers(struct thread *thread, const struct call *call, struct buffers *buffers);
+
 bool call_is_private(struct thread *thread);
 bool call_reaches_outside(struct thread *thread);
 

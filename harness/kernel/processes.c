@@ -87,6 +87,7 @@ static void leave(struct run *run, struct thread *thread, struct call call)
     /* A first thread that exits stays a zombie for as long as the others live. */
     if (cpu_of(thread)->tid != thread->process->pid)
         tracee_reap(cpu_of(thread)->tid);
+    memory_sync();
     end_thread(run, thread);
 }
 
@@ -146,6 +147,7 @@ static void make_child(struct run *run, struct thread *thread)
     flags = call.arguments[0];
     call.arguments[0] &= ~(uint64_t)(CLONE_VFORK | CLONE_UNTRACED);
     thread->offspring = 0;
+    cpu_return_vectors(cpu_of(thread));
     if (!call_really(run, thread, &call, false))
         return;
     if (call.result == -ERESTARTNOINTR) { /* a signal from outside came first */
@@ -209,6 +211,7 @@ static void execute(struct run *run, struct thread *thread)
         return;
     }
     thread->offspring = 0;
+    cpu_return_vectors(cpu_of(thread));
     if (!call_really(run, thread, &call, false))
         return;
     if (thread->offspring != -1) {

@@ -5,9 +5,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* An empty set stays empty until something is sent, unless the kernel may send unasked. */
 uint64_t signals_pending(struct run *run, struct thread *thread)
 {
-    if (thread->pending_epoch != run->epoch)
+    if (thread->pending_epoch != run->epoch &&
+        (thread->pending || thread->pending_epoch < run->sent_epoch || run->expects_signals))
         thread->pending = tracee_pending(&thread->tracee);
     thread->pending_epoch = run->epoch;
     return thread->pending;
@@ -17,7 +19,7 @@ void signals_note(struct run *run, struct process *process, int signal_number, b
 {
     struct thread *thread = process_live_thread(run, process);
 
-    run->epoch++;
+    run->sent_epoch = ++run->epoch;
     run->activity++;
     if (thread)
         run_emit(run, thread, (struct event){EVENT_SENT, .values = {signal_number, by_harness}});
@@ -57,11 +59,13 @@ int signals_accept(struct run *run, struct thread *thread, int signal_number)
     stores_drain(run, thread);
     stop = tracee_deliver(&thread->tracee, signal_number);
     for (size_t i = 0; i < run->threads->len; i++)
-        thread_at(run, i)->pending_epoch = 0;
+        if (thread_at(run, i)->pending)
+            thread_at(run, i)->pending_epoch = 0;
     if (stop.kind != STOP_PAUSED)
         kernel_unexpected(run, thread, stop);
     if (stop.kind != STOP_PAUSED || cpu_sp(cpu_of(thread)) == sp)
         return 0;
+    memory_forget(memory_of(thread), (struct range){cpu_sp(cpu_of(thread)), CPU_LARGEST_FRAME});
     thread->mask = tracee_mask(&thread->tracee);
     process->handled &= ~(process->one_shot & signal_bit(signal_number));
     return signal_number;
@@ -69,12 +73,11 @@ int signals_accept(struct run *run, struct thread *thread, int signal_number)
 
 int signals_take(struct run *run, struct thread *thread)
 {
-    struct stop stop = tracee_run(&thread->tracee);
+    struct stop stop = tracee_meet(&thread->tracee);
 
     if (stop.kind == STOP_SIGNAL)
         return signals_accept(run, thread, stop.value);
-    if (stop.kind != STOP_PAUSED)
-        kernel_unexpected(run, thread, stop);
+    kernel_unexpected(run, thread, stop);
     return 0;
 }
 
@@ -111,6 +114,29 @@ static void change_action(struct run *run, struct thread *thread)
     set_bit(&process->one_shot, bit, flags & SA_RESETHAND);
     if (!(process->handled & bit))
         run->epoch++; /* a pending signal may have been discarded */
+}
+
+/* One request to ptrace sets the real mask for less than the call would cost. */
+static long change_mask(struct run *run, struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    const uint64_t old = thread->mask;
+    int how = (int)arguments[0];
+    uint64_t set = 0;
+
+    if (arguments[3] != sizeof set ||
+        (arguments[1] && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
+        return -EINVAL;
+    if (arguments[1]) {
+        if (!call_read(run, thread, arguments[1], &set, sizeof set))
+            return -EFAULT;
+        thread->mask = how == SIG_BLOCK ? old | set : how == SIG_UNBLOCK ? old & ~set : set;
+        thread->mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
+    }
+
+    if (thread->mask != old)
+        tracee_set_mask(&thread->tracee, thread->mask);
+    return !arguments[2] || call_write(run, thread, arguments[2], &old, sizeof old) ? 0 : -EFAULT;
 }
 
 static void note_sent(struct run *run, struct process *process, int signal_number)
@@ -173,12 +199,10 @@ void signals_call(struct run *run, struct thread *thread)
     if (call.number == SYS_rt_sigaction) {
         change_action(run, thread);
     } else if (call.number == SYS_rt_sigprocmask) {
-        if (!call_really(run, thread, &call, false))
-            return;
-        thread->mask = tracee_mask(&thread->tracee);
-        call_return(run, thread, call.result);
+        call_return(run, thread, change_mask(run, thread));
     } else if (call.number == SYS_rt_sigreturn) {
         handler_return(run, thread);
+        cpu_of(thread)->vectors_loaded = false; /* the frame's replace them */
         if (call_really(run, thread, &call, false))
             thread->mask = tracee_mask(&thread->tracee);
     } else {

@@ -102,6 +102,7 @@ static void complete(struct run *run, struct thread *thread, long result, bool s
     bool waits = wait_of(number)->form != NO_TIMEOUT;
 
     run->epoch += !waits || number == SYS_rt_sigtimedwait; /* which takes a pending signal */
+    run->sent_epoch = result == -EPIPE || result == -EFBIG ? run->epoch : run->sent_epoch;
     report_remaining(run, thread);
     call_return(run, thread, result);
     note_reaping(run, thread);
@@ -191,7 +192,6 @@ static void attempt(struct run *run, struct thread *thread)
             complete(run, thread, call.result, slept);
             return;
         }
-        thread->pending_epoch = 0;
         signalled = signals_pending(run, thread) & ~thread->sleep.mask;
         if (signalled && interrupt(run, thread, call.result))
             return;
@@ -256,7 +256,6 @@ void sleep_retry(struct run *run, struct thread *thread)
     bool on_futex = thread->state == THREAD_ON_FUTEX;
 
     if (thread->state == THREAD_IN_KERNEL) {
-        call_touch_buffers(run, thread);
         attempt(run, thread);
     } else if (thread->sleep.deadline <= run->now) {
         call_return(run, thread, on_futex ? -ETIMEDOUT : 0);

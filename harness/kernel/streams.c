@@ -55,6 +55,7 @@ static void print(struct run *run, struct thread *thread)
 {
     g_autoptr(GString) bytes = written_bytes(thread, thread->call.number == SYS_writev);
 
+    call_touch_buffers(run, thread);
     run->output_size += bytes->len;
     if (run->output_size > OUTPUT_LIMIT)
         run_give_up(run, "a run prints more than %d MiB", OUTPUT_LIMIT >> 20);

@@ -54,6 +54,8 @@ static char *descriptor_role(const struct thread *thread, int descriptor)
 
     if (descriptor >= 0 && descriptor < 3)
         return g_strdup(standard[descriptor]);
+    if (g_str_has_prefix(kind, "/dev/pts/"))
+        return g_strdup("stdout");
     if (g_str_has_prefix(kind, "anon_inode:["))
         kind += strlen("anon_inode:[");
     if (kind[0] == '/')

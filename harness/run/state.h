@@ -136,8 +136,10 @@ struct run {
     struct thread *next; /* chosen by an event */
     bool yielding;
     unsigned long order;
-    unsigned long epoch;    /* counts what could end a sleep */
-    unsigned long activity; /* counts what could end a spin */
+    unsigned long epoch;      /* counts what could end a sleep */
+    unsigned long sent_epoch; /* when a signal was last sent */
+    bool expects_signals;     /* a call may have asked the kernel for some, such as SIGIO */
+    unsigned long activity;   /* counts what could end a spin */
     unsigned long calls;
     bool shares_memory; /* between processes */
 

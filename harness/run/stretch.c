@@ -90,12 +90,15 @@ static bool reach_landmarks(struct run *run, struct thread *thread)
     return reached;
 }
 
-/* For what the harness does not execute itself. Nothing is known of the memory it touched. */
-static enum ending single_step(struct run *run, struct thread *thread)
+/* For what the harness does not execute itself. */
+static enum ending single_step(struct run *run, struct thread *thread, struct effect *effect)
 {
     struct stop stop = tracee_step(&thread->tracee, thread->mask);
 
-    spans_touch_all(run, thread, true);
+    if (effect->flags & EFFECT_OPAQUE)
+        spans_touch_all(run, thread, true);
+    spans_touch(run, thread, effect->read, effect->write.size > 0);
+    effect->write.size = CPU_WIDEST_STORE + 1; /* it may have changed state that we do not see */
     stores_drain(run, thread);
     if (stop.kind == STOP_PAUSED)
         return GOES_ON;
@@ -133,7 +136,6 @@ static enum ending step(struct run *run, struct thread *thread, struct cursor *c
         if (thread->handler_count && handler_watch(run, thread, effect))
             flags = POINT_BARRIER;
     } else {
-        effect->read.size = effect->write.size = effect->flags = 0;
         flags = POINT_BARRIER;
     }
     if (cursor->records)
@@ -141,7 +143,7 @@ static enum ending step(struct run *run, struct thread *thread, struct cursor *c
     if (outcome == CPU_FOREIGN)
         run_give_up(run, "the subject makes a 32-bit system call, which is not modelled");
     if (outcome == CPU_DECLINED)
-        return single_step(run, thread);
+        return single_step(run, thread, effect);
     return outcome == CPU_AT_SYSCALL ? AT_SYSCALL : GOES_ON;
 }
 

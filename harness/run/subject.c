@@ -65,6 +65,7 @@ static void keep_origin(struct subject *subject, struct run *run)
     cpu_set_call(cpu_of(origin), &origin->call, false);
     cpu_jump(cpu_of(origin), origin->call_pc);
     memory_sync();
+    cpu_return_vectors(cpu_of(origin));
     origin->process->relocated = false;
     subject->calls = run->calls;
     subject->now = run->now;

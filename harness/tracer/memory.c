@@ -37,7 +37,7 @@ static struct iovec remote(uint64_t address, size_t size)
     return (struct iovec){GSIZE_TO_POINTER(address), size};
 }
 
-static void flush(void)
+void memory_flush(void)
 {
     struct iovec here[DIRTY_LIMIT];
     struct iovec there[DIRTY_LIMIT];
@@ -59,13 +59,29 @@ static void flush(void)
 
 void memory_sync(void)
 {
-    flush();
+    memory_flush();
     epoch++;
+}
+
+void memory_forget(struct memory *memory, struct range range)
+{
+    uint64_t address = range.address - range.address % MEMORY_PAGE;
+
+    memory_flush();
+    if (range.size > (uint64_t)MEMORY_RECENT * MEMORY_PAGE)
+        epoch++;
+    for (int i = 0; i <= MEMORY_RECENT && address < range.address + range.size;
+         i++, address += MEMORY_PAGE) {
+        struct page *page = g_hash_table_lookup(memory->pages, &address);
+
+        if (page)
+            page->epoch = 0;
+    }
 }
 
 static void drop_pages(struct memory *memory)
 {
-    flush();
+    memory_flush();
     g_hash_table_remove_all(memory->pages);
     memset(memory->recent, 0, sizeof memory->recent);
 }
@@ -90,7 +106,7 @@ static void clear(void *data)
 {
     struct memory *memory = data;
 
-    flush();
+    memory_flush();
     g_hash_table_unref(memory->pages);
     g_array_unref(memory->mappings);
 }
@@ -179,7 +195,7 @@ static void soil(struct memory *memory, struct page *page, size_t start, size_t 
 {
     if (page->dirty_end == 0) {
         if (dirty_count == DIRTY_LIMIT || dirty_memory != memory)
-            flush();
+            memory_flush();
         dirty_memory = memory;
         dirty[dirty_count++] = page;
         page->dirty_start = start;

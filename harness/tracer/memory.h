@@ -41,7 +41,10 @@ bool memory_write(struct memory *memory, uint64_t address, const void *bytes, si
 uint64_t memory_word(struct memory *memory, uint64_t address);
 char *memory_string(struct memory *memory, uint64_t address);
 
-/* Writes every pending store out and forgets what was read, in all address spaces. */
+/* Writes every pending store out. */
+void memory_flush(void);
+/* Also forgets what was read: of one range, or of all address spaces. */
+void memory_forget(struct memory *memory, struct range range);
 void memory_sync(void);
 
 /* Call when a mapping was removed, replaced or given other rights. */

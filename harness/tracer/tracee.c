@@ -8,6 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    SYSCALL_TRAP = SIGTRAP | 0x80
+};
+
 /* Statuses that arrived while we waited for another thread. */
 static GHashTable *early;
 
@@ -92,8 +96,9 @@ static struct stop interpret(struct tracee *tracee, int status)
 
     if (!WIFSTOPPED(status))
         return (struct stop){STOP_GONE, status};
-    cpu_load(&tracee->cpu);
-    if (WSTOPSIG(status) == (SIGTRAP | 0x80)) {
+    if (!tracee->entering || WSTOPSIG(status) != SYSCALL_TRAP)
+        cpu_load(&tracee->cpu);
+    if (WSTOPSIG(status) == SYSCALL_TRAP) {
         tracee->entered = !tracee->entered;
         return (struct stop){tracee->entered ? STOP_ENTRY : STOP_RETURN, 0};
     }
@@ -122,9 +127,16 @@ static struct stop next_stop(struct tracee *tracee, int ticks)
 /* A request fails only for a thread that has been killed, and the next wait will say so. */
 static void resume(struct tracee *tracee, enum __ptrace_request request, int signal_number)
 {
-    memory_sync();
+    memory_flush();
     cpu_store(&tracee->cpu);
     ptrace(request, tracee->cpu.tid, NULL, GINT_TO_POINTER(signal_number));
+}
+
+/* Before the thread runs any of its own code. */
+static void hand_back(struct tracee *tracee)
+{
+    memory_sync();
+    cpu_return_vectors(&tracee->cpu);
 }
 
 static void interrupt(const struct tracee *tracee)
@@ -143,6 +155,7 @@ struct stop tracee_run(struct tracee *tracee)
     struct stop stop;
     struct call call;
 
+    hand_back(tracee);
     resume(tracee, PTRACE_SYSCALL, 0);
     stop = next_stop(tracee, 2);
     if (stop.kind != STOP_STUCK)
@@ -173,6 +186,7 @@ struct stop tracee_step(struct tracee *tracee, uint64_t mask)
     bool blocked = mask & signal_bit(SIGTRAP);
     struct stop stop;
 
+    hand_back(tracee);
     if (blocked)
         tracee_set_mask(tracee, mask & ~signal_bit(SIGTRAP));
     do {
@@ -186,8 +200,20 @@ struct stop tracee_step(struct tracee *tracee, uint64_t mask)
     return stop;
 }
 
+struct stop tracee_meet(struct tracee *tracee)
+{
+    struct stop stop;
+
+    do {
+        resume(tracee, PTRACE_SYSCALL, 0);
+        stop = next_stop(tracee, WATCHDOG_PATIENCE);
+    } while (stop.kind == STOP_PAUSED);
+    return stop;
+}
+
 struct stop tracee_deliver(struct tracee *tracee, int signal_number)
 {
+    cpu_return_vectors(&tracee->cpu);
     interrupt(tracee);
     resume(tracee, PTRACE_SYSCALL, signal_number);
     return next_stop(tracee, WATCHDOG_PATIENCE);
@@ -201,9 +227,9 @@ struct stop tracee_enter(struct tracee *tracee, uint64_t pc, const struct call *
     if (tracee->entered)
         return stop;
     cpu_jump(&tracee->cpu, pc);
-    do
-        stop = tracee_run(tracee);
-    while (stop.kind == STOP_PAUSED);
+    tracee->entering = true;
+    stop = tracee_meet(tracee);
+    tracee->entering = false;
     return stop;
 }
 
@@ -233,6 +259,7 @@ void tracee_release(struct tracee *tracee)
 
 void tracee_detach(struct tracee *tracee, pid_t pid)
 {
+    hand_back(tracee);
     tgkill(pid, tracee->cpu.tid, SIGSTOP);
     resume(tracee, PTRACE_DETACH, 0);
 }

@@ -16,7 +16,8 @@ enum {
 
 struct tracee {
     struct cpu cpu;
-    bool entered; /* at a syscall-entry stop */
+    bool entering; /* on its way into a call that we have set up */
+    bool entered;  /* at a syscall-entry stop */
 };
 
 enum stop_kind {
@@ -56,13 +57,17 @@ struct stop tracee_run(struct tracee *tracee);
 /* Executes one instruction that is not a syscall. `mask` is the thread's signal mask. */
 struct stop tracee_step(struct tracee *tracee, uint64_t mask);
 
+/* Runs to a stop that comes before any instruction, as that for a pending signal does. */
+struct stop tracee_meet(struct tracee *tracee);
+
 /* At STOP_SIGNAL: lets the signal act, and pauses before any instruction of its handler. */
 struct stop tracee_deliver(struct tracee *tracee, int signal_number);
 
 /* Brings the thread to the entry stop of `call`, made by the syscall instruction at `pc`. */
 struct stop tracee_enter(struct tracee *tracee, uint64_t pc, const struct call *call);
 
-/* Goes on from an entry stop. With `probe`, a call that would sleep returns interrupted. */
+/* Goes on from an entry stop. With `probe`, a call that would sleep returns interrupted.
+ * What the call writes to memory is the caller's to forget. */
 struct stop tracee_proceed(struct tracee *tracee, bool probe);
 
 /* Leaves an entry stop without making the call. */

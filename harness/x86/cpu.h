@@ -9,6 +9,7 @@
 enum {
     CPU_RED_ZONE = 128,
     CPU_WIDEST_STORE = 64,
+    CPU_LARGEST_FRAME = 16384, /* of a signal */
     CPU_CALL_ARGUMENTS = 6,
     CPU_UNWIND_REGISTERS = 17,
 };
@@ -32,6 +33,8 @@ struct call {
 /* Load after each stop, and store before each resume. */
 void cpu_load(struct cpu *cpu);
 void cpu_store(struct cpu *cpu);
+/* The vector registers stay with us across plain syscalls, and go back before anything else. */
+void cpu_return_vectors(struct cpu *cpu);
 void cpu_clear(struct cpu *cpu);
 void cpu_restore(struct cpu *cpu, const struct user_regs_struct *registers);
 
@@ -90,7 +93,8 @@ enum effect_flag {
     EFFECT_FENCE = 1,    /* drains the store buffer */
     EFFECT_TRANSFER = 2, /* a call or an unconditional jump */
     EFFECT_RETURN = 4,
-    EFFECT_PAUSE = 8, /* a hint that the thread is waiting for another */
+    EFFECT_OPAQUE = 16, /* declined, and its accesses are not known */
+    EFFECT_PAUSE = 8,   /* a hint that the thread is waiting for another */
 };
 
 /* What one instruction did. */

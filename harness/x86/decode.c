@@ -178,6 +178,12 @@ static enum operation classify(struct instruction *instruction,
         return classify_string(instruction, decoded);
     if (suits_host(instruction, decoded, operands))
         return OPERATION_HOST;
+    if (decoded->meta.category == ZYDIS_CATEGORY_X87_ALU ||
+        decoded->meta.category == ZYDIS_CATEGORY_FCMOV ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_STMXCSR ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_LDMXCSR || decoded->mnemonic == ZYDIS_MNEMONIC_CPUID ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_RDTSC)
+        return OPERATION_DECLINE_PLAIN;
     return classify_control(instruction, decoded);
 }
 

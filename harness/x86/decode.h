@@ -6,6 +6,7 @@
 
 enum operation {
     OPERATION_DECLINE,
+    OPERATION_DECLINE_PLAIN, /* but it touches no memory beside its operand */
     OPERATION_FOREIGN,
     OPERATION_SYSCALL,
     OPERATION_NOTHING,

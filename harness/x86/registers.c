@@ -23,7 +23,6 @@ void cpu_load(struct cpu *cpu)
 {
     ptrace(PTRACE_GETREGS, cpu->tid, NULL, &cpu->registers);
     cpu->changed = false;
-    cpu->vectors_loaded = false;
 }
 
 bool cpu_load_vectors(struct cpu *cpu)
@@ -43,12 +42,16 @@ void cpu_store(struct cpu *cpu)
 {
     if (cpu->changed)
         ptrace(PTRACE_SETREGS, cpu->tid, NULL, &cpu->registers);
+    cpu->changed = false;
+}
+
+void cpu_return_vectors(struct cpu *cpu)
+{
     if (cpu->vectors_loaded) {
         struct iovec area = {cpu->vectors, vector_area_size};
 
         ptrace(PTRACE_SETREGSET, cpu->tid, NT_X86_XSTATE, &area);
     }
-    cpu->changed = false;
     cpu->vectors_loaded = false;
 }
 

@@ -205,8 +205,15 @@ enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect
         return CPU_AT_SYSCALL;
     if (instruction->operation == OPERATION_FOREIGN)
         return CPU_FOREIGN;
-    if (!execute(&machine, cpu, &next_pc))
+    if (instruction->operation == OPERATION_DECLINE_PLAIN) {
+        effect->read = (struct range){operand_address(&machine), instruction->size};
+        effect->write = instruction->writes ? effect->read : effect->write;
         return CPU_DECLINED;
+    }
+    if (!execute(&machine, cpu, &next_pc)) {
+        effect->flags = EFFECT_OPAQUE;
+        return CPU_DECLINED;
+    }
     cpu_jump(cpu, next_pc);
     return CPU_DONE;
 }
