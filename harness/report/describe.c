@@ -97,8 +97,10 @@ void describe_verdicts(GString *out, const json_t *document)
 static int place_width(const json_t *place)
 {
     g_autofree char *where = describe_place(place);
+    const json_t *inner = json_object_get(place, "inner");
+    int inner_width = json_is_object(inner) ? place_width(inner) : 0;
 
-    return (int)strlen(where);
+    return MAX((int)strlen(where), inner_width);
 }
 
 static void describe_side(GString *out, const char *label, const json_t *place, int width)
