@@ -74,6 +74,8 @@ static void judge_exit(struct judge *judge, const struct event *event)
                       ? !WIFSIGNALED(status) || WTERMSIG(status) == program->signal_number
                       : program->exit_status == judge->verdict.exit_status;
 
+    /* Virtual time may have run on to the program's natural end. */
+    proper |= judge->verdict.overdue;
     if (!proper && WIFSIGNALED(status))
         violate(judge, KIND_CRASH, event->thread, NULL, "killed by %s",
                 signal_name(WTERMSIG(status)));

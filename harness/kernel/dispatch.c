@@ -91,6 +91,7 @@ bool call_really(struct run *run, struct thread *thread, struct call *call, bool
     struct stop stop;
 
     call_touch_buffers(run, thread);
+    identity_before_call(run, thread, call);
     if (!enter(run, thread, call))
         return false;
     stop = tracee_proceed(&thread->tracee, probe);
@@ -100,7 +101,9 @@ bool call_really(struct run *run, struct thread *thread, struct call *call, bool
     }
     call->result = cpu_result(cpu_of(thread));
     forget_buffers(run, thread, call);
-    if (stop.kind != STOP_RETURN)
+    if (stop.kind == STOP_RETURN)
+        identity_after_call(run, thread, call);
+    else
         kernel_unexpected(run, thread, stop);
     return stop.kind == STOP_RETURN;
 }
@@ -171,6 +174,7 @@ static void dispatch(struct run *run, struct thread *thread)
     case SYS_timer_settime:
     case SYS_timer_gettime:
     case SYS_timer_delete:
+    case SYS_timer_getoverrun:
     case SYS_timerfd_create:
     case SYS_timerfd_settime:
     case SYS_timerfd_gettime:
@@ -212,7 +216,8 @@ static void dispatch(struct run *run, struct thread *thread)
     case SYS_getpid:
     case SYS_gettid:
         call_return(run, thread,
-                    thread->call.number == SYS_getpid ? thread->process->pid : cpu_of(thread)->tid);
+                    identity_of(run, thread->call.number == SYS_getpid ? thread->process->pid
+                                                                       : cpu_of(thread)->tid));
         break;
     case SYS_sched_yield:
         call_return(run, thread, 0);

@@ -125,9 +125,24 @@ void process_end(struct run *run, struct thread *thread);
 void process_died(struct run *run, struct thread *thread, int status);
 int process_reap(struct run *run, struct process *process);
 
+/* identity.c. The subject knows thread N as FIRST_IDENTITY + N, and the harness as its parent. */
+enum {
+    FIRST_IDENTITY = 5000001,
+    PARENT_IDENTITY = FIRST_IDENTITY - 1
+};
+
+pid_t identity_of(const struct run *run, pid_t real);
+pid_t identity_resolve(const struct run *run, pid_t identity);
+pid_t identity_resolve_group(const struct run *run, pid_t identity);
+void identity_before_call(const struct run *run, struct thread *thread, struct call *call);
+void identity_after_call(const struct run *run, struct thread *thread, struct call *call);
+/* Replaces the real pid that the kernel has stored there, or in that siginfo. */
+void identity_disguise(const struct run *run, struct thread *thread, uint64_t address);
+void identity_disguise_info(const struct run *run, struct thread *thread, uint64_t address);
+
 /* streams.c */
 bool streams_call(struct run *run, struct thread *thread);
-void streams_after_call(struct run *run, struct thread *thread);
+long streams_after_call(struct run *run, struct thread *thread, long result);
 GString *written_bytes(struct thread *thread, bool gathered);
 char *descriptor_path(const struct thread *thread, uint64_t descriptor);
 

@@ -60,7 +60,7 @@ void process_died(struct run *run, struct thread *thread, int status)
     if (process->parent && (process->parent->ignored & signal_bit(SIGCHLD)) &&
         process->parent->thread_count > 0)
         run_emit(run, process_live_thread(run, process->parent),
-                 (struct event){EVENT_REAPED, .values = {process->pid}});
+                 (struct event){EVENT_REAPED, .values = {identity_of(run, process->pid)}});
     run->over |= process->number == 0;
 }
 
@@ -135,6 +135,7 @@ static void make_child(struct run *run, struct thread *thread)
     struct call call = thread->call;
     struct process *process = thread->process;
     struct thread *child = NULL;
+    pid_t identity = FIRST_IDENTITY + (pid_t)run->threads->len;
     uint64_t flags = 0;
 
     if (run->threads->len == THREAD_LIMIT) {
@@ -142,10 +143,13 @@ static void make_child(struct run *run, struct thread *thread)
         return;
     }
     if (call.number != SYS_clone)
-        call = call_clone(call.number == SYS_vfork ? CLONE_VM | CLONE_VFORK | SIGCHLD : SIGCHLD, 0);
+        call = (struct call){
+            SYS_clone,
+            .arguments = {call.number == SYS_vfork ? CLONE_VM | CLONE_VFORK | SIGCHLD : SIGCHLD}};
     /* The wait of a vfork is ours to keep, so that the child can be scheduled. */
     flags = call.arguments[0];
-    call.arguments[0] &= ~(uint64_t)(CLONE_VFORK | CLONE_UNTRACED);
+    call.arguments[0] &=
+        ~(uint64_t)(CLONE_VFORK | CLONE_UNTRACED | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID);
     thread->offspring = 0;
     cpu_return_vectors(cpu_of(thread));
     if (!call_really(run, thread, &call, false))
@@ -156,19 +160,22 @@ static void make_child(struct run *run, struct thread *thread)
         run->epoch++;
         return;
     }
-    call_return(run, thread, call.result);
+    call_return(run, thread, thread->offspring > 0 ? identity : call.result);
     if (thread->offspring <= 0)
         return;
     if (!(flags & CLONE_THREAD))
         process = fork_process(run, thread, thread->offspring, flags);
-    spans_touch(run, thread, (struct range){call.arguments[2], sizeof(pid_t)}, true);
+
     child = thread_add(run, process, thread->offspring);
     tracee_adopt(&child->tracee, thread->offspring);
     inherit(child, thread, flags);
+    if (flags & CLONE_PARENT_SETTID)
+        call_write(run, thread, call.arguments[2], &identity, sizeof identity);
+    if (flags & CLONE_CHILD_SETTID)
+        call_write(run, child, call.arguments[3], &identity, sizeof identity);
     if (!(flags & CLONE_THREAD))
-        run_emit(
-            run, thread,
-            (struct event){EVENT_FORK, .values = {process->number, process->pid, child->number}});
+        run_emit(run, thread,
+                 (struct event){EVENT_FORK, .values = {process->number, identity, child->number}});
     if (flags & CLONE_VFORK)
         thread->state = THREAD_IN_VFORK;
 }
@@ -233,9 +240,10 @@ static void execute(struct run *run, struct thread *thread)
     process->memory = memory_new(process->pid, NULL);
     process->image = image_new();
     process->relocated = is_randomised(process->pid);
-    process->handled = process->one_shot = process->random_descriptors = 0;
+    process->handled = process->one_shot = 0;
+    memset(process->noisy_files, 0, sizeof process->noisy_files);
     thread->call_pc = thread->clear_tid = thread->jump = 0;
-    run->subject->knows_itself = false;
+    run->subject->too_far = false;
     run->epoch++;
     process_prepare_image(thread);
     release_vfork_parent(process);

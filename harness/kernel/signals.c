@@ -66,6 +66,7 @@ int signals_accept(struct run *run, struct thread *thread, int signal_number)
     if (stop.kind != STOP_PAUSED || cpu_sp(cpu_of(thread)) == sp)
         return 0;
     memory_forget(memory_of(thread), (struct range){cpu_sp(cpu_of(thread)), CPU_LARGEST_FRAME});
+    identity_disguise_info(run, thread, cpu_signal_frame(cpu_of(thread), memory_of(thread)).info);
     thread->mask = tracee_mask(&thread->tracee);
     process->handled &= ~(process->one_shot & signal_bit(signal_number));
     return signal_number;
@@ -152,9 +153,8 @@ static void note_sent(struct run *run, struct process *process, int signal_numbe
 /* A run's processes share their group with the one they were forked from, which must not be hit. */
 static void kill_group(struct run *run, struct thread *thread, pid_t target, int signal_number)
 {
-    pid_t group = target == 0 || -target == thread_at(run, 0)->process->pid
-                      ? getpgid(target ? -target : thread->process->pid)
-                      : -target;
+    pid_t group =
+        target == 0 ? getpgid(thread->process->pid) : identity_resolve_group(run, -target);
     g_autoptr(GPtrArray) members = g_ptr_array_new();
 
     for (size_t i = 0; i < run->processes->len; i++) {
@@ -180,14 +180,14 @@ static void send_signal(struct run *run, struct thread *thread)
     bool names_both = call->number == SYS_tgkill || call->number == SYS_rt_tgsigqueueinfo;
     pid_t target = (pid_t)call->arguments[names_both];
     int signal_number = (int)call->arguments[names_both + 1];
-    struct thread *receiver = thread_find(run, target);
+    struct thread *receiver = thread_find(run, identity_resolve(run, target));
 
     if (signal_number == SIGKILL)
         run_blame(run, thread);
     if (call->number == SYS_kill && target <= 0)
         kill_group(run, thread, target, signal_number);
     else if (!receiver) /* Nothing outside the run is ever signalled. */
-        call_return(run, thread, target == getpid() ? 0 : -ESRCH);
+        call_return(run, thread, target == PARENT_IDENTITY ? 0 : -ESRCH);
     else if (call_through(run, thread))
         note_sent(run, receiver->process, signal_number);
 }

@@ -104,9 +104,8 @@ static void complete(struct run *run, struct thread *thread, long result, bool s
     run->epoch += !waits || number == SYS_rt_sigtimedwait; /* which takes a pending signal */
     run->sent_epoch = result == -EPIPE || result == -EFBIG ? run->epoch : run->sent_epoch;
     report_remaining(run, thread);
-    call_return(run, thread, result);
+    call_return(run, thread, streams_after_call(run, thread, result));
     note_reaping(run, thread);
-    streams_after_call(run, thread);
     if (!slept && waits)
         sleep_note_turn(run, thread, TURN_WEIGHT, result == 0 || result == -EAGAIN);
     else if (!slept && (result == -EAGAIN || (number == SYS_wait4 && result == 0)))

@@ -2,14 +2,14 @@
  */
 #include "kernel/kernel.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
 enum {
     OUTPUT_LIMIT = 64 << 20,
-    WRITE_LIMIT = 1 << 20,
-    TRACKED_DESCRIPTORS = 64
+    WRITE_LIMIT = 1 << 20
 };
 
 char *descriptor_path(const struct thread *thread, uint64_t descriptor)
@@ -86,7 +86,7 @@ bool streams_call(struct run *run, struct thread *thread)
         return true;
     }
     if (call->number == SYS_close && call->arguments[0] < TRACKED_DESCRIPTORS)
-        thread->process->random_descriptors &= ~(UINT64_C(1) << call->arguments[0]);
+        thread->process->noisy_files[call->arguments[0]].path = NULL;
     if ((call->number != SYS_write && call->number != SYS_writev) || !run->program ||
         !is_terminal(run, thread, call->arguments[0]))
         return false;
@@ -94,22 +94,59 @@ bool streams_call(struct run *run, struct thread *thread)
     return true;
 }
 
-void streams_after_call(struct run *run, struct thread *thread)
+static bool is_noisy(const struct run *run, const char *path)
+{
+    static const char *const statistics[] = {"stat",         "statm", "status",  "smaps",
+                                             "smaps_rollup", "io",    "meminfo", "cpuinfo",
+                                             "loadavg",      "uptime"};
+    g_autofree char *own = g_strdup_printf("/proc/%d/", FIRST_IDENTITY);
+    const char *name = g_str_has_prefix(path, "/proc/self/") || g_str_has_prefix(path, own)
+                           ? strchr(path + strlen("/proc/"), '/') + 1
+                           : path + (g_str_has_prefix(path, "/proc/") ? strlen("/proc/") : 0);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(statistics) && name != path && run->program; i++)
+        if (g_str_equal(name, statistics[i]))
+            return true;
+    return g_str_equal(path, "/dev/urandom") || g_str_equal(path, "/dev/random");
+}
+
+/* The kernel's statistics read in every run as they did in the first. */
+static long read_statistics(struct run *run, struct thread *thread, struct noisy_file *file,
+                            long size)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    char *key = g_strdup_printf("%s %u %ld", file->path, file->reads++, (long)arguments[2]);
+    GString *bytes = g_hash_table_lookup(run->program->statistics, key);
+
+    if (bytes) {
+        g_free(key);
+    } else {
+        bytes = g_string_new(NULL);
+        append(bytes, thread, arguments[1], size);
+        g_hash_table_insert(run->program->statistics, key, bytes);
+    }
+    call_write(run, thread, arguments[1], bytes->str, bytes->len);
+    return (long)bytes->len;
+}
+
+long streams_after_call(struct run *run, struct thread *thread, long result)
 {
     const struct call *call = &thread->call;
-    uint64_t *descriptors = &thread->process->random_descriptors;
+    struct noisy_file *files = thread->process->noisy_files;
 
-    if (call->result < 0)
-        return;
+    if (result < 0)
+        return result;
     if (call->number == SYS_read && call->arguments[0] < TRACKED_DESCRIPTORS &&
-        (*descriptors >> call->arguments[0] & 1)) {
-        fill_randomly(run, thread, call->arguments[1], call->result);
+        files[call->arguments[0]].path) {
+        if (g_str_has_prefix(files[call->arguments[0]].path, "/proc/"))
+            return read_statistics(run, thread, &files[call->arguments[0]], result);
+        fill_randomly(run, thread, call->arguments[1], result);
     } else if ((call->number == SYS_open || call->number == SYS_openat) &&
-               call->result < TRACKED_DESCRIPTORS) {
+               result < TRACKED_DESCRIPTORS) {
         g_autofree char *path =
             memory_string(memory_of(thread), call->arguments[call->number == SYS_openat]);
 
-        if (g_str_equal(path, "/dev/urandom") || g_str_equal(path, "/dev/random"))
-            *descriptors |= UINT64_C(1) << call->result;
+        files[result] = (struct noisy_file){is_noisy(run, path) ? g_intern_string(path) : NULL, 0};
     }
+    return result;
 }

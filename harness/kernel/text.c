@@ -1,4 +1,4 @@
-/* Syscalls in words. Nothing that differs between runs, such as a pid, may appear. */
+/* Syscalls in words. Nothing that differs between runs, such as an address, may appear. */
 #include "kernel/kernel.h"
 
 #include <seccomp.h>
@@ -129,15 +129,7 @@ char *call_text(struct thread *thread)
     case SYS_set_robust_list:
     case SYS_set_tid_address:
         return NULL;
-    case SYS_clone:
-    case SYS_fork:
-    case SYS_vfork:
-    case SYS_wait4:
-    case SYS_getpgrp:
-    case SYS_getpgid:
-    case SYS_setsid:
-        value = result > 0 ? g_strdup("a pid") : NULL;
-        break;
+
     default:
         break;
     }
@@ -145,7 +137,7 @@ char *call_text(struct thread *thread)
         value = g_strdup("interrupted");
     else if (result < 0 && strerrorname_np((int)-result))
         value = g_strdup(strerrorname_np((int)-result));
-    else if (!value)
+    else
         value = g_strdup_printf("%ld", result);
     arguments = argument_text(thread);
     return g_strdup_printf("%s(%s) = %s", call_name(thread->call.number), arguments, value);

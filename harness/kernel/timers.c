@@ -24,6 +24,7 @@ struct timer {
     clockid_t clock;
     int64_t deadline, interval;
     struct sigevent notice;
+    int overrun;
     int pipe;
 };
 
@@ -89,7 +90,7 @@ static uint64_t take_count(const struct timer *timer)
     return read(timer->pipe, &count, sizeof count) == sizeof count ? count : 0;
 }
 
-static void notify(struct run *run, const struct timer *timer, uint64_t count)
+static void notify(struct run *run, struct timer *timer, uint64_t count)
 {
     siginfo_t info = {.si_signo = timer->notice.sigev_signo, .si_code = SI_TIMER};
 
@@ -104,10 +105,10 @@ static void notify(struct run *run, const struct timer *timer, uint64_t count)
     if (timer->notice.sigev_notify == SIGEV_NONE)
         return;
     info.si_value = timer->notice.sigev_value;
-    info.si_overrun = (int)MIN(count - 1, INT32_MAX);
+    info.si_overrun = timer->overrun = (int)MIN(count - 1, INT32_MAX);
     if (timer->notice.sigev_notify == SIGEV_THREAD_ID)
-        syscall(SYS_rt_tgsigqueueinfo, timer->process->pid, timer->notice._sigev_un._tid,
-                info.si_signo, &info);
+        syscall(SYS_rt_tgsigqueueinfo, timer->process->pid,
+                identity_resolve(run, timer->notice._sigev_un._tid), info.si_signo, &info);
     else
         syscall(SYS_rt_sigqueueinfo, timer->process->pid, info.si_signo, &info);
     timeline_add(run, NULL, "step", "a timer sends %s", signal_name(info.si_signo));
@@ -138,10 +139,8 @@ static int64_t remaining(const struct run *run, const struct timer *timer)
 /* Settings are an interval followed by a value, as two timespecs or two timevals. */
 static long get(struct run *run, struct thread *thread, const struct timer *timer, uint64_t address)
 {
-    int64_t unit = timer && timer->kind == TIMER_INTERVAL ? 1000 : 1;
+    int64_t unit = timer->kind == TIMER_INTERVAL ? 1000 : 1;
 
-    if (!timer)
-        return -EINVAL;
     return !address || (time_write(run, thread, address, unit, timer->interval) &&
                         time_write(run, thread, address + sizeof(struct timespec), unit,
                                    remaining(run, timer)))
@@ -152,13 +151,15 @@ static long get(struct run *run, struct thread *thread, const struct timer *time
 static long set(struct run *run, struct thread *thread, struct timer *timer, bool absolute,
                 const uint64_t settings[2])
 {
-    int64_t unit = timer && timer->kind == TIMER_INTERVAL ? 1000 : 1;
+    int64_t unit = timer->kind == TIMER_INTERVAL ? 1000 : 1;
     int64_t interval = time_read(run, thread, settings[0], unit);
     int64_t value = time_read(run, thread, settings[0] + sizeof(struct timespec), unit);
     long failure = MIN(MIN(interval, value), 0);
 
-    if (!timer || failure || (failure = get(run, thread, timer, settings[1])))
-        return failure ? failure : -EINVAL;
+    if (!failure)
+        failure = get(run, thread, timer, settings[1]);
+    if (failure)
+        return failure;
     if (timer->kind == TIMER_DESCRIPTOR)
         take_count(timer);
     timer->interval = interval;
@@ -188,20 +189,25 @@ static long set_alarm(struct run *run, const struct thread *thread, unsigned sec
     return left > 0 ? MAX((left + second / 2) / second, 1) : 0;
 }
 
-/* The real timer checks the arguments and gives the id, and is never armed. */
-static void create_posix(struct run *run, struct thread *thread)
+static long create_posix(struct run *run, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
+    int id = 0;
     struct timer timer = {TIMER_POSIX, thread->process, .clock = (clockid_t)arguments[0]};
 
-    if (!call_through(run, thread))
-        return;
-    timer.id = (uint32_t)memory_word(memory_of(thread), arguments[2]);
-    timer.notice =
-        (struct sigevent){.sigev_signo = SIGALRM, .sigev_value.sival_int = (int)timer.id};
-    if (arguments[1])
-        call_read(run, thread, arguments[1], &timer.notice, sizeof timer.notice);
+    while (find(run, thread, TIMER_POSIX, id))
+        id++;
+    timer.id = id;
+    timer.notice = (struct sigevent){.sigev_signo = SIGALRM, .sigev_value.sival_int = id};
+    if ((arguments[1] &&
+         !call_read(run, thread, arguments[1], &timer.notice, sizeof timer.notice)) ||
+        !call_write(run, thread, arguments[2], &id, sizeof id))
+        return -EFAULT;
+    if (timer.notice.sigev_notify != SIGEV_NONE &&
+        (timer.notice.sigev_signo < 1 || timer.notice.sigev_signo >= NSIG))
+        return -EINVAL;
     add(run, timer);
+    return 0;
 }
 
 static uint64_t inode_of(const struct thread *thread, uint64_t descriptor)
@@ -244,6 +250,8 @@ static long answer(struct run *run, struct thread *thread)
     long number = thread->call.number;
     struct timer *timer = NULL;
 
+    if (number == SYS_timer_create)
+        return create_posix(run, thread);
     if (number == SYS_alarm)
         return set_alarm(run, thread, (unsigned)arguments[0]);
     if (number == SYS_setitimer || number == SYS_getitimer) {
@@ -257,6 +265,14 @@ static long answer(struct run *run, struct thread *thread)
     timer = number == SYS_timerfd_settime || number == SYS_timerfd_gettime
                 ? find(run, thread, TIMER_DESCRIPTOR, inode_of(thread, arguments[0]))
                 : find(run, thread, TIMER_POSIX, (uint32_t)arguments[0]);
+    if (!timer)
+        return -EINVAL;
+    if (number == SYS_timer_getoverrun)
+        return timer->overrun;
+    if (number == SYS_timer_delete) {
+        g_array_remove_index(run->timers, timer - timer_at(run, 0));
+        return 0;
+    }
     if (number == SYS_timerfd_gettime || number == SYS_timer_gettime)
         return get(run, thread, timer, arguments[1]);
     return set(run, thread, timer, arguments[1] & TFD_TIMER_ABSTIME, &arguments[2]);
@@ -264,22 +280,8 @@ static long answer(struct run *run, struct thread *thread)
 
 void timers_call(struct run *run, struct thread *thread)
 {
-    struct timer *timer = NULL;
-
-    switch (thread->call.number) {
-    case SYS_timer_create:
-        create_posix(run, thread);
-        break;
-    case SYS_timerfd_create:
+    if (thread->call.number == SYS_timerfd_create)
         create_descriptor(run, thread);
-        break;
-    case SYS_timer_delete:
-        timer = find(run, thread, TIMER_POSIX, (uint32_t)thread->call.arguments[0]);
-        if (timer)
-            g_array_remove_index(run->timers, timer - timer_at(run, 0));
-        call_through(run, thread);
-        break;
-    default:
+    else
         call_return(run, thread, answer(run, thread));
-    }
 }

@@ -119,8 +119,10 @@ static char *run_controls(struct subject *subject, struct program *program)
 bool program_prepare(const struct job *job, GError **error)
 {
     struct program *program = job->program;
-    struct subject *subject = subject_open(job, error);
+    struct subject *subject = NULL;
 
+    program->statistics = g_hash_table_new(g_str_hash, g_str_equal);
+    subject = subject_open(job, error);
     if (!subject)
         return false;
     /* What could not be modelled the search will meet again, and report as incomplete. */

@@ -49,6 +49,7 @@ struct program {
     /* Learnt from the controls. */
     char *refusal;               /* why no search of it would mean anything */
     int exit_status;             /* with which a calm reaction ends, as a shell would give it */
+    GHashTable *statistics;      /* what it read from /proc, to be read the same in every run */
     bool touches_world;          /* two runs at once could disturb each other */
     unsigned long snapshot_call; /* runs may be forks of a process that got this far */
 };

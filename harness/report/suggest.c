@@ -21,7 +21,8 @@ static char *option_for(const json_t *row)
 {
     const char *text = field_text(row, "text");
     g_autoptr(GRegex) pattern =
-        g_regex_new("^(?:writev?\\(std(?:out|err), \"(?:\\\\.)*(?<output>[^\\\\\"]+)|exits with "
+        g_regex_new("^(?:writev?\\(std(?:out|err), \".*?(?<!\\\\)(?<output>[A-Za-z]{2,}(?: "
+                    "[A-Za-z]+)+|[A-Za-z]{2,}(?![^\"]*[A-Za-z] [A-Za-z]))|exits with "
                     "status (?<exit>\\d+)|"
                     "(?<call>open(?:at)?)\\((?<path>.+)\\) = |"
                     "(?<call>unlink|unlinkat|rename|renameat2?|fsync|execve|clone|kill|sendto|"

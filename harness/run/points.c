@@ -1,5 +1,6 @@
 /* Numbers the stretches, lists their points, and finds the one where a timed event lands. */
 #include "kernel/kernel.h"
+#include "report/describe.h"
 
 static const struct timed_event *next_event(const struct run *run)
 {
@@ -10,16 +11,11 @@ static const struct timed_event *next_event(const struct run *run)
 
 static void diverge(struct run *run, struct thread *thread, const char *how)
 {
-    json_t *stack = thread->state == THREAD_GONE ? json_array() : run_stack(run, thread);
+    json_auto_t *stack = thread->state == THREAD_GONE ? json_array() : run_stack(run, thread);
     json_t *place = json_array_get(stack, json_array_size(stack) - 1);
-    g_autofree char *where =
-        place ? g_strdup_printf("%s:%d in %s", json_string_value(json_object_get(place, "file")),
-                                (int)json_integer_value(json_object_get(place, "line")),
-                                json_string_value(json_object_get(place, "function")))
-              : g_strdup("its end");
+    g_autofree char *where = place ? describe_place(place) : g_strdup("its end");
 
     run_give_up(run, "the subject did not repeat itself: at %s it %s", where, how);
-    json_decref(stack);
 }
 
 /* The stretch that the parent run had here, as long as this run should still be the same. */

@@ -17,20 +17,12 @@ static bool holds_only_stdio(const struct thread *thread)
     return count == 3;
 }
 
-/* Whether the call leaves something in memory that must not be copied into each run. */
-static bool reveals_self(const struct run *run, struct thread *thread)
+static bool may_take_charge(const struct run *run, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     uint64_t signals = run->program->signals | signal_bit(SIGCHLD) * run->program->reaps;
 
     switch (thread->call.number) {
-    case SYS_getpid:
-    case SYS_gettid:
-        return true;
-    case SYS_set_tid_address:
-        /* glibc keeps the tid at this address, where a fork can mend it. musl does not. */
-        return memory_word(memory_of(thread), cpu_thread_pointer(cpu_of(thread)) + 16) !=
-               cpu_thread_pointer(cpu_of(thread));
     case SYS_rt_sigaction:
         return arguments[1] && arguments[0] - 1 < 64 && (signals & signal_bit((int)arguments[0]));
     case SYS_rt_sigprocmask:
@@ -47,7 +39,7 @@ void startup_before_call(struct run *run, struct thread *thread)
 
     if (run->purpose == PURPOSE_JUDGE || subject->spoilt)
         return;
-    if (!subject->knows_itself && (!boots || run->calls >= subject->snapshot_call) &&
+    if (!subject->too_far && (!boots || run->calls >= subject->snapshot_call) &&
         holds_only_stdio(thread)) {
         subject->scouting.snapshot_call = run->calls;
         subject->origin = boots ? thread : subject->origin;
@@ -55,7 +47,7 @@ void startup_before_call(struct run *run, struct thread *thread)
         if (boots)
             return;
     }
-    subject->knows_itself |= reveals_self(run, thread);
+    subject->too_far |= may_take_charge(run, thread);
     subject->spoilt = !call_is_private(thread);
     run->over |= boots && subject->spoilt;
 }

@@ -75,6 +75,16 @@ struct thread {
     json_t *blame; /* and the stack at which it last set errno in a handler, or died */
 };
 
+/* An open file that reads differently each time. */
+struct noisy_file {
+    const char *path; /* interned; NULL for any other descriptor */
+    unsigned reads;
+};
+
+enum {
+    TRACKED_DESCRIPTORS = 64
+};
+
 struct process {
     pid_t pid;
     int number;
@@ -87,7 +97,7 @@ struct process {
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
     uint64_t offers;
-    uint64_t random_descriptors;
+    struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
 
 enum errand_kind {
@@ -182,7 +192,8 @@ struct subject {
     uint64_t was_handled;       /* and which of those have a handler */
     unsigned long ready_call;   /* it is not at rest before this */
     unsigned long snapshot_call;
-    bool spoilt, knows_itself; /* a fork made now would not be as good as a fresh start */
+    bool spoilt;  /* a fork made from now on would not be as good as a fresh start */
+    bool too_far; /* or would come after the sweep opens, unless an exec follows */
 };
 
 static inline struct cpu *cpu_of(struct thread *thread)

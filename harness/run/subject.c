@@ -109,15 +109,12 @@ static bool boot(struct subject *subject, GError **error)
     return subject->origin;
 }
 
-/* The copy is our child, and its libc finds its own tid where it keeps it, as after fork(). */
+/* The copy is our child, not the origin's. */
 static bool fork_origin(struct run *run)
 {
     struct thread *origin = run->subject->origin;
     struct user_regs_struct registers = cpu_of(origin)->registers;
-    struct call call =
-        call_clone(CLONE_PARENT | SIGCHLD |
-                       (origin->clear_tid ? CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID : 0),
-                   origin->clear_tid);
+    struct call call = {SYS_clone, .arguments = {CLONE_PARENT | SIGCHLD}};
     struct stop stop = tracee_enter(&origin->tracee, origin->call_pc, &call);
     struct thread *thread = NULL;
 
@@ -168,7 +165,7 @@ static bool boot_program(struct subject *subject, GError **error)
     subject->snapshot_call = subject->job->program->snapshot_call;
     if (subject->snapshot_call == 0 || !boot(subject, NULL)) {
         subject->snapshot_call = 0;
-        subject->spoilt = subject->knows_itself = false;
+        subject->spoilt = subject->too_far = false;
         if (!boot(subject, error))
             return false;
     }

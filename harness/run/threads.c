@@ -1,6 +1,8 @@
 /* The threads and processes of a run. */
 #include "run/state.h"
 
+#include <string.h>
+
 unsigned long image_new(void)
 {
     static unsigned long images;
@@ -22,7 +24,7 @@ struct process *process_add(struct run *run, pid_t pid, const struct process *mo
         process->handled = model->handled;
         process->one_shot = model->one_shot;
         process->ignored = model->ignored;
-        process->random_descriptors = model->random_descriptors;
+        memcpy(process->noisy_files, model->noisy_files, sizeof model->noisy_files);
     }
     g_ptr_array_add(run->processes, process);
     return process;

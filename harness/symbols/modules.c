@@ -119,6 +119,21 @@ Dwarf_Die *module_unit(Dwfl_Module *module, uint64_t pc, Dwarf_Addr *bias)
     return unit;
 }
 
+static bool is_linkage_stub(Dwfl_Module *module, Dwarf_Addr pc)
+{
+    Dwarf_Addr bias = 0;
+    Elf_Scn *section = dwfl_module_address_section(module, &pc, &bias);
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    GElf_Shdr header;
+    size_t names = 0;
+    const char *name =
+        section && gelf_getshdr(section, &header) && elf_getshdrstrndx(elf, &names) == 0
+            ? elf_strptr(elf, names, header.sh_name)
+            : NULL;
+
+    return name && g_str_has_prefix(name, ".plt");
+}
+
 static bool is_plumbing(const struct symbols *symbols, uint64_t pc)
 {
     Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
@@ -126,7 +141,9 @@ static bool is_plumbing(const struct symbols *symbols, uint64_t pc)
 
     if (!module || module_is_libc(module) || g_strcmp0(module_path(module), symbols->runtime) == 0)
         return true;
-    /* In a module with lines, code without them is a PLT or a static libc. */
+    /* In a module with lines, code without them is a static libc. */
+    if (is_linkage_stub(module, pc))
+        return true;
     return dwfl_module_getdwarf(module, &bias) && !module_unit(module, pc, &bias);
 }
 

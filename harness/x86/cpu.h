@@ -70,13 +70,11 @@ void cpu_allow_restart(struct cpu *cpu, const struct call *call);
 uint64_t cpu_call_pc(const struct cpu *cpu);
 void cpu_jump(struct cpu *cpu, uint64_t pc);
 
-/* A clone() that keeps the stack, with its arguments in this architecture's order. */
-struct call call_clone(uint64_t flags, uint64_t child_tid);
-
 /* What the kernel pushed for a handler that is about to start. */
 struct signal_frame {
     struct range whole;
     struct range context; /* the interrupted registers */
+    uint64_t info;        /* filled only for SA_SIGINFO */
     uint64_t lowest_sp;   /* the handler has been left once sp is outside these */
     uint64_t highest_sp;
 };

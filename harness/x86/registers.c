@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <ucontext.h>
 
@@ -64,11 +63,6 @@ void cpu_restore(struct cpu *cpu, const struct user_regs_struct *registers)
 {
     cpu->registers = *registers;
     cpu->changed = true;
-}
-
-struct call call_clone(uint64_t flags, uint64_t child_tid)
-{
-    return (struct call){SYS_clone, .arguments = {flags, 0, 0, child_tid}};
 }
 
 struct call cpu_call(const struct cpu *cpu, bool entered)
@@ -132,6 +126,7 @@ struct signal_frame cpu_signal_frame(const struct cpu *cpu, struct memory *memor
     struct signal_frame frame = {
         .whole = {sp, sizeof(uint64_t) + KERNEL_UCONTEXT_SIZE + sizeof(siginfo_t)},
         .context = {context + offsetof(ucontext_t, uc_mcontext), sizeof(mcontext_t)},
+        .info = context + KERNEL_UCONTEXT_SIZE,
         .highest_sp = context,
     };
     stack_t alternate = {0};
