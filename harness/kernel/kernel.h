@@ -143,6 +143,7 @@ void identity_disguise_info(const struct run *run, struct thread *thread, uint64
 /* streams.c */
 bool streams_call(struct run *run, struct thread *thread);
 long streams_after_call(struct run *run, struct thread *thread, long result);
+void streams_remove_socket(void *path);
 GString *written_bytes(struct thread *thread, bool gathered);
 char *descriptor_path(const struct thread *thread, uint64_t descriptor);
 

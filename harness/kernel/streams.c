@@ -3,9 +3,12 @@
 #include "kernel/kernel.h"
 
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 enum {
     OUTPUT_LIMIT = 64 << 20,
@@ -75,11 +78,42 @@ static void fill_randomly(struct run *run, struct thread *thread, uint64_t addre
     g_rand_free(random);
 }
 
+/* A run that we kill cannot remove its socket, which would then be in the next one's way. */
+static void bind_socket(struct run *run, struct thread *thread)
+{
+    struct sockaddr_un address = {0};
+    g_autofree char *link = g_strdup_printf("/proc/%d/cwd", cpu_of(thread)->tid);
+    g_autofree char *folder = g_file_read_link(link, NULL);
+    g_autofree char *path = NULL;
+
+    memory_read(memory_of(thread), thread->call.arguments[1], &address,
+                MIN((uint32_t)thread->call.arguments[2], sizeof address));
+    if (!call_through(run, thread) || address.sun_family != AF_UNIX || !address.sun_path[0] ||
+        !folder)
+        return;
+    path = g_strndup(address.sun_path, sizeof address.sun_path);
+    g_ptr_array_add(run->sockets, g_path_is_absolute(path) ? g_strdup(path)
+                                                           : g_build_filename(folder, path, NULL));
+}
+
+void streams_remove_socket(void *path)
+{
+    struct stat status;
+
+    if (lstat(path, &status) == 0 && S_ISSOCK(status.st_mode))
+        unlink(path);
+    g_free(path);
+}
+
 /* False if the call is not one of ours. */
 bool streams_call(struct run *run, struct thread *thread)
 {
     const struct call *call = &thread->call;
 
+    if (call->number == SYS_bind) {
+        bind_socket(run, thread);
+        return true;
+    }
     if (call->number == SYS_getrandom) {
         fill_randomly(run, thread, call->arguments[0], MIN(call->arguments[1], WRITE_LIMIT));
         call_return(run, thread, (long)MIN(call->arguments[1], WRITE_LIMIT));

@@ -97,7 +97,7 @@ static bool follows_reference(const struct run *run, struct cursor *cursor, uint
     const struct stretch *stretch = cursor->reference;
 
     return cursor->passed < stretch->count &&
-           (survey_point(run->plan->reference, stretch->first + cursor->passed++)->pc - pc) %
+           (survey_point(run->plan->reference, stretch->first + cursor->passed++).pc - pc) %
                    MEMORY_PAGE ==
                0;
 }
@@ -129,7 +129,7 @@ bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor
 
 void points_record(struct run *run, uint64_t pc, const struct effect *effect, unsigned flags)
 {
-    GArray *points = run->plan->survey->points;
+
     struct point point = {
         .pc = pc,
         .flags = flags | (effect->flags & EFFECT_FENCE ? POINT_FENCE : 0),
@@ -139,7 +139,8 @@ void points_record(struct run *run, uint64_t pc, const struct effect *effect, un
         .write_size = effect->write.size,
     };
 
-    if (g_array_append_val(points, point)->len == POINT_LIMIT)
+    survey_add(run->plan->survey, point);
+    if (run->plan->survey->points->len == POINT_LIMIT)
         run_give_up(run, "a run has more than %d points", POINT_LIMIT);
 }
 

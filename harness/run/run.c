@@ -154,6 +154,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .threads = g_ptr_array_new_with_free_func(thread_free),
         .processes = g_ptr_array_new_with_free_func(process_free),
         .timers = timers_new(),
+        .sockets = g_ptr_array_new_with_free_func(streams_remove_socket),
         .landmarks = g_array_new(FALSE, FALSE, sizeof(struct landmark)),
         .epoch = 1,
         .calls = subject->calls,
@@ -188,6 +189,7 @@ void run_finish(struct run *run)
         run->result.timeline = timeline_finish(run->timeline);
     g_queue_clear_full(&run->errands, g_free);
     g_array_unref(run->timers);
+    g_ptr_array_unref(run->sockets);
     g_array_unref(run->landmarks);
     g_ptr_array_unref(run->threads);
     g_ptr_array_unref(run->processes);

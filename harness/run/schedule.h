@@ -70,16 +70,17 @@ struct stretch {
 /* The points that follow a schedule's last event, where one more could land. */
 struct survey {
     GArray *points, *stretches, *actions;
-    bool spins; /* some thread gave way in mid-stretch, which only stepping can see */
+    GArray *pairs; /* the points that do not fit the packed form of `points` */
+    bool spins;    /* some thread gave way in mid-stretch, which only stepping can see */
 };
 
 struct survey *survey_new(void);
 void survey_free(struct survey *survey);
 
-static inline struct point *survey_point(const struct survey *survey, size_t index)
-{
-    return &g_array_index(survey->points, struct point, index);
-}
+void survey_add(struct survey *survey, struct point point);
+struct point survey_point(const struct survey *survey, size_t index);
+/* Flags the last point. */
+void survey_fence(struct survey *survey);
 
 static inline struct stretch *survey_stretch(const struct survey *survey, size_t index)
 {

@@ -158,6 +158,7 @@ struct run {
     GQueue errands;
     int idle_timeouts;
     size_t output_size;
+    GPtrArray *sockets; /* paths that it has bound */
 
     bool sweeping, counting;
     uint32_t stretch; /* the number of the next one */

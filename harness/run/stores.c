@@ -53,6 +53,6 @@ void stores_drain(struct run *run, struct thread *thread)
         spans_touch(run, thread, store->range, true);
     }
     g_array_set_size(thread->stores, 0);
-    if (survey && survey->points->len > 0)
-        survey_point(survey, survey->points->len - 1)->flags |= POINT_FENCE;
+    if (survey)
+        survey_fence(survey);
 }

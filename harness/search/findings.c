@@ -182,7 +182,7 @@ static bool looks_familiar(struct explorer *explorer, const struct survey *surve
     char *key = NULL;
 
     for (size_t i = 0; i < HISTORY && i <= window->last; i++)
-        hash = hash * 1000003 + survey_point(survey, window->last - i)->pc % MEMORY_PAGE;
+        hash = hash * 1000003 + survey_point(survey, window->last - i).pc % MEMORY_PAGE;
     key = g_strdup_printf("%" G_GINT64_MODIFIER "x", hash);
     if (GPOINTER_TO_SIZE(g_hash_table_lookup(explorer->seen, key)) >= length) {
         g_free(key);

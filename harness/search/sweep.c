@@ -35,7 +35,7 @@ void explorer_note_problem(struct explorer *explorer, const char *problem)
 
 static bool is_store(const struct survey *survey, size_t point)
 {
-    return survey_point(survey, point)->write_size > 0;
+    return survey_point(survey, point).write_size > 0;
 }
 
 struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point)
@@ -187,7 +187,7 @@ static size_t class_end(const struct sweep *sweep, struct variant variant, size_
                         size_t limit)
 {
     for (; sweep->explorer->reduce && point < limit; point++) {
-        struct point step = *survey_point(sweep->node->survey, point);
+        struct point step = survey_point(sweep->node->survey, point);
 
         step.write_size = variant.hidden_from == SIZE_MAX ? step.write_size : 0;
         if (!footprint_commutes(footprint_of(sweep), &step))
@@ -202,8 +202,7 @@ static size_t last_buffered(const struct survey *survey, size_t store, struct ac
     size_t point = store;
     int stores = 0;
 
-    while (!(survey_point(survey, point)->flags & POINT_FENCE) &&
-           continues(survey, point, action) &&
+    while (!(survey_point(survey, point).flags & POINT_FENCE) && continues(survey, point, action) &&
            (stores += is_store(survey, point)) <= HIDDEN_STORE_LIMIT)
         point++;
     return point;
@@ -234,8 +233,10 @@ static void sweep_buffered(struct sweep *sweep, struct action action, size_t sto
 static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
                        struct action action, size_t point)
 {
+    struct point step = survey_point(sweep->node->survey, point);
+
     return action.kind == ACTION_SWITCH && stretch->has_siblings &&
-           footprint_sees_store(footprint_of(sweep), survey_point(sweep->node->survey, point));
+           footprint_sees_store(footprint_of(sweep), &step);
 }
 
 static void sweep_action(struct sweep *sweep, const struct stretch *stretch, struct action action)
