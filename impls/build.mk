@@ -45,4 +45,4 @@ $(BUILD)/lib/$(LOOP_SONAME): $(LOOP_OBJECTS)
 $(BUILD)/lib/libwakeloop.so: $(BUILD)/lib/$(LOOP_SONAME)
 	ln -sf $(LOOP_SONAME) $@
 
--include impls/broken/build.mk impls/tests/build.mk
+-include $(wildcard impls/*/build.mk)
