@@ -48,7 +48,8 @@ all:
 run: all
 	$(BUILD)/wakecheck run
 
--include impls/build.mk scenarios/build.mk harness/build.mk
+include impls/build.mk scenarios/build.mk harness/build.mk
+include $(wildcard impls/*/*.mk harness/*/*.mk docs/*.mk docs/*/*.mk)
 include harness/lint.mk
 
 endif
