@@ -49,7 +49,7 @@ run: all
 	$(BUILD)/wakecheck run
 
 include impls/build.mk scenarios/build.mk harness/build.mk
-include $(wildcard impls/*/*.mk harness/*/*.mk docs/*.mk docs/*/*.mk)
+include $(wildcard harness/*/*.mk docs/*.mk docs/*/*.mk)
 include harness/lint.mk
 
 endif
