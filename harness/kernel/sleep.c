@@ -70,7 +70,8 @@ void sleep_note_turn(struct run *run, struct thread *thread, int weight, bool em
         thread->sleep.epoch = run->activity;
     } else if (run->program) {
         /* A busy program may be waiting for its next tick, and real turns take time. */
-        clock_advance(run, run->now + run->program->allowed_delay * weight / (128 * TURN_WEIGHT));
+        clock_advance(run, run->now +
+                               run->program->allowed_delay * weight / (INT64_C(128) * TURN_WEIGHT));
     }
 }
 

@@ -70,12 +70,13 @@ static void print(struct run *run, struct thread *thread)
 static void fill_randomly(struct run *run, struct thread *thread, uint64_t address, size_t size)
 {
     GRand *random = g_rand_new_with_seed((guint32)run->calls);
-    g_autofree uint8_t *bytes = g_malloc(size);
+    uint8_t *bytes = g_malloc(size);
 
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)g_rand_int(random);
     call_write(run, thread, address, bytes, size);
     g_rand_free(random);
+    g_free(bytes);
 }
 
 /* A run that we kill cannot remove its socket, which would then be in the next one's way. */

@@ -10,14 +10,15 @@ static void emit_mark(struct run *run, struct thread *thread, enum mark mark,
     g_autofree char *text = NULL;
 
     if (mark == MARK_WATCHING) {
-        event.text = text = memory_string(memory_of(thread), values[2]);
+        text = memory_string(memory_of(thread), values[2]);
     } else if (mark == MARK_FAULT) {
         first = memory_string(memory_of(thread), values[0]);
         event.subject = first;
-        event.text = text = memory_string(memory_of(thread), values[1]);
+        text = memory_string(memory_of(thread), values[1]);
     } else if (mark == MARK_OWE_AT) {
         event.values[1] = values[1] ? clock_from(CLOCK_MONOTONIC, (int64_t)values[1]) : NEVER;
     }
+    event.text = text;
     run_emit(run, thread, event);
 }
 

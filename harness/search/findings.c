@@ -244,9 +244,9 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
 
     json_object_set_new(
         finding, "window",
-        json_pack("{sI so so}", "points", (json_int_t)(window->last - window->first + 1), "after",
-                  side(after, frame, nearest_call(node->survey, window->first, -1)), "before",
-                  side(before, frame, nearest_call(node->survey, window->last, 1))));
+        json_pack("{sI so so}", "points", (json_int_t)window->last - (json_int_t)window->first + 1,
+                  "after", side(after, frame, nearest_call(node->survey, window->first, -1)),
+                  "before", side(before, frame, nearest_call(node->survey, window->last, 1))));
     if (is_wanted(explorer, finding))
         complete(explorer, finding, &schedule, window->kind, NULL, place);
 }

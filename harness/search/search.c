@@ -211,7 +211,7 @@ json_t *search(const struct job *jobs, size_t count, const struct search_options
     struct assignment assignment = {
         jobs, count, options,
         .board = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
-    g_autofree struct crew *crew = g_new0(struct crew, 1);
+    struct crew *crew = g_new0(struct crew, 1);
     json_auto_t *results = json_array();
     json_t *document = NULL;
 
@@ -231,5 +231,6 @@ json_t *search(const struct job *jobs, size_t count, const struct search_options
             json_object_set_new(document, "shard", shard_label(&assignment));
     }
     munmap(assignment.board, size);
+    g_free(crew);
     return document;
 }
