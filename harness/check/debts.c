@@ -2,8 +2,9 @@
 #include "check/ledger.h"
 
 enum {
-    STARVATION_TURNS = 256, /* on top of one for each event that was already waiting */
-    RESCUE_TIMEOUTS = 256,  /* timeouts that get the chance to make a loss a mere delay */
+    STARVATION_TURNS = 256,            /* on top of one for each event that was already waiting */
+    CALLBACK_WEIGHT = TURN_WEIGHT / 4, /* a loop can turn without ever polling */
+    RESCUE_TIMEOUTS = 256, /* timeouts that get the chance to make a loss a mere delay */
 };
 
 struct watcher *watcher_of(struct account *account, int64_t number)
@@ -126,7 +127,7 @@ static void age(struct judge *judge, struct watcher *watcher, const struct event
 {
     g_autofree char *owed = NULL;
 
-    watcher->debt.turns_left -= event->values[0];
+    watcher->debt.turns_left -= event->type == EVENT_TURN ? event->values[0] : CALLBACK_WEIGHT;
     if (watcher->debt.turns_left > 0)
         return;
     owed = debt_text(judge, watcher);
@@ -157,7 +158,8 @@ void debts_observe(struct judge *judge, const struct event *event)
 {
     struct cursor cursor = {0};
 
-    if (event->type != EVENT_TURN && event->type != EVENT_REST)
+    if (event->type != EVENT_TURN && event->type != EVENT_REST &&
+        (event->type != EVENT_MARK || event->mark != MARK_ENTER))
         return;
     for (struct watcher *watcher = NULL; (watcher = next_debt(judge, &cursor));) {
         if (watcher->debt.due > event->time)

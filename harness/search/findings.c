@@ -213,15 +213,41 @@ static json_t *probe_sides(struct explorer *explorer, const struct node *node,
     return stacks;
 }
 
-/* The line before which the window closes; but a scenario's own lines are never to blame. */
-static json_t *place_to_blame(const struct explorer *explorer, const json_t *before, size_t frame)
+static bool is_scenarios(const struct explorer *explorer, const json_t *place)
 {
-    const char *outermost = field_text(json_array_get(before, 0), "module");
+    const char *name = strrchr(field_text(place, "module"), '/');
 
-    if (!explorer->job->program &&
-        strcmp(field_text(json_array_get(before, frame), "module"), outermost) == 0)
-        return innermost(before);
-    return frame_at(before, frame);
+    return !explorer->job->program && name && g_str_has_suffix(explorer->job->argv[2], name);
+}
+
+/* Whether the sweep itself began or ended between this point and the next. */
+static bool is_sweep_edge(const struct survey *survey, size_t point)
+{
+    return point + 1 == 0 ||
+           (!survey_locate(survey, point)->at_rest &&
+            (point + 1 == survey->points->len ||
+             survey_locate(survey, point + 1)->number > survey_locate(survey, point)->number + 1));
+}
+
+/*
+ * The line before which the window closes or, if the sweep ended first, the one that opens it.
+ * A scenario's own lines are not to blame. NULL leaves it to the place of the violation.
+ */
+static json_t *place_to_blame(const struct explorer *explorer, const struct survey *survey,
+                              const struct window *window, const json_t *stacks, size_t frame)
+{
+    bool open_ended = !explorer->job->program && window->variant.action.kind != ACTION_FAILURE &&
+                      is_sweep_edge(survey, window->last);
+    const json_t *stack = json_array_get(stacks, !open_ended);
+
+    if (open_ended && is_sweep_edge(survey, window->first - 1))
+        return NULL;
+    if (!is_scenarios(explorer, json_array_get(stack, frame)))
+        return frame_at(stack, frame);
+    frame = json_array_size(stack);
+    while (frame > 0 && is_scenarios(explorer, json_array_get(stack, frame - 1)))
+        frame--;
+    return frame > 0 ? frame_at(stack, frame - 1) : NULL;
 }
 
 void findings_add_window(struct explorer *explorer, const struct node *node,
@@ -238,7 +264,7 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
     const json_t *before = json_array_get(stacks, 1);
     size_t frame = common_frame(after, before);
     json_auto_t *closer = innermost(before);
-    json_auto_t *place = place_to_blame(explorer, before, frame);
+    json_auto_t *place = place_to_blame(explorer, node->survey, window, stacks, frame);
     g_autofree char *key = place_key(closer);
     json_auto_t *finding = finding_new(explorer, &schedule, window->kind, key);
 
