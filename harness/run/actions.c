@@ -139,5 +139,6 @@ void action_fire(struct run *run, struct thread *thread, struct action action)
     if (target != thread && action.kind != ACTION_CHILD_EXIT) {
         thread->held = thread->state == THREAD_RUNNABLE ? ++run->order : 0;
         run->next = target;
+        run->yields = 0;
     }
 }

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    STRETCH_LIMIT = 500000
+    STRETCH_LIMIT = 500000,
+    PATIENCE = 8, /* yields: a loop may poll a few times on its way to sleep */
 };
 
 const char budget_spent[] = "the budget is spent";
@@ -82,7 +83,7 @@ bool run_can_move(struct run *run, struct thread *thread)
 
 /*
  * A thread runs until it sleeps or gives way; then comes the next in order of creation. One that
- * was switched away from is held for as long as any other can move without giving way.
+ * was switched away from is held until no other can move, or the others keep giving way.
  */
 static struct thread *choose(struct run *run)
 {
@@ -97,7 +98,7 @@ static struct thread *choose(struct run *run)
 
         if (!run_can_move(run, thread))
             continue;
-        if (!thread->held || run->yielding)
+        if (!thread->held || (run->yielding && run->yields >= PATIENCE))
             return thread;
         if (!held || thread->held > held->held)
             held = thread;
@@ -116,6 +117,7 @@ static void move(struct run *run, struct thread *thread)
         stores_drain(run, thread);
     }
     run->current = thread;
+    run->yields = thread->held ? 0 : run->yields + run->yielding;
     run->yielding = false;
     thread->held = 0;
     if (thread->state == THREAD_PARKED)

@@ -145,6 +145,7 @@ struct run {
     struct thread *current;
     struct thread *next; /* chosen by an event */
     bool yielding;
+    int yields; /* since a thread was last held or released */
     unsigned long order;
     unsigned long epoch;      /* counts what could end a sleep */
     unsigned long sent_epoch; /* when a signal was last sent */
