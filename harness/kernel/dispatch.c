@@ -2,6 +2,7 @@
 #include "kernel/kernel.h"
 
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -218,6 +219,13 @@ static void dispatch(struct run *run, struct thread *thread)
         call_return(run, thread,
                     identity_of(run, thread->call.number == SYS_getpid ? thread->process->pid
                                                                        : cpu_of(thread)->tid));
+        break;
+    case SYS_prctl:
+        /* A process that cannot be dumped cannot be read by its tracer. */
+        if ((int)thread->call.arguments[0] == PR_SET_DUMPABLE)
+            call_return(run, thread, 0);
+        else
+            call_through(run, thread);
         break;
     case SYS_sched_yield:
         call_return(run, thread, 0);

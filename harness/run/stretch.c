@@ -8,6 +8,7 @@ enum {
     SHORT_STRETCH = 2000,     /* is cheaper to step than to hand over */
     TIME_SLICE = 1 << 20,     /* instructions, after which another thread gets a turn */
     SCENARIO_LIMIT = 1 << 22, /* a loop that computes for longer than this is spinning */
+    LONG_SLICE = 100,         /* watchdog ticks: the same for a spin that counts, at full speed */
     SECOND_LOOK = 1 << 17,    /* stepped when the watchdog has paused a program */
 };
 
@@ -207,7 +208,7 @@ static enum ending run_freely(struct run *run, struct thread *thread, struct cur
             return CUT_SHORT;
         }
         /* The watchdog decides nothing: it only has us look at whether the thread is spinning. */
-        if (another_can_move(run, thread))
+        if (ticks >= LONG_SLICE && another_can_move(run, thread))
             return give_way(run, SHORT_STRETCH);
         ending = step_on(run, thread, cursor, run->program ? SECOND_LOOK : SCENARIO_LIMIT);
         if (ending != GOES_ON)

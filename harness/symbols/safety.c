@@ -67,6 +67,18 @@ static bool libc_exports(const char *symbol)
 static const char own[] = "own";
 static const char safe[] = "safe";
 
+/* An allocator that replaces libc's is no safer. */
+static const char *classify_own(Dwfl_Module *module, uint64_t pc)
+{
+    static const char *const allocators[] = {"malloc", "calloc", "realloc", "free", NULL};
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name =
+        module ? dwfl_module_addrinfo(module, pc, &offset, &symbol, NULL, NULL, NULL) : NULL;
+
+    return name && offset == 0 && g_strv_contains(allocators, name) ? g_intern_string(name) : own;
+}
+
 /* Gives `own`, `safe`, or the name of an unsafe function. */
 static const char *classify(struct symbols *symbols, uint64_t pc)
 {
@@ -76,7 +88,7 @@ static const char *classify(struct symbols *symbols, uint64_t pc)
 
     if (!module || (symbols->has_shared_libc ? !module_is_libc(module)
                                              : module_unit(module, pc, &bias) != NULL))
-        return own;
+        return classify_own(module, pc);
     for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address = 0;
