@@ -45,15 +45,28 @@ static void run_gdb(struct run *run, const struct thread *thread, const struct a
                               signal_name(action->value))
             : g_strdup("echo wakecheck: stopped at the last timed event or, with none, where the "
                        "sweep begins\\n");
-    char *argv[] = {"gdb",  "-q",
-                    "-iex", "set auto-load libthread-db off",
-                    "-p",   pid,
-                    "-ex",  "handle all nostop noprint pass",
-                    "-ex",  "handle SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT stop",
-                    "-ex",  "handle SIGSTOP nostop noprint nopass",
-                    "-ex",  thread->tracee.cpu.tid == thread->process->pid ? "echo" : select,
-                    "-ex",  "backtrace",
-                    "-ex",  note,
+    g_autofree char *home = g_path_get_dirname(run->subject->job->argv[0]);
+    g_autofree char *installed = g_build_filename(home, "src", NULL);
+    char *argv[] = {"gdb",
+                    "-d",
+                    !run->program && g_file_test(installed, G_FILE_TEST_IS_DIR) ? installed : ".",
+                    "-q",
+                    "-iex",
+                    "set auto-load libthread-db off",
+                    "-p",
+                    pid,
+                    "-ex",
+                    "handle all nostop noprint pass",
+                    "-ex",
+                    "handle SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT stop",
+                    "-ex",
+                    "handle SIGSTOP nostop noprint nopass",
+                    "-ex",
+                    thread->tracee.cpu.tid == thread->process->pid ? "echo" : select,
+                    "-ex",
+                    "backtrace",
+                    "-ex",
+                    note,
                     NULL};
     g_autoptr(GError) error = NULL;
     void (*interrupt)(int) = signal(SIGINT, SIG_IGN); /* Ctrl-C is gdb's now */

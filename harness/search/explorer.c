@@ -11,8 +11,10 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
     explorer->subject = subject_open(job, error);
     if (!explorer->subject)
         return false;
-    for (size_t i = 0; i < DEPTH_LIMIT; i++)
+    for (size_t i = 0; i < DEPTH_LIMIT; i++) {
         footprint_init(&explorer->footprints[i]);
+        explorer->resumed[i] = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    }
     explorer->failing = json_array();
     explorer->findings = json_object();
     explorer->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -23,8 +25,10 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
 void explorer_close(struct explorer *explorer)
 {
     subject_close(explorer->subject);
-    for (size_t i = 0; i < DEPTH_LIMIT; i++)
+    for (size_t i = 0; i < DEPTH_LIMIT; i++) {
         footprint_clear(&explorer->footprints[i]);
+        g_array_unref(explorer->resumed[i]);
+    }
     g_clear_pointer(&explorer->root.survey, survey_free);
     json_decref(explorer->failing);
     json_decref(explorer->findings);

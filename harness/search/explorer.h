@@ -36,6 +36,8 @@ struct explorer {
     bool reduce;
     int64_t give_up_at;
     struct footprint footprints[DEPTH_LIMIT];
+    /* By level: how many schedules below its last run begin at each instruction it interrupted. */
+    GArray *resumed[DEPTH_LIMIT];
     struct node root;
     size_t unit;
 
@@ -60,6 +62,11 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
                       const struct timed_event *event);
 struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point);
 void explorer_note_problem(struct explorer *explorer, const char *problem);
+
+/* windows.c */
+/* Whether a window of this action can reach from `point` to the one after it. */
+bool window_continues(const struct survey *survey, size_t point, struct action action);
+void windows_add(GArray *windows, const struct survey *survey, struct window window);
 
 /* findings.c */
 void findings_add_window(struct explorer *explorer, const struct node *node,

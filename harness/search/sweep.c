@@ -17,12 +17,11 @@ struct sweep {
     int depth;
     GArray *windows;
     uint64_t schedules;
-    uint64_t per_resumed_point; /* schedules at each instruction that the last event interrupted */
 };
 
 struct trial {
     unsigned kinds; /* all that the run failed with */
-    uint64_t schedules, per_resumed_point;
+    uint64_t schedules;
 };
 
 static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch);
@@ -78,7 +77,6 @@ static void descend(struct explorer *explorer, const struct node *child, int dep
         sweep_stretch(&sweep, survey_stretch(child->survey, i));
     report_windows(&sweep);
     trial->schedules = sweep.schedules;
-    trial->per_resumed_point = sweep.per_resumed_point;
 }
 
 /* Runs the variant at one point, with all that lies below it, and adds to its footprint. */
@@ -98,6 +96,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
             MIN(child.step_from, survey_locate(node->survey, variant.hidden_from)->number);
     if (node->survey->spins)
         child.step_from = 0;
+    g_array_set_size(explorer->resumed[node->schedule.count], 0);
     plan = plan_for(explorer, &child);
     plan.reference = node->survey;
     for (int i = 0; i < child.schedule.count; i++)
@@ -120,50 +119,6 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     return trial;
 }
 
-static bool same_action(struct action one, struct action other)
-{
-    return one.kind == other.kind && one.thread == other.thread && one.value == other.value;
-}
-
-static bool offers(const struct survey *survey, const struct stretch *stretch, struct action action)
-{
-    for (size_t i = 0; i < stretch->action_count; i++)
-        if (same_action(survey_action(survey, stretch->first_action + i), action))
-            return true;
-    return false;
-}
-
-/* Whether a window of this action can reach from `point` to the one after it. */
-static bool continues(const struct survey *survey, size_t point, struct action action)
-{
-    const struct stretch *here = NULL;
-    const struct stretch *next = NULL;
-
-    if (point + 1 == 0 || point + 1 == survey->points->len || action.kind == ACTION_FAILURE)
-        return false;
-    here = survey_locate(survey, point);
-    next = survey_locate(survey, point + 1);
-    return here == next || (next->number == here->number + 1 && next->thread == here->thread &&
-                            next->in_span == here->in_span && offers(survey, here, action) &&
-                            offers(survey, next, action));
-}
-
-static void add_window(struct sweep *sweep, struct window window)
-{
-    for (size_t i = sweep->windows->len; i-- > 0;) {
-        struct window *open = &g_array_index(sweep->windows, struct window, i);
-
-        if (open->kind == window.kind && open->last + 1 == window.first &&
-            same_action(open->variant.action, window.variant.action) &&
-            open->variant.hidden_from == window.variant.hidden_from &&
-            continues(sweep->node->survey, open->last, window.variant.action)) {
-            open->last = window.last;
-            return;
-        }
-    }
-    g_array_append_val(sweep->windows, window);
-}
-
 static void note_class(struct sweep *sweep, struct variant variant, size_t first, size_t last,
                        unsigned kinds)
 {
@@ -174,7 +129,8 @@ static void note_class(struct sweep *sweep, struct variant variant, size_t first
                               json_pack("[II]", (json_int_t)first, (json_int_t)last));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         if (kinds & ~HANDLER_KINDS & 1U << kind)
-            add_window(sweep, (struct window){variant, kind, first, last});
+            windows_add(sweep->windows, sweep->node->survey,
+                        (struct window){variant, kind, first, last});
 }
 
 static struct footprint *footprint_of(const struct sweep *sweep)
@@ -202,7 +158,8 @@ static size_t last_buffered(const struct survey *survey, size_t store, struct ac
     size_t point = store;
     int stores = 0;
 
-    while (!(survey_point(survey, point).flags & POINT_FENCE) && continues(survey, point, action) &&
+    while (!(survey_point(survey, point).flags & POINT_FENCE) &&
+           window_continues(survey, point, action) &&
            (stores += is_store(survey, point)) <= HIDDEN_STORE_LIMIT)
         point++;
     return point;
@@ -212,22 +169,22 @@ static size_t last_buffered(const struct survey *survey, size_t store, struct ac
  * x86-TSO. With `store` still buffered, the other thread sees just what it saw when it ran before
  * that store, so its footprint is the same. What is new is a load that goes ahead of its writes.
  */
-static void sweep_buffered(struct sweep *sweep, struct action action, size_t store,
-                           struct trial plain)
+static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t store,
+                               struct trial plain)
 {
     const struct variant variant = {action, store};
     size_t limit = last_buffered(sweep->node->survey, store, action);
     size_t last = class_end(sweep, variant, store, limit);
-
-    sweep->schedules += (last - store) * plain.schedules;
+    uint64_t schedules = (last - store) * plain.schedules;
     while (last < limit && !sweep->explorer->problem) {
         size_t first = last + 1;
         struct trial trial = try_point(sweep, variant, first);
 
         last = class_end(sweep, variant, first, limit);
-        sweep->schedules += (last - first + 1) * trial.schedules;
+        schedules += (last - first + 1) * trial.schedules;
         note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds & ~sweep->node->kinds);
     }
+    return schedules;
 }
 
 static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
@@ -239,31 +196,47 @@ static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
            footprint_sees_store(footprint_of(sweep), &step);
 }
 
+/* An event that lands later in its class has fewer points left after it. */
+static uint64_t count_class(const struct sweep *sweep, uint64_t size, uint64_t each)
+{
+    const GArray *resumed = sweep->explorer->resumed[sweep->node->schedule.count];
+    uint64_t total = size * each;
+
+    for (size_t i = 0; i + 1 < size && i < resumed->len; i++)
+        total -= MIN(total, (size - 1 - i) * g_array_index(resumed, uint64_t, i));
+    return total;
+}
+
+static void credit(struct sweep *sweep, const struct stretch *stretch, size_t first, size_t last,
+                   uint64_t schedules)
+{
+    GArray *resumed =
+        stretch->resumes ? sweep->explorer->resumed[sweep->node->schedule.count - 1] : NULL;
+
+    sweep->schedules += schedules;
+    if (resumed && resumed->len == 0)
+        g_array_set_size(resumed, stretch->count);
+    for (size_t point = first; resumed && point <= last; point++)
+        g_array_index(resumed, uint64_t, point - stretch->first) += schedules / (last - first + 1);
+}
+
 static void sweep_action(struct sweep *sweep, const struct stretch *stretch, struct action action)
 {
     const struct variant variant = {action, SIZE_MAX};
     size_t limit = stretch->first + stretch->count - 1;
     size_t first = action.kind == ACTION_FAILURE ? limit : stretch->first;
-    uint64_t total = 0;
 
     for (size_t last = 0; first <= limit && !sweep->explorer->problem; first = last + 1) {
         struct trial trial;
-        uint64_t size = 0;
 
         footprint_reset(footprint_of(sweep));
         trial = try_point(sweep, variant, first);
         last = class_end(sweep, variant, first, limit);
-        size = last - first + 1;
-        /* An event that lands later has fewer points left after it. */
-        total += size * trial.schedules -
-                 MIN(size * trial.schedules, trial.per_resumed_point * (size * (size - 1) / 2));
+        credit(sweep, stretch, first, last, count_class(sweep, last - first + 1, trial.schedules));
         note_class(sweep, variant, first, last, trial.kinds & ~sweep->node->kinds);
         if (can_buffer(sweep, stretch, action, last))
-            sweep_buffered(sweep, action, last, trial);
+            credit(sweep, stretch, last, last, sweep_buffered(sweep, action, last, trial));
     }
-    sweep->schedules += total;
-    if (stretch->resumes && action.kind != ACTION_FAILURE)
-        sweep->per_resumed_point += total / stretch->count;
 }
 
 static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch)
@@ -286,7 +259,7 @@ static void follow_window(struct sweep *sweep, struct window *window)
                      ? SIZE_MAX
                      : last_buffered(survey, variant.hidden_from, variant.action);
 
-    while (window->last < end && continues(survey, window->last, variant.action) &&
+    while (window->last < end && window_continues(survey, window->last, variant.action) &&
            fails_at(sweep, window, window->last + 1)) {
         const struct stretch *stretch = survey_locate(survey, window->last + 1);
 
@@ -304,7 +277,7 @@ static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
         if (window->variant.hidden_from != SIZE_MAX)
             continue;
         if (window->first == stretch->first &&
-            continues(sweep->node->survey, window->first - 1, window->variant.action) &&
+            window_continues(sweep->node->survey, window->first - 1, window->variant.action) &&
             fails_at(sweep, window, window->first - 1))
             g_array_remove_index(sweep->windows, i);
         else if (window->last == stretch->first + stretch->count - 1)

@@ -63,16 +63,35 @@ static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
     return value;
 }
 
-static void prepend_line(json_t *stack, Dwfl_Module *module, uint64_t pc, Dwarf_Die *unit,
-                         const char *file, int line, const char *function)
+/* An installed tree has its own copy of the bundled sources, since the checkout may be gone. */
+static char *source_path(const struct symbols *symbols, Dwfl_Module *module, const char *path)
+{
+    g_autofree char *home = symbols->runtime ? g_path_get_dirname(symbols->runtime) : NULL;
+
+    for (const char *tail = path; tail && home && g_str_has_prefix(module_path(module), home);
+         tail = strchr(tail + 1, '/')) {
+        g_autofree char *copy = g_build_filename(home, "src", tail, NULL);
+
+        if (g_file_test(copy, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&copy);
+    }
+    return g_strdup(path);
+}
+
+static void prepend_line(const struct symbols *symbols, json_t *stack, Dwfl_Module *module,
+                         uint64_t pc, Dwarf_Die *unit, const char *file, int line,
+                         const char *function)
 {
     const char *directory = string_attribute(unit, DW_AT_comp_dir);
     g_autofree char *path = g_canonicalize_filename(
         file ? file : "", directory && g_path_is_absolute(directory) ? directory : NULL);
 
+    g_autofree char *source = source_path(symbols, module, path);
+
     /* Inline wrappers in system headers are plumbing too. */
-    if (file && !g_str_has_prefix(path, "/usr/include/") && !g_str_has_prefix(path, "/usr/lib/"))
-        json_array_insert_new(stack, 0, make_place(module, pc, path, line, function));
+    if (file && !g_str_has_prefix(path, "/usr/include/") &&
+        !g_str_has_prefix(path, "/usr/lib/gcc/"))
+        json_array_insert_new(stack, 0, make_place(module, pc, source, line, function));
 }
 
 /* Prepends the frame at `pc`, and one for each function that was inlined into it. */
@@ -102,7 +121,8 @@ static void prepend_frames(struct symbols *symbols, json_t *stack, uint64_t pc)
 
         if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
             continue;
-        prepend_line(stack, module, pc, unit, file, line, string_attribute(&scopes[i], DW_AT_name));
+        prepend_line(symbols, stack, module, pc, unit, file, line,
+                     string_attribute(&scopes[i], DW_AT_name));
         file = dwarf_filesrc(files, number_attribute(&scopes[i], DW_AT_call_file), NULL, NULL);
         line = (int)number_attribute(&scopes[i], DW_AT_call_line);
     }

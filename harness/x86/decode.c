@@ -202,7 +202,15 @@ static unsigned flags_of(const struct instruction *instruction,
         return EFFECT_FENCE;
     case ZYDIS_MNEMONIC_XCHG:
         return instruction->size ? EFFECT_FENCE : 0;
+    case ZYDIS_MNEMONIC_VMASKMOVPS:
+    case ZYDIS_MNEMONIC_VMASKMOVPD:
+    case ZYDIS_MNEMONIC_VPMASKMOVD:
+    case ZYDIS_MNEMONIC_VPMASKMOVQ:
+        return instruction->writes ? EFFECT_FENCE : 0;
     default:
+        /* A masked store is never buffered: taking it back would touch bytes that it left alone. */
+        if (instruction->writes && decoded->avx.mask.mode == ZYDIS_MASK_MODE_MERGING)
+            return EFFECT_FENCE;
         return decoded->attributes & ZYDIS_ATTRIB_HAS_LOCK ? EFFECT_FENCE : 0;
     }
 }
