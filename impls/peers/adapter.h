@@ -8,7 +8,7 @@
 
 #include "wakeloop.h"
 
-/* Set only for the second build in build.mk, which shows what a library does but never promised. */
+/* Set only for the second build in check.mk, which shows what a library does but never promised. */
 #ifndef OVERCLAIMED
 #define OVERCLAIMED 0
 #endif

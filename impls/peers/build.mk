@@ -44,3 +44,5 @@ $(PEER_MODULES): $(HOME_DIR)/loops/peers/%.so: $(PEER_SOURCES)
 TIDY_CFLAGS += -DPEER_VERSION='""'
 TIDY_SKIPPED += $(foreach peer,$(filter-out $(PEERS),$(KNOWN_PEERS)),\
 	impls/peers/$(peer).c impls/peers/confirm/$(peer).c)
+
+include impls/peers/check.mk

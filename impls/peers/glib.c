@@ -151,13 +151,17 @@ static int watch_child(struct wakeloop *loop, pid_t child, wakeloop_callback *ca
                   NEW_WATCHER(callback, data), watcher);
 }
 
-static int watch_timer_or_wake(struct wakeloop *loop, wakeloop_callback *callback, void *data,
-                               struct wakeloop_watcher **watcher)
+static GSource *new_timed_source(void)
 {
     static GSourceFuncs functions = {.dispatch = on_timer_or_wake};
 
-    return attach(loop, g_source_new(&functions, sizeof(GSource)), NULL,
-                  NEW_WATCHER(callback, data), watcher);
+    return g_source_new(&functions, sizeof(GSource));
+}
+
+static int watch_timer_or_wake(struct wakeloop *loop, wakeloop_callback *callback, void *data,
+                               struct wakeloop_watcher **watcher)
+{
+    return attach(loop, new_timed_source(), NULL, NEW_WATCHER(callback, data), watcher);
 }
 
 static void unwatch(struct wakeloop *loop, struct wakeloop_watcher *watcher)
@@ -179,17 +183,25 @@ static int set_interest(struct wakeloop *loop, struct wakeloop_watcher *watcher,
     return 0;
 }
 
+/* Only destroying a source drops a dispatch that is already due, so the timer gets a new one. */
+static void cancel_timer(struct wakeloop *loop, struct wakeloop_watcher *timer)
+{
+    GSource *old = timer->source;
+
+    attach(loop, new_timed_source(), NULL, timer, &timer);
+    g_source_set_priority(timer->source, g_source_get_priority(old));
+    g_source_destroy(old);
+    g_source_unref(old);
+}
+
 static int arm_timer(struct wakeloop *loop, struct wakeloop_watcher *timer, int64_t delay,
                      int64_t interval)
 {
+    if (g_source_get_ready_time(timer->source) != -1)
+        cancel_timer(loop, timer);
     timer->interval = interval;
     start_timer(timer->source, delay);
     return 0;
-}
-
-static void cancel_timer(struct wakeloop *loop, struct wakeloop_watcher *timer)
-{
-    g_source_set_ready_time(timer->source, -1);
 }
 
 static void wake(struct wakeloop *loop, struct wakeloop_watcher *watcher)

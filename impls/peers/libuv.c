@@ -202,7 +202,7 @@ const struct wakeloop_ops wakeloop_module = {
     .version = DOTTED(UV_VERSION_MAJOR, UV_VERSION_MINOR, UV_VERSION_PATCH),
     .promises = WAKELOOP_ANY_SIGNAL | WAKELOOP_COUNTS_REALTIME | WAKELOOP_SHARES_SIGNALS |
                 WAKELOOP_SEVERAL_LOOPS | WAKELOOP_WAKE_IN_HANDLER | WAKELOOP_CLOSE_ON_EXEC |
-                (OVERCLAIMED & ~WAKELOOP_NESTED_RUN), /* uv_run must not be called recursively */
+                OVERCLAIMED,
     .create = create,
     .destroy = destroy,
     .run = run,

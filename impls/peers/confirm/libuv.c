@@ -1,0 +1,202 @@
+/* What libuv does. The store-buffering race needs two free cores, and runs with --races. */
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <uv.h>
+
+#include "confirm.h"
+
+enum {
+    ROUNDS = 1000000,
+    CACHE_LINE = 64,
+    LINES = 16 /* stores that miss the cache stay in the buffer for longer */
+};
+
+static uv_loop_t *loop;
+static uv_signal_t watchers[2];
+static uv_async_t async;
+static bool raise_in_rebuild;
+
+static struct {
+    alignas(CACHE_LINE) atomic_long value;
+} work[LINES], seen, passes;
+
+/* Takes the place of libc's, so that a signal comes in the middle of uv_loop_fork. */
+int pipe2(int ends[2], int flags) /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+{
+    if (raise_in_rebuild)
+        raise(SIGUSR1);
+    return (int)syscall(SYS_pipe2, ends, flags);
+}
+
+static void count(uv_signal_t *handle, int signal)
+{
+    calls[signal]++;
+}
+
+static void read_work(uv_async_t *handle)
+{
+    seen.value = work[LINES - 1].value;
+    for (int i = 0; i < LINES; i++)
+        work[i].value += 0; /* takes each line away from the sender's cache */
+}
+
+static void set_up(void)
+{
+    loop = uv_default_loop();
+    uv_async_init(loop, &async, read_work);
+    for (int i = 0; i < 2; i++) {
+        uv_signal_init(loop, &watchers[i]);
+        uv_signal_start(&watchers[i], count, i == 0 ? SIGUSR1 : SIGUSR2);
+    }
+}
+
+static void settle(void)
+{
+    for (int i = 0; i < PASSES; i++)
+        uv_run(loop, UV_RUN_NOWAIT);
+}
+
+static bool loses_after_flood(void)
+{
+    set_up();
+    raise_many(SIGUSR1, FLOOD);
+    raise(SIGUSR2);
+    settle();
+    bool lost = calls[SIGUSR2] == 0;
+    raise(SIGUSR2);
+    settle();
+    return lost && calls[SIGUSR2] == 1;
+}
+
+static bool fires_in_parent(void)
+{
+    set_up();
+    in_child(raise_usr1, 0);
+    settle();
+    return calls[SIGUSR1] == 1;
+}
+
+static bool signal_then_rebuild(void)
+{
+    raise(SIGUSR1);
+    uv_loop_fork(loop);
+    settle();
+    return calls[SIGUSR1] == 0;
+}
+
+static bool loses_in_rebuild(void)
+{
+    set_up();
+    return in_child(signal_then_rebuild, 0);
+}
+
+static bool rebuild_with_signal(void)
+{
+    close(STDERR_FILENO); /* the failed assertion is expected */
+    raise_in_rebuild = true;
+    return uv_loop_fork(loop) == 0;
+}
+
+static bool aborts_in_rebuild(void)
+{
+    set_up();
+    return in_child(rebuild_with_signal, SIGABRT);
+}
+
+static void publish(long value, bool fenced)
+{
+    for (int i = 0; i < LINES; i++)
+        atomic_store_explicit(&work[i].value, value, memory_order_release);
+    if (fenced)
+        atomic_store(&work[LINES - 1].value, value);
+    uv_async_send(&async);
+}
+
+static bool rebuild_then_wake(void)
+{
+    uv_loop_fork(loop);
+    settle();
+    publish(2, true);
+    settle();
+    return seen.value != 2;
+}
+
+static bool deaf_after_fork(void)
+{
+    set_up();
+    publish(1, true);
+    return in_child(rebuild_then_wake, 0);
+}
+
+static bool forgets_handler(void)
+{
+    signal(SIGUSR1, own_handler);
+    set_up();
+    uv_signal_stop(&watchers[0]);
+    return disposition(SIGUSR1) == SIG_DFL;
+}
+
+static void *keep_polling(void *none)
+{
+    for (;;) {
+        uv_run(loop, UV_RUN_NOWAIT);
+        passes.value++;
+    }
+    return NULL;
+}
+
+/* A wake is lost if a whole pass that began after it has not seen its work. */
+static bool loses_a_wake(bool fenced)
+{
+    pthread_t thread;
+
+    set_up();
+    pthread_create(&thread, NULL, keep_polling, NULL);
+    for (long round = 1; round <= ROUNDS; round++) {
+        publish(2 * round - 1, fenced);
+        for (volatile long delay = round % 1024; delay > 0; delay--)
+            continue;
+        publish(2 * round, fenced);
+        atomic_thread_fence(memory_order_seq_cst);
+        for (long start = passes.value; passes.value < start + 2;)
+            continue;
+        if (seen.value != 2 * round)
+            return true;
+    }
+    return false;
+}
+
+static bool release_loses(void)
+{
+    return loses_a_wake(false);
+}
+
+static bool seq_cst_keeps(void)
+{
+    return !loses_a_wake(true);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct claim claims[] = {
+        {"flood-then-other", "a signal is lost after a flood of another", loses_after_flood, 0},
+        {"fork-child-signal", "a child's signal fires in the parent", fires_in_parent, 0},
+        {"fork-rebuild", "a signal just before uv_loop_fork is lost", loses_in_rebuild, 0},
+        {"fork-rebuild", "a signal during uv_loop_fork aborts", aborts_in_rebuild, 0},
+        {"fork-wake", "a wake pending at the fork leaves the child deaf", deaf_after_fork, 0},
+        {"state-restored", "stopping leaves SIG_DFL", forgets_handler, 0},
+    };
+    static const struct claim races[] = {
+        {"publish-wake", "work published with a release store is missed", release_loses, 0},
+        {"publish-wake-seq-cst", "with a seq_cst store it is not", seq_cst_keeps, 0},
+    };
+    int result = CONFIRM(claims);
+
+    if (argc > 1 && strcmp(argv[1], "--races") == 0)
+        return result | CONFIRM(races);
+    printf("left for --races: libuv: %s [%s]\n", races[0].statement, races[0].scenarios);
+    return result;
+}

@@ -1,0 +1,201 @@
+/* What uloop does. */
+#include <libubox/uloop.h>
+#include <sys/mman.h>
+
+#include "confirm.h"
+
+static struct uloop_signal *second;
+static struct uloop_fd sockets[2];
+static int events;
+
+static void count(struct uloop_signal *signal)
+{
+    calls[signal->signo]++;
+}
+
+/* Each watcher has a page of its own, so that any use after its release is a crash. */
+static struct uloop_signal *watch(int signal, uloop_signal_handler callback)
+{
+    struct uloop_signal *watcher =
+        mmap(NULL, sizeof *watcher, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    *watcher = (struct uloop_signal){.signo = signal, .cb = callback};
+    uloop_init();
+    uloop_signal_add(watcher);
+    return watcher;
+}
+
+static void settle(void)
+{
+    for (int i = 0; i < PASSES; i++)
+        uloop_run_timeout(0);
+}
+
+static bool confuses_signals(void)
+{
+    watch(SIGUSR1, count);
+    watch(SIGUSR1 + 32, count);
+    raise(SIGUSR1 + 32);
+    settle();
+    return calls[SIGUSR1] == 1;
+}
+
+static bool clobbers_errno(void)
+{
+    watch(SIGUSR1, count);
+    errno = EDOM;
+    raise_many(SIGUSR1, FLOOD);
+    return errno == EAGAIN;
+}
+
+static bool loses_after_flood(void)
+{
+    watch(SIGUSR1, count);
+    watch(SIGUSR2, count);
+    raise_many(SIGUSR1, FLOOD);
+    raise(SIGUSR2);
+    settle();
+    return calls[SIGUSR1] > 0 && calls[SIGUSR2] == 0;
+}
+
+static bool fires_in_parent(void)
+{
+    watch(SIGUSR1, count);
+    in_child(raise_usr1, 0);
+    settle();
+    return calls[SIGUSR1] == 1;
+}
+
+static void nest(struct uloop_signal *signal)
+{
+    if (calls[SIGUSR1]++ > 0) {
+        uloop_end();
+        return;
+    }
+    raise(SIGUSR1);
+    uloop_run();
+}
+
+/* Only the re-entered callback stops anything, and only once, yet both runs return. */
+static bool reenters_and_stops_both(void)
+{
+    watch(SIGUSR1, nest);
+    raise(SIGUSR1);
+    uloop_run();
+    return calls[SIGUSR1] == 2;
+}
+
+static bool drops_shared_handler(void)
+{
+    struct uloop_signal *first = watch(SIGUSR1, count);
+
+    watch(SIGUSR1, count);
+    uloop_signal_delete(first);
+    return raise_usr1();
+}
+
+static void release_second(struct uloop_signal *signal)
+{
+    uloop_signal_delete(second);
+    munmap(second, sizeof *second);
+}
+
+static bool follows_freed_watcher(void)
+{
+    watch(SIGUSR1, release_second);
+    second = watch(SIGUSR2, count);
+    raise(SIGUSR1);
+    settle();
+    return true;
+}
+
+static bool leaves_sigpipe_ignored(void)
+{
+    signal(SIGPIPE, SIG_DFL);
+    uloop_init();
+    uloop_done();
+    return disposition(SIGPIPE) == SIG_IGN;
+}
+
+static bool swallows_sigterm(void)
+{
+    uloop_init();
+    raise(SIGTERM);
+    return uloop_run_timeout(0) == 0 && !uloop_cancelled;
+}
+
+static bool expires_early(void)
+{
+    struct uloop_timeout timer = {0};
+
+    uloop_init();
+    for (int i = 0; i < PASSES; i++) {
+        int64_t start = microseconds();
+
+        uloop_timeout_set(&timer, 1);
+        while (timer.pending)
+            uloop_run_timeout(0);
+        if (microseconds() - start < 500)
+            return true;
+    }
+    return false;
+}
+
+static void lose_interest(struct uloop_fd *socket, unsigned ready)
+{
+    events += (ready & ULOOP_WRITE) != 0;
+    for (int i = 0; i < 2; i++)
+        uloop_fd_add(&sockets[i], ULOOP_READ);
+}
+
+static bool reports_old_readiness(void)
+{
+    uloop_init();
+    for (int i = 0; i < 2; i++) {
+        sockets[i] = (struct uloop_fd){.fd = writable_socket(), .cb = lose_interest};
+        uloop_fd_add(&sockets[i], ULOOP_WRITE);
+    }
+    settle();
+    return events == 2;
+}
+
+static bool reaps_strangers(void)
+{
+    uloop_init();
+    pid_t stranger = exited_child();
+    settle();
+    return waitpid(stranger, NULL, WNOHANG) < 0 && errno == ECHILD;
+}
+
+static bool merges_realtime(void)
+{
+    watch(SIGRTMIN, count);
+    raise_many(SIGRTMIN, 5);
+    settle();
+    return calls[SIGRTMIN] == 1;
+}
+
+int main(void)
+{
+    static const struct claim claims[] = {
+        {"high-signals every-signal", "signal 42 fires the watcher of signal 10", confuses_signals,
+         0},
+        {"flood-errno", "the handler changes errno when its pipe is full", clobbers_errno, 0},
+        {"flood-then-other", "a signal is lost after a flood of another", loses_after_flood, 0},
+        {"fork-child-signal", "a child's signal fires in the parent", fires_in_parent, 0},
+        {"nested-signal", "it re-enters, and one stop ends both runs", reenters_and_stops_both, 0},
+        {"shared-signal-unwatch", "the first to go restores SIG_DFL", drops_shared_handler,
+         SIGUSR1},
+        {"unwatch-next", "a freed watcher is used", follows_freed_watcher, SIGSEGV},
+        {"state-restored signal-during-destroy", "SIGPIPE stays ignored after uloop_done",
+         leaves_sigpipe_ignored, 0},
+        {"stop-on-signal", "SIGTERM before the run is swallowed", swallows_sigterm, 0},
+        {"timer-order timer-cancel timer-after-work timer-under-signals signal-with-timer",
+         "a timer expires early", expires_early, 0},
+        {"stale-readiness", "readiness outlives the interest in it", reports_old_readiness, 0},
+        {"foreign-child", "a child that nobody watches is reaped", reaps_strangers, 0},
+        {"realtime-burst", "realtime signals merge", merges_realtime, 0},
+    };
+
+    return CONFIRM(claims);
+}

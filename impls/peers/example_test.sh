@@ -1,0 +1,34 @@
+#!/bin/sh
+# Follows docs/adapters.md in an empty folder. Usage: example_test.sh /path/to/wakecheck
+set -eu
+wakecheck=$1
+example=$PWD/impls/peers/example.c
+page=$PWD/docs/adapters.md
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+# STATUS TEXT ARGUMENT...
+expect() {
+    wanted=$1 text=$2 status=0
+    shift 2
+    "$wakecheck" run ./my_loop.c "$@" >output 2>&1 || status=$?
+    if [ "$status" != "$wanted" ] || ! grep -q -e "$text" output; then
+        cat output
+        echo "run $*: wanted status $wanted and '$text', got status $status"
+        exit 1
+    fi
+}
+
+awk '/^```$/ { inside = 0 } inside; /^```c$/ { inside = 1 }' "$page" >my_loop.c
+diff -u "$example" my_loop.c
+expect 0 'PASS'
+expect 1 'WAKELOOP_SHARES_SIGNALS' --scenario shared-signal --scenario idle-signal --strict
+
+# The page's false claim, and then its baseline.
+sed -i 's/\.promises = /&WAKELOOP_SHARES_SIGNALS | /' my_loop.c
+expect 1 'lost-wakeup' --scenario shared-signal
+expect 0 'accepted' --scenario shared-signal --baseline known.json --update-baseline
+sed -i '1i /* Every line has moved. */' my_loop.c
+expect 0 'accepted' --scenario shared-signal --baseline known.json
+echo "the adapter example works as docs/adapters.md says"
