@@ -33,12 +33,13 @@ static void on_handler(struct judge *judge, struct conduct *conduct, const struc
     int signal_number = (int)event->values[0];
 
     for (int i = 0; i < conduct->handler_count; i++)
-        if (conduct->handlers[i].signal_number == signal_number)
+        if (conduct->handlers[i].signal_number == signal_number && !conduct->handlers[i].leaving)
             violate(judge, KIND_REENTERED, event->thread, "handler",
                     "the handler for %s starts while it is already running",
                     signal_name(signal_number));
     conduct->handlers[conduct->handler_count].signal_number = signal_number;
     conduct->handlers[conduct->handler_count].address = event->values[1];
+    conduct->handlers[conduct->handler_count].leaving = false;
     judge->verdict.final |= ++conduct->handler_count == NESTING_LIMIT;
 }
 
@@ -98,6 +99,10 @@ void conduct_observe(struct judge *judge, const struct event *event)
     switch (event->type) {
     case EVENT_HANDLER:
         on_handler(judge, conduct, event);
+        break;
+    case EVENT_LONGJMP:
+        for (int i = 0; i < conduct->handler_count; i++)
+            conduct->handlers[i].leaving = true;
         break;
     case EVENT_UNSAFE_CALL:
     case EVENT_HANDLER_END:

@@ -16,6 +16,7 @@ enum event_type {
     EVENT_MARK,        /* `mark`, with its arguments in `values`, and `text` for strings */
     EVENT_SENT,        /* signal values[0] goes to `process`; values[1]: the harness sent it */
     EVENT_HANDLER,     /* for signal values[0] starts, at address values[1] */
+    EVENT_LONGJMP,     /* the running handler has begun to jump out */
     EVENT_HANDLER_END, /* errno was values[0] and is values[1]; values[2]: it jumped out */
     EVENT_UNSAFE_CALL, /* the running handler calls `text` */
     EVENT_SYSCALL,     /* values[0] starts; `text` holds its strings, if they are of interest */

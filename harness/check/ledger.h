@@ -55,6 +55,7 @@ struct conduct {
     struct {
         int signal_number;
         uint64_t address;
+        bool leaving;
     } handlers[NESTING_LIMIT];
 };
 

@@ -147,7 +147,10 @@ static void mapping_call(struct run *run, struct thread *thread)
     }
     if (maps && (arguments[2] & PROT_EXEC))
         thread->process->image = image_new();
-    run->shares_memory |= maps && (arguments[3] & MAP_SHARED) && (arguments[2] & PROT_WRITE);
+    run->shares_memory |= maps && (arguments[3] & MAP_SHARED) && arguments[2] != PROT_READ;
+    if (run->shares_memory && thread->call.number != SYS_munmap &&
+        (!maps || (int)arguments[4] >= 0) && memory_has_aliases(memory_of(thread)))
+        run_give_up(run, "the subject maps one page at two addresses, which is not modelled");
 }
 
 static void dispatch(struct run *run, struct thread *thread)

@@ -30,7 +30,8 @@ static int read_errno(struct thread *thread, const struct handler *handler)
     return value;
 }
 
-static void judge_callee(struct run *run, struct thread *thread, struct handler *handler)
+/* True if the handler is on its way out. */
+static bool judge_callee(struct run *run, struct thread *thread, struct handler *handler)
 {
     const char *name = NULL;
     enum callee callee = symbols_callee(run->subject->symbols, cpu_pc(cpu_of(thread)), &name);
@@ -40,6 +41,9 @@ static void judge_callee(struct run *run, struct thread *thread, struct handler 
         handler->libc_sp = cpu_sp(cpu_of(thread));
     if (callee == CALLEE_UNSAFE)
         run_emit(run, thread, (struct event){EVENT_UNSAFE_CALL, .text = name});
+    if (callee == CALLEE_LONGJMP)
+        run_emit(run, thread, (struct event){.type = EVENT_LONGJMP});
+    return callee == CALLEE_LONGJMP;
 }
 
 void handler_begin(struct run *run, struct thread *thread, int signal_number)
@@ -104,7 +108,6 @@ bool handler_watch(struct run *run, struct thread *thread, const struct effect *
         run_blame(run, thread);
     if (cpu_sp(cpu_of(thread)) > handler->libc_sp)
         handler->libc_sp = 0;
-    if (effect->flags & EFFECT_TRANSFER && !handler->libc_sp)
-        judge_callee(run, thread, handler);
-    return false;
+    return (effect->flags & EFFECT_TRANSFER) && !handler->libc_sp &&
+           judge_callee(run, thread, handler);
 }

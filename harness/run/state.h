@@ -275,7 +275,7 @@ void stores_hide(struct thread *thread, size_t count);
 /* handlers.c */
 void handler_begin(struct run *run, struct thread *thread, int signal_number);
 void handler_return(struct run *run, struct thread *thread);
-/* After each instruction of a handler. True if it jumped out of the handler. */
+/* After each instruction of a handler. True if it begins or ends a jump out of it. */
 bool handler_watch(struct run *run, struct thread *thread, const struct effect *effect);
 
 /* rest.c */

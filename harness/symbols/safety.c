@@ -66,6 +66,7 @@ static bool libc_exports(const char *symbol)
 
 static const char own[] = "own";
 static const char safe[] = "safe";
+static const char jumps[] = "jumps";
 
 /* An allocator that replaces libc's is no safer. */
 static const char *classify_own(Dwfl_Module *module, uint64_t pc)
@@ -79,7 +80,7 @@ static const char *classify_own(Dwfl_Module *module, uint64_t pc)
     return name && offset == 0 && g_strv_contains(allocators, name) ? g_intern_string(name) : own;
 }
 
-/* Gives `own`, `safe`, or the name of an unsafe function. */
+/* Gives `own`, `safe`, `jumps`, or the name of an unsafe function. */
 static const char *classify(struct symbols *symbols, uint64_t pc)
 {
     Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
@@ -97,7 +98,7 @@ static const char *classify(struct symbols *symbols, uint64_t pc)
         if (!name || address != pc || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;
         if (is_safe(name))
-            return safe;
+            return strstr(name, "longjmp") ? jumps : safe;
         if (libc_exports(name) && (!unsafe || strlen(name) < strlen(unsafe) || unsafe[0] == '_'))
             unsafe = name;
     }
@@ -119,5 +120,7 @@ enum callee symbols_callee(struct symbols *symbols, uint64_t pc, const char **na
     }
     if (*name == own)
         return CALLEE_OWN;
+    if (*name == jumps)
+        return CALLEE_LONGJMP;
     return *name == safe ? CALLEE_SAFE : CALLEE_UNSAFE;
 }

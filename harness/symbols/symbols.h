@@ -33,6 +33,7 @@ uint64_t symbols_find_errno_location(struct symbols *symbols);
 enum callee {
     CALLEE_OWN,
     CALLEE_SAFE,
+    CALLEE_LONGJMP,
     CALLEE_UNSAFE
 };
 

@@ -1,8 +1,6 @@
 #include "tracer/memory.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/uio.h>
 
 enum {
@@ -17,11 +15,6 @@ struct page {
     bool writable;
     size_t dirty_start, dirty_end;
     uint8_t bytes[MEMORY_PAGE];
-};
-
-struct mapping {
-    uint64_t start, end;
-    int protection;
 };
 
 static unsigned long epoch = 1;
@@ -237,46 +230,4 @@ char *memory_string(struct memory *memory, uint64_t address)
     while (text->len < STRING_LIMIT && memory_read(memory, address++, &next, 1) && next)
         g_string_append_c(text, next);
     return g_string_free(text, FALSE);
-}
-
-static void read_mappings(struct memory *memory)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", memory->tid);
-    g_autofree char *text = NULL;
-    char *rest = NULL;
-
-    g_array_set_size(memory->mappings, 0);
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return;
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        struct mapping mapping;
-
-        mapping.start = g_ascii_strtoull(line, &line, 16);
-        mapping.end = g_ascii_strtoull(line + 1, &line, 16);
-        mapping.protection = (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) |
-                             (line[3] == 'x' ? PROT_EXEC : 0);
-        g_array_append_val(memory->mappings, mapping);
-    }
-}
-
-static const struct mapping *find_mapping(const struct memory *memory, uint64_t address)
-{
-    for (size_t i = 0; i < memory->mappings->len; i++) {
-        const struct mapping *mapping = &g_array_index(memory->mappings, struct mapping, i);
-
-        if (mapping->start <= address && address < mapping->end)
-            return mapping;
-    }
-    return NULL;
-}
-
-int memory_protection(struct memory *memory, uint64_t address)
-{
-    const struct mapping *mapping = find_mapping(memory, address);
-
-    if (!mapping) {
-        read_mappings(memory);
-        mapping = find_mapping(memory, address);
-    }
-    return mapping ? mapping->protection : PROT_NONE;
 }

@@ -20,6 +20,13 @@ struct range {
     uint64_t size;
 };
 
+struct mapping {
+    uint64_t start, end;
+    int protection;
+    bool shared;
+    uint64_t inode, offset;
+};
+
 struct memory {
     pid_t tid;            /* any live thread in this address space */
     unsigned long layout; /* equal in two spaces only if their mappings hold the same code */
@@ -52,5 +59,9 @@ void memory_remapped(struct memory *memory);
 
 /* The PROT_ bits at an address. */
 int memory_protection(struct memory *memory, uint64_t address);
+
+/* Whether a store can show at a second address, which neither the cache nor a footprint would see.
+ */
+bool memory_has_aliases(struct memory *memory);
 
 #endif

@@ -55,6 +55,9 @@ static bool take_memory_operand(struct instruction *instruction, const ZydisDeco
 static bool suits_host(struct instruction *instruction, const ZydisDecodedInstruction *decoded,
                        const ZydisDecodedOperand *operands)
 {
+    /* A conversion from memory names no vector register, but rounds as MXCSR says. */
+    instruction->uses_vectors =
+        decoded->meta.category == ZYDIS_CATEGORY_CONVERT && instruction->size;
     for (size_t i = 0; i < decoded->operand_count; i++) {
         const ZydisDecodedOperand *operand = &operands[i];
 
