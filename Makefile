@@ -2,6 +2,10 @@
 # make deps run     install what that needs, build, and check the four loops
 # make deps check   install what the tests need too, and run them
 # make deps lint    the same for the formatter, the linters and warning-free builds
+# make check-deep   check the four loops with two timed events in each run
+# make bench        time the loops and the harness
+# make install      under PREFIX (/usr/local) and DESTDIR; also uninstall and installcheck
+# make dist         pack the sources into build/wakecheck-VERSION.tar.gz
 # make clean
 
 VERSION := 0.1.0
@@ -24,7 +28,8 @@ GOALS := $(filter-out deps clean,$(MAKECMDGOALS))
 ifneq ($(PREPARATIONS),)
 
 # These two change what the rules below would see, so the other goals get a fresh make afterwards.
-NEEDS := build $(if $(filter-out all run install lint,$(or $(GOALS),check)),test) \
+PLAIN_GOALS := all run check-deep install uninstall installcheck dist
+NEEDS := build $(if $(filter-out $(PLAIN_GOALS) lint,$(or $(GOALS),check)),test) \
 	$(if $(filter lint,$(or $(GOALS),lint)),lint)
 
 .PHONY: deps clean $(GOALS) after-preparations
@@ -42,11 +47,19 @@ else
 # Tests that run side by side must not mix their output.
 MAKEFLAGS += $(if $(filter check% lint%,$(MAKECMDGOALS)),--output-sync=target)
 
-.PHONY: all run check
+# Benchmarks that ran side by side would time each other.
+ifneq ($(filter bench%,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+.PHONY: all run check check-deep bench
 all:
 
 run: all
 	$(BUILD)/wakecheck run
+
+check-deep: all
+	$(BUILD)/wakecheck run --depth 2
 
 include impls/build.mk scenarios/build.mk harness/build.mk
 include $(wildcard harness/*/*.mk docs/*.mk docs/*/*.mk)

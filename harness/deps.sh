@@ -4,15 +4,19 @@
 set -eu
 
 # The purposes, Debian's package, and how to tell on any system that it is present.
+# No package here starts a service: redis-tools has the server, under another name.
 table() {
     cat <<'END'
 build       make                program make
 build       gcc                 program cc
+build       binutils            program objcopy
 build       libc6-dev           header sys/signalfd.h
 build       pkg-config          program pkg-config
 build       libglib2.0-dev      library gio-2.0
 build       libjansson-dev      library jansson
 build       libdw-dev           library libdw
+build       libelf-dev          library libelf
+build       libseccomp-dev      library libseccomp
 build       libzydis-dev        header Zydis/Zydis.h
 build       libev-dev           header ev.h
 build       libevent-dev        library libevent_pthreads
@@ -32,10 +36,10 @@ test        libxml2-utils       program xmllint
 test        python3             program python3
 test        git                 program git
 test        tini                program tini
-test        redis-server        program redis-server
+test        redis-tools         program redis-check-rdb
 test        cmake               program cmake
 test        meson               program meson
-test        zip                 program zip
+build       zip                 program zip
 test        unzip               program unzip
 test        groff-base          program groff
 test        chromium            program chromium

@@ -1,0 +1,44 @@
+# Man pages, installation and the source tarball. See docs/install.md.
+
+PREFIX ?= /usr/local
+MANUALS := $(BUILD)/man/wakecheck.1 $(BUILD)/man/wakeloop.3
+TARBALL := $(BUILD)/wakecheck-$(VERSION).tar.gz
+DISTRIBUTED := Makefile impls scenarios harness docs traces \
+	$(wildcard README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore)
+
+.PHONY: install uninstall installcheck dist check-install check-clone check-manuals
+all: $(MANUALS)
+check: check-install check-manuals
+
+$(BUILD)/man/wakecheck.1: $(WAKECHECK)
+$(BUILD)/man/wakeloop.3: impls/wakeloop.h
+$(MANUALS): $(BUILD)/man/%: docs/man/%.in $(wildcard docs/man/*.awk docs/man/*.sh)
+	@mkdir -p $(@D)
+	sh docs/man/expand.sh $(WAKECHECK) $(VERSION) <$< >$@
+
+# The paths travel in the environment, where no character needs quoting.
+install uninstall installcheck: export PREFIX := $(PREFIX)
+install uninstall installcheck: export DESTDIR := $(DESTDIR)
+install: all
+	sh harness/install/install.sh install $(BUILD) $(VERSION)
+uninstall:
+	sh harness/install/install.sh uninstall
+installcheck: $(filter install,$(MAKECMDGOALS))
+	sh harness/install/install.sh check
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --gzip --file=$(TARBALL).part --transform='s|^|wakecheck-$(VERSION)/|S' \
+		--sort=name --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX \
+		$(SOURCE_DATE_EPOCH:%=--mtime=@%) --exclude-backups --exclude=__pycache__ \
+		--exclude='*.orig' --exclude='*.rej' --exclude='.*.swp' $(DISTRIBUTED)
+	mv $(TARBALL).part $(TARBALL)
+
+# Each builds everything afresh, so `make check` has only the first.
+check-install: dist
+	sh harness/install/install_test.sh $(abspath $(TARBALL))
+check-clone:
+	sh harness/install/install_test.sh "file://$$PWD"
+
+check-manuals: all
+	bash harness/install/manuals_test.sh $(abspath $(BUILD))
