@@ -41,7 +41,7 @@ $(PEER_MODULES): $(HOME_DIR)/loops/peers/%.so: $(PEER_SOURCES)
 	@mkdir -p $(@D)
 	$(PEER_MODULE)
 
-TIDY_CFLAGS += -DPEER_VERSION='""'
+TIDY_CFLAGS += -DPEER_VERSION='""' $(CPPFLAGS)
 TIDY_SKIPPED += $(foreach peer,$(filter-out $(PEERS),$(KNOWN_PEERS)),\
 	impls/peers/$(peer).c impls/peers/confirm/$(peer).c)
 
