@@ -1,0 +1,254 @@
+/*
+ * The broken loops as the engine's oracle. Each patch says what is to be found, and by which
+ * scenario. WAKECHECK_TEST_ALL extends the slow comparisons from a few loops to all.
+ */
+#include "tests/support/documents.h"
+#include "tests/support/searches.h"
+#include "tests/support/support.h"
+
+#include <glob.h>
+
+struct broken {
+    char *loop, *kind, *scenario, *depth;
+};
+
+static glob_t patches;
+
+/* One for each way in which a failure comes about. */
+static const char *const samples[] = {"narrow-window",   "late-drain",
+                                      "handler-nodefer", "sleep-fence-missing",
+                                      "rollback-leaks",  "timeout-hides-race"};
+
+static char *patch_field(const char *patch, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("^%s: (.*)$", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    return g_regex_match(regex, patch, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static struct broken read_patch(const char *path)
+{
+    const char *patch = file_text(path);
+    const char *name = path + strlen("impls/");
+    char *depth = patch_field(patch, "Depth");
+
+    return (struct broken){g_strndup(name, strlen(name) - strlen(".patch")),
+                           patch_field(patch, "Expects"), patch_field(patch, "Scenario"),
+                           depth ? depth : "1"};
+}
+
+static struct broken sample(int index)
+{
+    g_autofree char *path = wants_everything()
+                                ? g_strdup(patches.gl_pathv[index])
+                                : g_strdup_printf("impls/broken/%s.patch", samples[index]);
+
+    return read_patch(path);
+}
+
+static json_t *only_result(struct outcome outcome)
+{
+    assert_status(outcome, 1);
+    return json_array_get(json_object_get(outcome.json, "results"), 0);
+}
+
+/* `option` may be NULL. */
+static json_t *run_broken(struct broken broken, const char *option)
+{
+    return only_result(wakecheck("run", broken.loop, "--scenario", broken.scenario, "--depth",
+                                 broken.depth, "--format", "json", option));
+}
+
+static json_t *expected_finding(struct broken broken)
+{
+    const json_t *result = run_broken(broken, NULL);
+    json_t *finding = finding_of(result, broken.kind);
+
+    ck_assert_msg(finding, "%s: no %s", broken.loop, broken.kind);
+    ck_assert_msg(!field_text(result, "reason")[0], "%s: %s", broken.loop,
+                  field_text(result, "reason"));
+    return finding;
+}
+
+START_TEST(each_loop_fails_as_it_expects)
+{
+    expected_finding(read_patch(patches.gl_pathv[_i]));
+}
+END_TEST
+
+/* Faults whose symptom is at the faulty line. Elsewhere the line only prepares a later loss. */
+static const char *const placed[] = {
+    "check-then-sleep",  "unblock-then-wait",     "late-drain",        "late-clear",
+    "late-wake-clear",   "narrow-window",         "needs-two-signals", "timeout-hides-race",
+    "write-before-flag", "wake-check-then-sleep", "handler-allocates", "handler-logs",
+    "handler-locks",     "rouse-before-publish",
+};
+
+static bool is_near_bug(const json_t *place)
+{
+    enum {
+        NEAR = 3 /* lines */
+    };
+    json_int_t line = field_number(place, "line");
+    g_auto(GStrv) lines = NULL;
+
+    if (line == 0)
+        return false;
+    lines = g_strsplit(file_text(field_text(place, "file")), "\n", -1);
+    for (json_int_t i = 0; lines[i]; i++)
+        if (ABS(i + 1 - line) <= NEAR && strstr(lines[i], "BUG:"))
+            return true;
+    return is_near_bug(json_object_get(place, "inner"));
+}
+
+START_TEST(a_finding_points_at_the_faulty_line)
+{
+    g_autofree char *path = g_strdup_printf("impls/broken/%s.patch", placed[_i]);
+    json_t *finding = expected_finding(read_patch(path));
+    const json_t *window = json_object_get(finding, "window");
+
+    json_object_del(finding, "timeline");
+    ck_assert_msg(is_near_bug(finding) || is_near_bug(json_object_get(window, "after")) ||
+                      is_near_bug(json_object_get(window, "before")),
+                  "%s: %.3000s", placed[_i], json_dumps(finding, 0));
+}
+END_TEST
+
+START_TEST(two_signals_are_needed_and_enough)
+{
+    struct broken broken = read_patch("impls/broken/needs-two-signals.patch");
+
+    assert_status(wakecheck("run", broken.loop, "--scenario", broken.scenario, "--depth", "1"), 0);
+    ck_assert_int_eq(field_number(expected_finding(broken), "events"), 2);
+}
+END_TEST
+
+/* Unreduced, a second event costs hundreds of times as much. property_test.c compares that. */
+START_TEST(reduction_changes_nothing)
+{
+    struct broken broken = sample(_i);
+    struct outcome reduced =
+        wakecheck("run", broken.loop, "--scenario", broken.scenario, "--format", "json");
+    struct outcome full = {0};
+
+    if (json_integer_value(first_result(reduced.json, "depth")) > 1 &&
+        !g_getenv("WAKECHECK_TEST_DEEP"))
+        return;
+    full = wakecheck("run", broken.loop, "--scenario", broken.scenario, "--format", "json",
+                     "--no-reduce");
+    assert_status(full, reduced.status);
+    assert_agree(json_array_get(json_object_get(reduced.json, "results"), 0),
+                 json_array_get(json_object_get(full.json, "results"), 0));
+}
+END_TEST
+
+START_TEST(a_token_replays_every_time)
+{
+    struct broken broken = sample(_i);
+    const json_t *finding = expected_finding(broken);
+
+    for (int i = 0; i < (wants_everything() || _i == 0 ? 20 : 2); i++) {
+        const json_t *result =
+            only_result(wakecheck("replay", field_text(finding, "replay"), "--format", "json"));
+        const json_t *again = finding_of(result, broken.kind);
+
+        ck_assert_msg(field_same(again, finding, "message") && field_same(again, finding, "line") &&
+                          field_same(again, finding, "timeline"),
+                      "%s: replay %d differs: %.3000s", broken.loop, i, json_dumps(again, 0));
+    }
+}
+END_TEST
+
+START_TEST(gdb_stops_where_the_signal_lands)
+{
+    const json_t *finding = expected_finding(read_patch("impls/broken/narrow-window.patch"));
+    const json_t *window = json_object_get(finding, "window");
+    const char *commands = scratch_file("commands", "info line *$pc\ntbreak handle_signal\n"
+                                                    "set $landing = $pc\ncontinue\nup\nup\n"
+                                                    "print $pc == $landing\nkill\nquit\n");
+    struct outcome outcome =
+        run_command("sh", "-c", "exec \"$0\" replay \"$1\" --gdb <\"$2\"", built("wakecheck"),
+                    field_text(finding, "replay"), commands);
+
+    assert_status(outcome, 0);
+    assert_contains(outcome.out, field_text(json_object_get(window, "after"), "function"));
+    assert_contains(outcome.out, "<signal handler called>");
+    assert_contains(outcome.out, "$1 = 1");
+}
+END_TEST
+
+/* Hints that only save time: the loops to try first on a scenario that no patch names. */
+static const char *const likely[][2] = {
+    {"chosen-wake-signal", "wake-signal-ignored"},
+    {"descriptor-limit", "rollback-leaks"},
+    {"destroy-during-handler", "handler-left-installed"},
+    {"destroy-older-loop", "mask-left-blocked"},
+    {"every-signal", "narrow-shift"},
+    {"nested-wake", "no-recursion-guard"},
+    {"polling-pass", "starved-by-descriptor"},
+    {"publish-wake-seq-cst", "late-wake-clear"},
+    {"realtime-burst", "merged-count"},
+    {"run-timeout", "wait-restarts-in-full"},
+    {"second-child", "late-drain"},
+    {"stop-entering-run", "run-resets-stop"},
+    {"stop-from-handler", "stop-without-wake"},
+    {"wake-from-handler", "wake-check-then-sleep"},
+    {"*", "check-then-sleep"},
+    {"*", "never-drained"},
+    {"*", "unblock-then-wait"},
+};
+
+static bool fails(const char *loop, const char *scenario)
+{
+    return wakecheck("run", loop, "--scenario", scenario).status == 1;
+}
+
+static bool some_loop_fails(const char *scenario)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(likely); i++) {
+        g_autofree char *loop = g_strconcat("broken/", likely[i][1], NULL);
+
+        if (g_pattern_match_simple(likely[i][0], scenario) && fails(loop, scenario))
+            return true;
+    }
+    for (size_t i = 0; i < patches.gl_pathc; i++)
+        if (fails(read_patch(patches.gl_pathv[i]).loop, scenario))
+            return true;
+    return false;
+}
+
+START_TEST(every_scenario_is_failed_by_some_loop)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    const json_t *list = wakecheck("list", "--format", "json").json;
+    size_t index = 0;
+    json_t *entry = NULL;
+
+    /* each_loop_fails_as_it_expects has seen to these. */
+    for (size_t i = 0; i < patches.gl_pathc; i++)
+        g_hash_table_add(named, read_patch(patches.gl_pathv[i]).scenario);
+    json_array_foreach(json_object_get(list, "scenarios"), index, entry) {
+        const char *scenario = field_text(entry, "name");
+
+        ck_assert_msg(g_hash_table_contains(named, scenario) || some_loop_fails(scenario),
+                      "no broken loop fails %s", scenario);
+    }
+    ck_assert_uint_gt(index, 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    int all = glob("impls/broken/*.patch", 0, NULL, &patches) == 0 ? (int)patches.gl_pathc : 1;
+    int some = wants_everything() ? all : (int)G_N_ELEMENTS(samples);
+
+    tcase_add_loop_test(tests, each_loop_fails_as_it_expects, 0, all);
+    tcase_add_loop_test(tests, a_finding_points_at_the_faulty_line, 0, G_N_ELEMENTS(placed));
+    tcase_add_test(tests, two_signals_are_needed_and_enough);
+    tcase_add_loop_test(tests, reduction_changes_nothing, 0, some);
+    tcase_add_loop_test(tests, a_token_replays_every_time, 0, some);
+    tcase_add_test(tests, gdb_stops_where_the_signal_lands);
+    tcase_add_test(tests, every_scenario_is_failed_by_some_loop);
+}

@@ -1,0 +1,294 @@
+/*
+ * cpu_step() against the processor. Each instruction is first executed in the harness, on a copy of
+ * the registers; its store is taken back; then the thread really steps, and the two must agree.
+ */
+#include "subject/mark.h"
+#include "tests/support/support.h"
+#include "tracer/tracee.h"
+#include "x86/host.h"
+
+#include <cpuid.h>
+#include <sched.h>
+#include <sys/uio.h>
+
+enum {
+    ARITHMETIC_FLAGS = 0xcd5, /* with the direction flag */
+    STACK_WATCHED = 8192,     /* on each side of where the story begins */
+    VECTOR_BYTES = 4096
+};
+
+struct lockstep {
+    struct tracee tracee;
+    struct memory *memory;
+    struct range watched[2]; /* the program's data, and its stack */
+    long executed, declined;
+};
+
+static GByteArray *read_really(const struct lockstep *lockstep, struct range range)
+{
+    GByteArray *bytes = g_byte_array_set_size(g_byte_array_new(), range.size);
+    struct iovec local = {bytes->data, range.size};
+    struct iovec remote = {(void *)range.address, range.size};
+
+    if (process_vm_readv(lockstep->tracee.cpu.tid, &local, 1, &remote, 1, 0) != (long)range.size)
+        ck_abort_msg("cannot read %lu bytes at %lx", range.size, range.address);
+    return bytes;
+}
+
+static GByteArray *read_cached(const struct lockstep *lockstep, struct range range)
+{
+    GByteArray *bytes = g_byte_array_set_size(g_byte_array_new(), range.size);
+
+    if (range.size > 0 && !memory_read(lockstep->memory, range.address, bytes->data, range.size))
+        ck_abort_msg("%lu bytes at %lx are not in the cache", range.size, range.address);
+    return bytes;
+}
+
+/* Check records each assertion that holds, which is too slow for every instruction. */
+static void expect(bool holds, const struct lockstep *lockstep, uint64_t pc, const char *what)
+{
+    if (holds)
+        return;
+    GByteArray *code = read_really(lockstep, (struct range){pc, ZYDIS_MAX_INSTRUCTION_LENGTH});
+    ZydisDisassembledInstruction instruction = {0};
+
+    ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, pc, code->data, code->len, &instruction);
+    ck_abort_msg("%s after %s", what, instruction.text);
+}
+
+/* XSAVE leaves out the parts that are all zero, and may or may not notice that they are. */
+static void spell_out_vectors(struct cpu *cpu, uint8_t bytes[VECTOR_BYTES])
+{
+    enum {
+        MXCSR = 24,
+        XMM = 160,
+        HEADER = 512
+    };
+    static unsigned offsets[8] = {[1] = XMM}, sizes[8] = {[1] = 256};
+    static bool known;
+    unsigned unused = 0;
+
+    for (unsigned part = 2; part < 8 && !known; part++)
+        __cpuid_count(0xd, part, sizes[part], offsets[part], unused, unused);
+    known = true;
+    memset(bytes, 0, VECTOR_BYTES);
+    if (!cpu_load_vectors(cpu))
+        ck_abort_msg("cannot read the vector registers");
+    memcpy(bytes, cpu->vectors + MXCSR, sizeof(uint32_t));
+    for (unsigned part = 1; part < 8; part++)
+        if (cpu->vectors[HEADER] >> part & 1)
+            memcpy(bytes + offsets[part], cpu->vectors + offsets[part], sizes[part]);
+}
+
+static bool same_registers(const struct cpu *one, const struct cpu *other)
+{
+    uint64_t values[2][CPU_UNWIND_REGISTERS];
+
+    cpu_unwind_registers(one, values[0]);
+    cpu_unwind_registers(other, values[1]);
+    return memcmp(values[0], values[1], sizeof values[0]) == 0;
+}
+
+/* One step of the harness may be many turns of a repeated instruction. */
+static struct stop catch_up(struct lockstep *lockstep, const struct cpu *model, uint64_t pc)
+{
+    const struct cpu *real = &lockstep->tracee.cpu;
+    struct stop stop;
+
+    do
+        stop = tracee_step(&lockstep->tracee, 0);
+    while (stop.kind == STOP_PAUSED && cpu_pc(real) == pc &&
+           real->registers.rcx > model->registers.rcx);
+    return stop;
+}
+
+static void compare_registers(struct lockstep *lockstep, struct cpu *model,
+                              const uint8_t *model_vectors, uint64_t pc)
+{
+    struct cpu real = {.tid = model->tid, .registers = lockstep->tracee.cpu.registers};
+    uint8_t vectors[VECTOR_BYTES];
+
+    spell_out_vectors(&real, vectors);
+    cpu_clear(&real);
+    expect(same_registers(model, &real), lockstep, pc, "a register differs");
+    expect(!((model->registers.eflags ^ real.registers.eflags) & ARITHMETIC_FLAGS), lockstep, pc,
+           "a flag differs");
+    expect(memcmp(vectors, model_vectors, VECTOR_BYTES) == 0, lockstep, pc,
+           "a vector register differs");
+}
+
+/* The bytes that were at `range`, which must lie in watched memory if it is to be taken back. */
+static uint8_t *within(const struct lockstep *lockstep, GByteArray *const *images,
+                       struct range range)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(lockstep->watched); i++) {
+        uint64_t offset = range.address - lockstep->watched[i].address;
+
+        if (offset < images[i]->len && offset + range.size <= images[i]->len)
+            return images[i]->data + offset;
+    }
+    return NULL;
+}
+
+static struct stop compare_step(struct lockstep *lockstep, struct cpu *model,
+                                const struct effect *effect, GByteArray *const *images)
+{
+    uint64_t pc = cpu_pc(&lockstep->tracee.cpu);
+    struct range write = effect->write;
+    g_autoptr(GByteArray) stored = read_cached(lockstep, write);
+    uint8_t *watched = within(lockstep, images, write);
+    uint8_t vectors[VECTOR_BYTES];
+    struct stop stop;
+
+    if (write.size > 0) {
+        expect(write.size > CPU_WIDEST_STORE || !memcmp(effect->after, stored->data, write.size),
+               lockstep, pc, "the reported bytes differ");
+        expect(write.size > CPU_WIDEST_STORE || !watched ||
+                   !memcmp(effect->before, watched, write.size),
+               lockstep, pc, "the bytes stored over differ");
+        memory_write(lockstep->memory, write.address, watched ? watched : effect->before,
+                     write.size);
+    }
+    if (write.size > 0 && watched)
+        memcpy(watched, stored->data, write.size);
+    spell_out_vectors(model, vectors);
+    stop = catch_up(lockstep, model, pc);
+    expect(stop.kind == STOP_PAUSED, lockstep, pc, "only the processor faults");
+    compare_registers(lockstep, model, vectors, pc);
+
+    g_autoptr(GByteArray) really = read_really(lockstep, write);
+    expect(write.size == 0 || memcmp(really->data, stored->data, write.size) == 0, lockstep, pc,
+           "the stored bytes differ");
+    for (size_t i = 0; i < G_N_ELEMENTS(lockstep->watched); i++) {
+        g_autoptr(GByteArray) now = read_really(lockstep, lockstep->watched[i]);
+
+        expect(memcmp(now->data, images[i]->data, now->len) == 0, lockstep, pc,
+               "a store goes unreported");
+    }
+    return stop;
+}
+
+/* Gives STOP_ENTRY at a syscall instruction. */
+static struct stop step_both(struct lockstep *lockstep)
+{
+    struct cpu *real = &lockstep->tracee.cpu;
+    struct cpu model = {.tid = real->tid, .registers = real->registers};
+    g_autoptr(GByteArray) data = read_really(lockstep, lockstep->watched[0]);
+    g_autoptr(GByteArray) stack = read_really(lockstep, lockstep->watched[1]);
+    struct effect effect;
+    enum step_outcome outcome = cpu_step(&model, lockstep->memory, &effect);
+    struct stop stop = {STOP_ENTRY, 0};
+
+    if (outcome == CPU_DONE) {
+        lockstep->executed++;
+        stop = compare_step(lockstep, &model, &effect, (GByteArray *[]){data, stack});
+    } else if (outcome == CPU_DECLINED) {
+        lockstep->declined++;
+        expect(same_registers(&model, real), lockstep, cpu_pc(real), "declined, yet not the same");
+        stop = tracee_step(&lockstep->tracee, 0);
+    }
+    cpu_clear(&model);
+    return stop;
+}
+
+/* From the program's first writable mapping to the end of those that adjoin it, heap aside. */
+static struct range data_of(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
+    g_auto(GStrv) lines = g_strsplit(file_text(path), "\n", -1);
+    struct range data = {0};
+
+    for (char **line = lines; *line && **line; line++) {
+        char *rest = NULL;
+        uint64_t start = g_ascii_strtoull(*line, &rest, 16);
+        uint64_t end = g_ascii_strtoull(rest + 1, &rest, 16);
+
+        if (rest[2] == 'w' && data.size == 0)
+            data = (struct range){start, end - start};
+        else if (rest[2] == 'w' && start == data.address + data.size && data.size < 16384)
+            data.size = MIN(end - data.address, 65536);
+    }
+    return data;
+}
+
+static void begin(struct lockstep *lockstep, const char *story)
+{
+    struct tracee *tracee = &lockstep->tracee;
+    cpu_set_t one;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    /* Room above the story's frames, however small the environment is. */
+    g_setenv("PADDING", g_strnfill(STACK_WATCHED, '.'), TRUE);
+    ck_assert(tracee_spawn(tracee, (char **)WORDS(built("tests/subjects/instructions"), story),
+                           (int[]){0, 1, 2}, NULL));
+    lockstep->memory = memory_new(tracee->cpu.tid, NULL);
+    while (tracee_run(tracee).kind != STOP_RETURN ||
+           cpu_call(&tracee->cpu, true).number != MARK_SYSCALL)
+        ck_assert_int_eq(kill(tracee->cpu.tid, 0), 0);
+    lockstep->watched[0] = data_of(tracee->cpu.tid);
+    lockstep->watched[1] =
+        (struct range){cpu_sp(&tracee->cpu) - STACK_WATCHED, 2UL * STACK_WATCHED};
+}
+
+/* Gives the signal that ends the story, or 0. */
+static int follow(struct lockstep *lockstep, const char *story)
+{
+    begin(lockstep, story);
+    for (;;) {
+        struct stop stop = step_both(lockstep);
+
+        if (stop.kind == STOP_SIGNAL)
+            return stop.value;
+        if (stop.kind == STOP_PAUSED)
+            continue;
+        if (cpu_call(&lockstep->tracee.cpu, false).number == MARK_SYSCALL)
+            return 0;
+        ck_assert_int_eq(tracee_run(&lockstep->tracee).kind, STOP_ENTRY);
+        ck_assert_int_eq(tracee_run(&lockstep->tracee).kind, STOP_RETURN);
+        memory_remapped(lockstep->memory);
+    }
+}
+
+static const struct {
+    const char *story;
+    long executed;   /* at least */
+    int declined_in; /* at most one in this many */
+} stories[] = {
+    {"strings", 1000, 20}, {"floats", 1000, 20}, {"rounding", 5, 1},       {"sorting", 1000, 100},
+    {"atomics", 50, 10},   {"repeats", 500, 10}, {"arithmetic", 1000, 20}, {"stack", 10, 1},
+};
+
+static const struct {
+    const char *story;
+    int signal_number;
+} faults[] = {
+    {"misaligned", SIGSEGV},   {"divide-by-zero", SIGFPE}, {"read-only", SIGSEGV},
+    {"across-pages", SIGSEGV}, {"unreadable", SIGSEGV},    {"not-code", SIGSEGV},
+};
+
+START_TEST(each_instruction_does_what_the_processor_does)
+{
+    struct lockstep lockstep = {0};
+
+    ck_assert_int_eq(follow(&lockstep, stories[_i].story), 0);
+    ck_assert_int_ge(lockstep.executed, stories[_i].executed);
+    ck_assert_int_le(lockstep.declined * stories[_i].declined_in, lockstep.executed);
+}
+END_TEST
+
+START_TEST(a_fault_is_left_to_the_processor)
+{
+    struct lockstep lockstep = {0};
+
+    ck_assert_int_eq(follow(&lockstep, faults[_i].story), faults[_i].signal_number);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_instruction_does_what_the_processor_does, 0,
+                        G_N_ELEMENTS(stories));
+    tcase_add_loop_test(tests, a_fault_is_left_to_the_processor, 0, G_N_ELEMENTS(faults));
+}

@@ -1,0 +1,11 @@
+# The complete forms of tests that `make check` only samples.
+
+.PHONY: check-reduction
+
+# Reduced against unreduced, and twenty replays, on every broken loop; then more random programs,
+# and the litmus tests one event deeper.
+check-reduction: $(addprefix $(BUILD)/tests/,broken_test property_test litmus_test) \
+		$(TEST_SUBJECTS) all
+	WAKECHECK_TEST_ALL=1 $(BUILD)/tests/broken_test
+	WAKECHECK_TEST_SEEDS=$(or $(WAKECHECK_TEST_SEEDS),100) $(BUILD)/tests/property_test
+	WAKECHECK_TEST_ALL=1 $(BUILD)/tests/litmus_test

@@ -1,0 +1,272 @@
+/* Small subjects for model_test.c: time, futexes, spinning, and what cannot be decided. */
+#include "tests/subjects/bare.h"
+
+#include <linux/futex.h>
+#include <poll.h>
+#include <setjmp.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+#include <x86intrin.h>
+
+enum {
+    HOUR = 3600
+};
+
+static volatile int flag, cell;
+
+static void set_flag(int signal_number)
+{
+    flag = signal_number;
+}
+
+static int64_t milliseconds(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void sleep_an_hour(void)
+{
+    nanosleep(&(struct timespec){.tv_sec = HOUR}, NULL);
+}
+
+static void poll_an_hour(void)
+{
+    poll(NULL, 0, HOUR * 1000);
+}
+
+static void read_a_timer(void)
+{
+    int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+    uint64_t expirations = 0;
+
+    timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = HOUR}, NULL);
+    fault_if(read(timer, &expirations, sizeof expirations) < 0 || expirations != 1, "contract");
+}
+
+static void await_an_alarm(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = set_flag}, NULL);
+    alarm(HOUR);
+    pause();
+    fault_if(flag != SIGALRM, "contract");
+}
+
+static void time_out_on_a_futex(void)
+{
+    call4(SYS_futex, (long)&cell, FUTEX_WAIT_PRIVATE, 0, (long)&(struct timespec){.tv_sec = HOUR});
+}
+
+/* Time passes only towards a deadline, so the story sets one. */
+static void takes_an_hour(void (*wait)(void))
+{
+    int64_t start = milliseconds(CLOCK_MONOTONIC);
+    int64_t wall = milliseconds(CLOCK_REALTIME);
+
+    call4(MARK_SYSCALL, MARK_WATCHING, 0, MARK_SOURCE_LEVEL, (long)"the hour");
+    mark(MARK_WATCHED, 0, 0);
+    call4(MARK_SYSCALL, MARK_OWE_AT, 0, (start + (HOUR + 1) * 1000L) * 1000000, 0);
+    wait();
+    fault_if((milliseconds(CLOCK_MONOTONIC) - start) / 10 != HOUR * 100L, "contract");
+    fault_if((milliseconds(CLOCK_REALTIME) - wall) / 10 != HOUR * 100L, "contract");
+    mark(MARK_ENTER, 0, 1);
+}
+
+#define HOUR_STORY(name, wait)                                                                     \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        takes_an_hour(wait);                                                                       \
+    }
+
+HOUR_STORY(hour_sleep, sleep_an_hour)
+HOUR_STORY(hour_poll, poll_an_hour)
+HOUR_STORY(hour_timerfd, read_a_timer)
+HOUR_STORY(hour_alarm, await_an_alarm)
+HOUR_STORY(hour_futex, time_out_on_a_futex)
+
+static void publish(void)
+{
+    flag = 1;
+}
+
+static void wake_waiter(void)
+{
+    call3(SYS_futex, (long)&flag, FUTEX_WAKE_PRIVATE, 1);
+}
+
+static void publish_and_wake(void)
+{
+    publish();
+    wake_waiter();
+}
+
+static void wake_and_publish(void)
+{
+    wake_waiter();
+    publish();
+}
+
+static void await_flag(void (*rival)(void))
+{
+    start_rival(rival);
+    begin_sweep();
+    while (!flag)
+        call4(SYS_futex, (long)&flag, FUTEX_WAIT_PRIVATE, 0, 0);
+}
+
+static void futex_woken(void)
+{
+    await_flag(publish_and_wake);
+}
+
+static void futex_not_woken(void)
+{
+    await_flag(publish);
+}
+
+static void futex_woken_early(void)
+{
+    await_flag(wake_and_publish);
+}
+
+static void spin(void)
+{
+    begin_sweep();
+    while (!flag)
+        continue;
+}
+
+static void spin_for_rival(void)
+{
+    start_rival(publish);
+    spin();
+}
+
+static void spin_politely(void)
+{
+    start_rival(publish);
+    begin_sweep();
+    for (int turns = 0; !flag; turns++) {
+        cell = turns;
+        _mm_pause();
+    }
+}
+
+static void spin_in_handler(int signal_number)
+{
+    (void)signal_number;
+    while (cell)
+        continue;
+}
+
+static void handler_takes_spin_lock(void)
+{
+    offer(SIGUSR1, spin_in_handler);
+    begin_sweep();
+    cell = 1;
+    cell = 0;
+}
+
+static sigjmp_buf escape;
+
+static void jump_out(int signal_number)
+{
+    siglongjmp(escape, signal_number);
+}
+
+/* The handler touches neither cell, yet where it lands decides what is left in them. */
+static void handler_jumps_out(void)
+{
+    if (!sigsetjmp(escape, 1)) {
+        offer(SIGUSR1, jump_out);
+        begin_sweep();
+        flag = 1;
+        cell = 1;
+        mark(MARK_SWEEP, 0, 0);
+    }
+    mark(MARK_SWEEP, 0, 0);
+    fault_if(flag != cell, "contract");
+}
+
+static void look_at_registers(int signal_number, siginfo_t *info, void *context)
+{
+    (void)signal_number;
+    (void)info;
+    fault_if(((ucontext_t *)context)->uc_mcontext.gregs[REG_R12] == MARK_SYSCALL, "contract");
+}
+
+static void handler_reads_registers(void)
+{
+    sigaction(SIGUSR1,
+              &(struct sigaction){.sa_sigaction = look_at_registers, .sa_flags = SA_SIGINFO}, NULL);
+    mark(MARK_OFFER, SIGUSR1, 1);
+    begin_sweep();
+    __asm__ volatile("nop; mov %0, %%r12; xor %%r12, %%r12" : : "i"(MARK_SYSCALL) : "r12", "cc");
+}
+
+static volatile int *alias;
+
+static void look_at_alias(int signal_number)
+{
+    (void)signal_number;
+    fault_if(*alias, "contract");
+}
+
+static volatile int *map_page(int file)
+{
+    return mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+}
+
+/* As in a ring buffer that is mapped twice. */
+static void handler_reads_alias(void)
+{
+    int file = memfd_create("page", 0);
+    volatile int *page = ftruncate(file, 4096) == 0 ? map_page(file) : NULL;
+
+    alias = map_page(file);
+    offer(SIGUSR1, look_at_alias);
+    begin_sweep();
+    if (page) {
+        *page = 1;
+        *page = 0;
+    }
+}
+
+static void wander(void)
+{
+    offer(SIGUSR1, set_flag);
+    begin_sweep();
+    for (int i = 0; i < 64; i++)
+        if (__builtin_parityll(__rdtsc()))
+            cell++;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct story stories[] = {
+        {"hour-sleep", hour_sleep},
+        {"hour-poll", hour_poll},
+        {"hour-timerfd", hour_timerfd},
+        {"hour-alarm", hour_alarm},
+        {"hour-futex", hour_futex},
+        {"futex-woken", futex_woken},
+        {"futex-not-woken", futex_not_woken},
+        {"futex-woken-early", futex_woken_early},
+        {"spin-alone", spin},
+        {"spin-for-rival", spin_for_rival},
+        {"spin-politely", spin_politely},
+        {"handler-takes-spin-lock", handler_takes_spin_lock},
+        {"handler-jumps-out", handler_jumps_out},
+        {"handler-reads-registers", handler_reads_registers},
+        {"handler-reads-alias", handler_reads_alias},
+        {"wander", wander},
+        {NULL, NULL},
+    };
+
+    return tell_story(stories, argv[argc - 1]);
+}
