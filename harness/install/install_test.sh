@@ -43,3 +43,4 @@ test "$(find "$staged" ! -type d)" = "$staged/lib/wakecheck/mine"
 cd /
 rm -rf "$folder/the sources" "$folder/it's staged"
 DESTDIR='' PREFIX="$folder/moved here" sh "$scripts/install.sh" check
+sh "$scripts/recipes_test.sh" "$folder/moved here"

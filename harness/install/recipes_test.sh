@@ -1,0 +1,39 @@
+#!/bin/sh
+# Usage: recipes_test.sh /path/to/prefix
+# Builds the CMake and Meson recipes of the installed ci.md, with a correct loop and a faulty one.
+set -eu
+pages=$1/share/doc/wakecheck
+folder=$(mktemp -d)
+trap 'status=$?; [ $status = 0 ] || cat "$folder/log"; rm -rf "$folder"' EXIT
+cd "$folder"
+export PATH="$1/bin:$PATH" PKG_CONFIG_PATH="$1/lib/pkgconfig"
+
+# LANGUAGE PAGE
+block() {
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$pages/$2"
+}
+
+with_cmake() {
+    cmake --build by-cmake && (cd by-cmake && ctest --output-on-failure)
+}
+
+with_meson() {
+    meson test -C by-meson --print-errorlogs
+}
+
+block c adapters.md >my_loop.c
+block cmake ci.md >CMakeLists.txt
+block meson ci.md >meson.build
+{
+    cmake -B by-cmake
+    meson setup by-meson
+    with_cmake
+    with_meson
+} >log 2>&1
+
+sed -i 's/\.promises = /&WAKELOOP_SHARES_SIGNALS | /' my_loop.c
+for recipe in with_cmake with_meson; do
+    if $recipe >log 2>&1; then exit 1; fi
+    grep -q 'shared-signal' log
+done
+echo "ok    the CMake and Meson recipes pass a correct loop and fail a faulty one"
