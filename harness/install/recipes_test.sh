@@ -4,7 +4,7 @@
 set -eu
 pages=$1/share/doc/wakecheck
 folder=$(mktemp -d)
-trap 'status=$?; [ $status = 0 ] || cat "$folder/log"; rm -rf "$folder"' EXIT
+trap '[ $? = 0 ] || cat "$folder/log"; rm -rf "$folder"' EXIT
 cd "$folder"
 export PATH="$1/bin:$PATH" PKG_CONFIG_PATH="$1/lib/pkgconfig"
 
