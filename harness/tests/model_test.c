@@ -21,6 +21,8 @@ static const struct {
     {"handler-takes-spin-lock", "deadlock", 1},
     {"handler-jumps-out", "contract", 1},
     {"handler-reads-registers", "contract", 1},
+    {"kernel-reads-cell", "contract", 1},
+    {"handler-in-handler", "contract", 2},
 };
 
 static struct job *story(const char *name)

@@ -1,6 +1,7 @@
 /* Small subjects for model_test.c: time, futexes, spinning, and what cannot be decided. */
 #include "tests/subjects/bare.h"
 
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <setjmp.h>
@@ -157,6 +158,14 @@ static void spin_politely(void)
     }
 }
 
+static void blink(void)
+{
+    begin_sweep();
+    cell = 1;
+    cell = 0;
+    mark(MARK_SWEEP, 0, 0);
+}
+
 static void spin_in_handler(int signal_number)
 {
     (void)signal_number;
@@ -167,9 +176,7 @@ static void spin_in_handler(int signal_number)
 static void handler_takes_spin_lock(void)
 {
     offer(SIGUSR1, spin_in_handler);
-    begin_sweep();
-    cell = 1;
-    cell = 0;
+    blink();
 }
 
 static sigjmp_buf escape;
@@ -207,6 +214,48 @@ static void handler_reads_registers(void)
     mark(MARK_OFFER, SIGUSR1, 1);
     begin_sweep();
     __asm__ volatile("nop; mov %0, %%r12; xor %%r12, %%r12" : : "i"(MARK_SYSCALL) : "r12", "cc");
+}
+
+static int ends[2];
+
+static void send_cell(int signal_number)
+{
+    (void)signal_number;
+    call3(SYS_write, ends[1], (long)&cell, 1);
+}
+
+/* No instruction of the handler touches the cell; its system call does. */
+static void kernel_reads_cell(void)
+{
+    char sent = 0;
+
+    fault_if(pipe2(ends, O_NONBLOCK) != 0, "crash");
+    offer(SIGUSR1, send_cell);
+    blink();
+    fault_if(read(ends[0], &sent, 1) == 1 && sent, "contract");
+}
+
+static volatile int in_outer;
+
+static void outer_handler(int signal_number)
+{
+    in_outer = signal_number;
+    fault_if(flag && cell, "contract");
+    in_outer = 0;
+}
+
+static void inner_handler(int signal_number)
+{
+    (void)signal_number;
+    flag = in_outer;
+}
+
+/* The first handler looks at the cell only if a second one interrupts it. */
+static void handler_in_handler(void)
+{
+    offer(SIGUSR1, outer_handler);
+    offer(SIGUSR2, inner_handler);
+    blink();
 }
 
 static volatile int *alias;
@@ -264,6 +313,8 @@ int main(int argc, char **argv)
         {"handler-jumps-out", handler_jumps_out},
         {"handler-reads-registers", handler_reads_registers},
         {"handler-reads-alias", handler_reads_alias},
+        {"kernel-reads-cell", kernel_reads_cell},
+        {"handler-in-handler", handler_in_handler},
         {"wander", wander},
         {NULL, NULL},
     };
