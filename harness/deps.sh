@@ -42,7 +42,6 @@ test        meson               program meson
 build       zip                 program zip
 test        unzip               program unzip
 test        groff-base          program groff
-test        chromium            program chromium
 lint        clang-format        program clang-format
 lint        clang-tidy          program clang-tidy
 lint        shellcheck          program shellcheck
