@@ -74,6 +74,7 @@ struct wakeloop_watcher {
             bool muted;
         } descriptor;
         struct {
+            int64_t key; /* as in its heap entry, which saves a cache miss; NEVER if it has none */
             int64_t deadline;
             int64_t interval;
             size_t slot;

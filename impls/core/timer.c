@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define NO_SLOT SIZE_MAX
-
 enum {
     ARITY = 4,
     NANOSECONDS_PER_SECOND = 1000000000
@@ -93,7 +91,6 @@ static void remove_slot(struct wakeloop *loop, size_t slot)
         sift_up(loop, slot, last);
     else
         sift_down(loop, slot, last);
-    removed.watcher->timer.slot = NO_SLOT;
 }
 
 int64_t next_deadline(struct wakeloop *loop)
@@ -103,6 +100,7 @@ int64_t next_deadline(struct wakeloop *loop)
         int64_t deadline = top->timer.deadline;
         if (deadline == loop->heap[0].key)
             return deadline;
+        top->timer.key = deadline;
         if (deadline == NEVER)
             remove_slot(loop, 0);
         else
@@ -158,7 +156,7 @@ int loop_watch_timer(struct wakeloop *loop, wakeloop_callback *callback, void *d
     if (error < 0)
         return error;
     watcher->timer.deadline = NEVER;
-    watcher->timer.slot = NO_SLOT;
+    watcher->timer.key = NEVER;
     loop->timers++;
     *result = watcher;
     return 0;
@@ -166,7 +164,7 @@ int loop_watch_timer(struct wakeloop *loop, wakeloop_callback *callback, void *d
 
 void release_timer(struct wakeloop *loop, struct wakeloop_watcher *watcher)
 {
-    if (watcher->timer.slot != NO_SLOT)
+    if (watcher->timer.key != NEVER)
         remove_slot(loop, watcher->timer.slot);
     loop->timers--;
 }
@@ -188,13 +186,14 @@ int loop_arm_timer(struct wakeloop *loop, struct wakeloop_watcher *watcher, int6
     loop_cancel_timer(loop, watcher);
 
     /* The clock is read here: with the time of the last pass, the timer could be early. */
-    struct heap_entry entry = {time_after(delay), watcher};
-    watcher->timer.deadline = entry.key;
+    int64_t deadline = time_after(delay);
+    watcher->timer.deadline = deadline;
     watcher->timer.interval = interval;
-    if (watcher->timer.slot == NO_SLOT)
-        sift_up(loop, loop->heap_size++, entry);
-    else if (entry.key < loop->heap[watcher->timer.slot].key)
-        sift_up(loop, watcher->timer.slot, entry);
+    if (deadline < watcher->timer.key) {
+        size_t slot = watcher->timer.key == NEVER ? loop->heap_size++ : watcher->timer.slot;
+        watcher->timer.key = deadline;
+        sift_up(loop, slot, (struct heap_entry){deadline, watcher});
+    }
     return 0;
 }
 
