@@ -196,7 +196,7 @@ void rehearse(void) AS(rehearse);
 void expect_nothing_left(void) AS(expect_nothing_left);
 void expect_signal_restored(int signal) AS(expect_signal_restored);
 void expect_reaped(pid_t child) AS(expect_reaped);
-/* Executes a program that checks the mask, the ignored signals and the descriptors it was left. */
+/* Executes a program that checks its descriptors, and after before_exec its signals too. */
 _Noreturn void exec_and_inspect(void) AS(exec_and_inspect);
 
 #pragma GCC visibility pop

@@ -165,4 +165,5 @@ void before_exec(struct loop *loop)
 {
     for_each_watcher(loop, begin_unwatch);
     CALL_VOID(before_exec, loop->handle);
+    ready_for_exec = true;
 }

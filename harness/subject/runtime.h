@@ -124,6 +124,7 @@ void choose_signals(void);
 
 /* state.c */
 void reset_state(void);
+extern bool ready_for_exec; /* before_exec was called */
 void inspect_inheritance(const char *expected);
 
 #endif

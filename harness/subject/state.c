@@ -17,6 +17,8 @@ static struct sigaction actions[NSIG];
 static uint64_t kept_descriptors;
 static long kept_blocks;
 
+bool ready_for_exec;
+
 /* Whatever started the harness must make no difference to a run. */
 void reset_state(void)
 {
@@ -128,12 +130,12 @@ void exec_and_inspect(void)
             ignored |= BIT(signal - 1);
     }
     (void)snprintf(expected, sizeof expected, "%" PRIx64 " %" PRIx64 " %d", blocked, ignored,
-                   operations->before_exec != NULL);
+                   ready_for_exec);
     execl("/proc/self/exe", "subject", "--inspect", expected, (char *)NULL);
     give_up("cannot execute /proc/self/exe");
 }
 
-/* The other side of exec_and_inspect. A loop with no before_exec answers for descriptors only. */
+/* The other side of exec_and_inspect. Without before_exec a loop answers for descriptors only. */
 void inspect_inheritance(const char *expected)
 {
     char *rest;
