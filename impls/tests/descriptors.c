@@ -57,6 +57,23 @@ START_TEST(bad_descriptors_are_refused)
     ck_assert_int_eq(ops->set_interest(loop, probe.watcher, ~0U), -EINVAL);
 }
 
+static void fail_to_lose_interest(struct probe *probe)
+{
+    close_end(ends[0]);
+    ck_assert_int_eq(ops->set_interest(loop, probe->other->watcher, 0), -EBADF);
+}
+
+START_TEST(a_refused_interest_changes_nothing)
+{
+    struct probe second = {0};
+    struct probe first = {.action = fail_to_lose_interest, .other = &second};
+    probe_readable_pipe(&second, WAKELOOP_READ | WAKELOOP_HANGUP | WAKELOOP_ERROR);
+    probe_descriptor(&first, ends[1], WAKELOOP_WRITE);
+    ck_assert_int_eq(ops->set_priority(loop, first.watcher, WAKELOOP_HIGH), 0);
+    poll_loop();
+    ck_assert_int_eq(second.calls, 1);
+}
+
 static void lose_interest(struct probe *probe)
 {
     ck_assert_int_eq(ops->set_interest(loop, probe->other->watcher, 0), 0);
@@ -115,6 +132,7 @@ void add_descriptor_tests(TCase *tests)
     tcase_add_test(tests, a_level_repeats_and_an_edge_does_not);
     tcase_add_test(tests, hangups_and_errors_need_no_interest);
     tcase_add_test(tests, bad_descriptors_are_refused);
+    tcase_add_test(tests, a_refused_interest_changes_nothing);
     tcase_add_test(tests, fetched_readiness_follows_the_interest);
     tcase_add_loop_test(tests, a_held_descriptor_neither_spins_nor_is_lost, 0, 2);
     tcase_add_test(tests, a_ready_descriptor_does_not_starve_signals);

@@ -100,6 +100,27 @@ START_TEST(a_callback_may_unwatch_anything)
     ck_assert_int_eq(probes[0].calls + probes[1].calls, 1);
 }
 
+START_TEST(one_pass_delivers_a_waiting_signal)
+{
+    struct probe probe = {0};
+    probe_signal(&probe, SIGUSR1);
+    kill(getpid(), SIGUSR1);
+    poll_loop();
+    ck_assert_int_eq(probe.calls, 1);
+}
+
+/* The first descriptor that a loop opens is its epoll set. */
+START_TEST(a_failing_wait_ends_the_run)
+{
+    destroy_loop();
+    int epoll = dup(STDERR_FILENO);
+    close(epoll);
+    ck_assert_int_eq(ops->create(&loop, NULL), 0);
+    ck_assert_int_eq(dup2(STDERR_FILENO, epoll), epoll);
+    ck_assert_int_eq(ops->run_once(loop, 0), -EINVAL);
+    ck_assert_int_eq(ops->run(loop), -EINVAL);
+}
+
 /* The fixture checks that the failed attempts leave no descriptor open. */
 START_TEST(the_default_falls_back_as_descriptors_run_out)
 {
@@ -128,5 +149,7 @@ void add_run_tests(TCase *tests)
     tcase_add_test(tests, a_nested_run_leaves_the_outer_stop);
     tcase_add_test(tests, priorities_order_a_pass_and_starve_nothing);
     tcase_add_test(tests, a_callback_may_unwatch_anything);
+    tcase_add_test(tests, one_pass_delivers_a_waiting_signal);
+    tcase_add_test(tests, a_failing_wait_ends_the_run);
     tcase_add_loop_test(tests, the_default_falls_back_as_descriptors_run_out, 0, 4);
 }
