@@ -10,12 +10,18 @@
 #include <time.h>
 
 static int wake[2];
-static volatile sig_atomic_t caught, reloads;
+static volatile sig_atomic_t caught, stopping, reloads;
 
 static void note_signal(int signal_number)
 {
     caught = signal_number;
     poke(wake[1]);
+}
+
+static void note_stop(int signal_number)
+{
+    stopping = true;
+    note_signal(signal_number);
 }
 
 static void take_charge(void)
@@ -192,6 +198,30 @@ static void draws_lots(void)
     }
 }
 
+/* Only a register and the flags tell these turns apart, and yet it is no spin. */
+static void counts_down(void)
+{
+    take_charge();
+    for (;;) {
+        await_signal();
+        for (long left = 4096; left > 0; left--)
+            __asm__ volatile("" : "+a"(left));
+        react();
+    }
+}
+
+static void reloads_or_exits(void)
+{
+    take_charge();
+    handle(SIGTERM, note_stop, 0);
+    for (;;) {
+        await_signal();
+        react();
+        if (stopping)
+            _exit(EXIT_SUCCESS);
+    }
+}
+
 static void uses_io_uring(void)
 {
     char parameters[120] = {0};
@@ -238,6 +268,8 @@ int main(int argc, char **argv)
         {"exits", exits},
         {"prints-anyway", prints_anyway},
         {"draws-lots", draws_lots},
+        {"counts-down", counts_down},
+        {"reloads-or-exits", reloads_or_exits},
         {"io_uring", uses_io_uring},
         {"lock-file", holds_a_lock_file},
         {"socket", binds_a_socket},

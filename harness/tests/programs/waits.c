@@ -77,8 +77,9 @@ static void with_semaphore(void)
     sem_init(&semaphore, 0, 0);
     handle(SIGUSR1, post, 0);
     for (;;) {
-        if (sem_wait(&semaphore) == 0)
-            say("handled\n");
+        if (sem_wait(&semaphore) != 0)
+            continue;
+        say("handled\n");
         while (FAULTY && sem_trywait(&semaphore) == 0)
             continue;
     }
