@@ -2,7 +2,6 @@
  * The broken loops as the engine's oracle. Each patch says what is to be found, and by which
  * scenario. WAKECHECK_TEST_ALL extends the slow comparisons from a few loops to all.
  */
-#include "tests/support/documents.h"
 #include "tests/support/searches.h"
 #include "tests/support/support.h"
 
@@ -125,19 +124,15 @@ START_TEST(two_signals_are_needed_and_enough)
 }
 END_TEST
 
-/* Unreduced, a second event costs hundreds of times as much. property_test.c compares that. */
+/* At the scenario's own depth: unreduced, a patch's second signal takes millions of runs. */
 START_TEST(reduction_changes_nothing)
 {
     struct broken broken = sample(_i);
     struct outcome reduced =
         wakecheck("run", broken.loop, "--scenario", broken.scenario, "--format", "json");
-    struct outcome full = {0};
+    struct outcome full = wakecheck("run", broken.loop, "--scenario", broken.scenario, "--format",
+                                    "json", "--no-reduce");
 
-    if (json_integer_value(first_result(reduced.json, "depth")) > 1 &&
-        !g_getenv("WAKECHECK_TEST_DEEP"))
-        return;
-    full = wakecheck("run", broken.loop, "--scenario", broken.scenario, "--format", "json",
-                     "--no-reduce");
     assert_status(full, reduced.status);
     assert_agree(json_array_get(json_object_get(reduced.json, "results"), 0),
                  json_array_get(json_object_get(full.json, "results"), 0));

@@ -39,12 +39,12 @@ static const struct event alphabet[128] = {
     ['m'] = {EVENT_UNSAFE_CALL, .text = "malloc"},
     ['z'] = {EVENT_ASLEEP, .values = {NEVER}},
     ['l'] = {EVENT_ASLEEP, .values = {NEVER, true}},
-    ['a'] = {EVENT_AWAKE},
+    ['a'] = {.type = EVENT_AWAKE},
     ['t'] = {EVENT_TURN, .values = {10L * TURN_WEIGHT, true}},
     ['T'] = {EVENT_TURN, .values = {1000L * TURN_WEIGHT, true}},
-    ['@'] = {EVENT_SPIN},
+    ['@'] = {.type = EVENT_SPIN},
     ['f'] = {EVENT_FORK, .values = {1, 77, 1}},
-    ['x'] = {EVENT_EXIT},
+    ['x'] = {.type = EVENT_EXIT},
     ['X'] = {EVENT_EXIT, .values = {W_EXITCODE(0, SIGSEGV)}},
     ['Y'] = {EVENT_EXIT, .process = 1, .thread = 1},
     ['p'] = {EVENT_OUTPUT, .text = "hand", .size = 4},
@@ -52,7 +52,7 @@ static const struct event alphabet[128] = {
     ['r'] = {EVENT_REST, .values = {500}},
     ['R'] = {EVENT_REST, .values = {NEVER}},
     ['+'] = {EVENT_AWAKE, .time = 1000}, /* and the clock stays there */
-    ['.'] = {EVENT_END},
+    ['.'] = {.type = EVENT_END},
 };
 
 struct story {
