@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "report/baseline.h"
 #include "report/document.h"
+#include "report/html.h"
 #include "report/report.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ static report_view *view = report_text;
 static gboolean strict;
 static gboolean update_baseline;
 static char *baseline_path;
+static char *page_path;
 static json_t *baseline;
 
 static gboolean parse_format(const char *name, const char *text, void *unused, GError **error)
@@ -25,6 +27,8 @@ void conclude_add_format_options(GOptionContext *context)
     static const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_CALLBACK, parse_format, "The report: " REPORT_NAMES,
          "FORMAT"},
+        {"html", 0, 0, G_OPTION_ARG_FILENAME, &page_path, "Also draw the results as one web page",
+         "FILE"},
         G_OPTION_ENTRY_NULL,
     };
 
@@ -46,8 +50,15 @@ void conclude_add_options(GOptionContext *context)
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
+bool conclude_draws(void)
+{
+    return page_path != NULL;
+}
+
 bool conclude_prepare(bool sharded, GError **error)
 {
+    if (page_path && !html_check_path(page_path, error))
+        return false;
     if (update_baseline && !baseline_path)
         return cli_bad_input(error, "--update-baseline needs --baseline FILE");
     if (update_baseline && sharded)
@@ -90,5 +101,10 @@ int conclude(json_t *document)
     view(report, document, cli_colour(STDOUT_FILENO));
     fputs(report->str, stdout);
     fflush(stdout);
-    return error ? cli_fail(error) : exit_status(document);
+
+    int status = error ? cli_fail(error) : exit_status(document);
+    g_clear_error(&error);
+    if (page_path && !html_write(page_path, g_get_prgname(), document, &error))
+        return cli_fail(error);
+    return status;
 }

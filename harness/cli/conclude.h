@@ -4,16 +4,19 @@
 
 #include "search/search.h"
 
-/* Adds --format. */
+/* Adds --format and --html. */
 void conclude_add_format_options(GOptionContext *context);
 
 /* Adds that, --strict, --baseline and --update-baseline. */
 void conclude_add_options(GOptionContext *context);
 
-/* Reads the baseline, so that a bad one is refused before any search is spent. */
+/* Whether a page was asked for. */
+bool conclude_draws(void);
+
+/* Refuses a bad baseline, or a page that cannot be written, before any search is spent. */
 bool conclude_prepare(bool sharded, GError **error);
 
-/* Applies the baseline, prints the report and gives the exit status. */
+/* Applies the baseline, prints the report, writes the page and gives the exit status. */
 int conclude(json_t *document);
 
 #endif

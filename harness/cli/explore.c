@@ -1,9 +1,9 @@
 #include "cli/explore.h"
 #include "cli/cli.h"
 #include "cli/conclude.h"
+#include "cli/numbers.h"
 #include "report/document.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -13,22 +13,8 @@ enum {
     MOST_SHARDS = 65536
 };
 
-#define ERASE_LINE "\r\033[K"
-
 static struct search_options options = {.depth = 1, .reduce = true, .shard = 1, .shards = 1};
 static gboolean no_reduce;
-
-static bool parse_number(const char *name, const char *text, int least, int most, int *number,
-                         GError **error)
-{
-    gint64 value;
-
-    if (!g_ascii_string_to_signed(text, 10, least, most, &value, NULL))
-        return cli_bad_input(error, "%s needs a whole number from %d to %d, not '%s'", name, least,
-                             most, text);
-    *number = (int)value;
-    return true;
-}
 
 static gboolean parse_depth(const char *name, const char *text, void *unused, GError **error)
 {
@@ -57,13 +43,8 @@ static gboolean parse_shard(const char *name, const char *text, void *unused, GE
 
 static gboolean parse_budget(const char *name, const char *text, void *unused, GError **error)
 {
-    char *end;
-
     (void)unused;
-    options.budget = g_ascii_strtod(text, &end);
-    if (*end || !isfinite(options.budget) || options.budget <= 0)
-        return cli_bad_input(error, "%s needs a number of seconds above 0, not '%s'", name, text);
-    return TRUE;
+    return parse_seconds(name, text, &options.budget, error);
 }
 
 void explore_add_options(GOptionContext *context)
@@ -98,6 +79,7 @@ int explore(const struct job *jobs, size_t count)
     if (!conclude_prepare(options.shards > 1, &error))
         return cli_fail(error);
     options.reduce = !no_reduce;
+    options.show = conclude_draws();
     options.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
 
     json_auto_t *document = search(jobs, count, &options, &error);

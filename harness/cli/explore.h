@@ -12,6 +12,9 @@
 
 #include "search/search.h"
 
+/* Starts a progress line on a terminal. */
+#define ERASE_LINE "\r\033[K"
+
 /* Adds the search options, and those of conclude_add_options(). */
 void explore_add_options(GOptionContext *context);
 

@@ -26,10 +26,12 @@ int command_replay(int argc, char **argv)
         entries);
 
     conclude_add_format_options(context);
-    if (!cli_parse(context, &argc, &argv, &error))
+    if (!cli_parse(context, &argc, &argv, &error) || !conclude_prepare(false, &error))
         return cli_fail(error);
     if (argc != 2)
         return cli_refuse("replay needs one token, as printed under a finding");
+    if (debug && conclude_draws())
+        return cli_refuse("--gdb makes no report, so it cannot go with --html");
 
     const char *token = g_strstrip(argv[1]);
     g_auto(GStrv) words = token_words(token, &error);

@@ -1,4 +1,5 @@
 #include "report/describe.h"
+#include "report/timeline.h"
 
 #include <string.h>
 
@@ -57,10 +58,61 @@ char *describe_place(const json_t *place)
     return g_string_free(out, FALSE);
 }
 
+static void describe_rounds(GString *out, const json_t *result)
+{
+    append_count(out, field_number(result, "rounds"), "round");
+    g_string_append(out, " on ");
+    append_count(out, field_number(result, "cpus"), "CPU");
+    g_string_append_printf(out, ", seed %" JSON_INTEGER_FORMAT, field_number(result, "seed"));
+}
+
+void describe_extent(GString *out, const json_t *result)
+{
+    guint64 failing = 0;
+    json_int_t windows = 0;
+    json_int_t events = G_MAXINT;
+    size_t index;
+    json_t *each;
+
+    json_array_foreach(json_object_get(result, "failing"), index, each)
+        failing += (guint64)json_integer_value(json_array_get(each, 1)) -
+                   (guint64)json_integer_value(json_array_get(each, 0)) + 1;
+    json_array_foreach(json_object_get(result, "findings"), index, each) {
+        windows += json_is_object(json_object_get(each, "window"));
+        events = MIN(events, field_number(each, "events"));
+    }
+
+    if (json_object_get(result, "rounds")) {
+        g_string_append(out, "after ");
+        describe_rounds(out, result);
+    } else if (failing > 0) {
+        g_string_append(out, events == 0 ? "with no timed event; also " : "");
+        append_count(out, (json_int_t)failing, NULL);
+        g_string_append(out, " of ");
+        append_count(out, field_number(result, "points"), "point");
+    } else if (events == 0) {
+        g_string_append(out, "with no timed event");
+    } else {
+        g_string_append(out, "with ");
+        append_count(out, events, "timed event");
+    }
+    if (windows > 0) {
+        g_string_append(out, ", ");
+        append_count(out, windows, "window");
+    }
+}
+
 void describe_coverage(GString *out, const json_t *results)
 {
     struct tally tally = tally_results(results);
 
+    if (json_object_get(json_array_get(results, 0), "rounds")) {
+        json_auto_t *total = json_copy(json_array_get(results, 0));
+
+        json_object_set_new(total, "rounds", json_integer(tally.rounds));
+        describe_rounds(out, total);
+        return;
+    }
     g_string_append_printf(out, "depth %" JSON_INTEGER_FORMAT ", ", tally.depth);
     append_count(out, tally.points, "point");
     g_string_append(out, ", ");
@@ -121,19 +173,25 @@ static void describe_side(GString *out, const char *label, const json_t *place, 
         describe_side(out, "  at", inner, width);
 }
 
-static void describe_window(GString *out, const json_t *window, json_int_t events)
+void describe_condition(GString *out, const json_t *finding)
 {
-    const json_t *after = json_object_get(window, "after");
-    const json_t *before = json_object_get(window, "before");
-    int width = MAX(place_width(after), place_width(before));
-
-    g_string_append(out, "  if");
-    if (events > 1) {
+    g_string_append(out, "if");
+    if (field_number(finding, "events") > 1) {
         g_string_append(out, ", after ");
-        append_count(out, events - 1, "earlier timed event");
+        append_count(out, field_number(finding, "events") - 1, "earlier timed event");
         g_string_append_c(out, ',');
     }
-    g_string_append_printf(out, " %s\n", field_text(window, "event"));
+    g_string_append_printf(out, " %s\n", field_text(json_object_get(finding, "window"), "event"));
+}
+
+static void describe_window(GString *out, const json_t *finding)
+{
+    const json_t *after = json_object_get(json_object_get(finding, "window"), "after");
+    const json_t *before = json_object_get(json_object_get(finding, "window"), "before");
+    int width = MAX(place_width(after), place_width(before));
+
+    g_string_append(out, "  ");
+    describe_condition(out, finding);
     if (json_is_object(after))
         describe_side(out, "after", after, width);
     if (json_is_object(before))
@@ -143,27 +201,31 @@ static void describe_window(GString *out, const json_t *window, json_int_t event
 void describe_finding(GString *out, const json_t *finding, bool colour)
 {
     const json_t *window = json_object_get(finding, "window");
+    json_auto_t *timeline = finding_timeline(finding);
 
     g_string_append(out, "  ");
     append_styled(out, field_text(finding, "message"), STYLE_BOLD, colour);
     g_string_append_c(out, '\n');
     if (json_is_object(window))
-        describe_window(out, window, field_number(finding, "events"));
+        describe_window(out, finding);
     else if (*field_text(finding, "file"))
         describe_side(out, "at", finding, 0);
-    describe_timeline(out, json_object_get(finding, "timeline"), colour);
+    describe_timeline(out, timeline, colour);
     if (*field_text(finding, "replay"))
         g_string_append_printf(out, "\n  wakecheck replay %s\n", field_text(finding, "replay"));
 }
 
-/* Maps each lane, in order of appearance, to the column at which it starts. */
+/* Maps each lane, from left to right, to the column at which it starts. */
 static json_t *lay_out_lanes(const json_t *timeline)
 {
+    json_auto_t *names = timeline_lanes(timeline);
     json_t *lanes = json_object();
     const char *lane;
     size_t index;
     json_t *value;
 
+    json_array_foreach(names, index, value)
+        json_object_set_new(lanes, json_string_value(value), json_integer(0));
     json_array_foreach(timeline, index, value) {
         lane = field_text(value, "lane");
         json_int_t width = MAX(field_number(lanes, lane), (json_int_t)strlen(lane));
@@ -234,12 +296,9 @@ void describe_baseline(GString *out, const json_t *result)
     }
 }
 
-char *describe_result(json_t *result)
+void describe_notes(GString *out, json_t *result)
 {
-    GString *out = g_string_new(NULL);
     json_auto_t *alone = json_pack("[O]", result);
-    size_t index;
-    json_t *finding;
 
     append_lines(out, "", field_text(result, "reason"));
     if (field_number(result, "runs") > 0 && result_verdict(result) != VERDICT_SKIP) {
@@ -248,6 +307,15 @@ char *describe_result(json_t *result)
     }
     append_lines(out, "counted: ", field_text(result, "counted"));
     describe_baseline(out, result);
+}
+
+char *describe_result(json_t *result)
+{
+    GString *out = g_string_new(NULL);
+    size_t index;
+    json_t *finding;
+
+    describe_notes(out, result);
     json_array_foreach(json_object_get(result, "findings"), index, finding) {
         g_string_append_printf(out, "\n%s\n", field_text(finding, "kind"));
         describe_finding(out, finding, false);

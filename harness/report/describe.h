@@ -21,11 +21,17 @@ void append_count(GString *out, json_int_t count, const char *noun);
 /* "pipe.c:48", or "libev.so.4+0x1a2b in ev_run" without debug information. */
 char *describe_place(const json_t *place);
 
+/* How widely a result fails: "27 of 159 points, 1 window" */
+void describe_extent(GString *out, const json_t *result);
+
 /* "depth 1, 159 points, 160 schedules, 21 runs" */
 void describe_coverage(GString *out, const json_t *results);
 
 /* "3 passed, 1 failed" */
 void describe_verdicts(GString *out, const json_t *document);
+
+/* "if SIGUSR1 arrives", as a line, for a finding with a window. */
+void describe_condition(GString *out, const json_t *finding);
 
 /* The message, the window, the timeline and the way to replay it, on indented lines. */
 void describe_finding(GString *out, const json_t *finding, bool colour);
@@ -34,6 +40,9 @@ void describe_timeline(GString *out, const json_t *timeline, bool colour);
 
 /* A line for each finding that a baseline accepted, and each entry of it that has vanished. */
 void describe_baseline(GString *out, const json_t *result);
+
+/* Lines for what a result says beside its findings: reason, coverage and baseline. */
+void describe_notes(GString *out, json_t *result);
 
 /* All there is to say about one result, for views that show each on its own. */
 char *describe_result(json_t *result);

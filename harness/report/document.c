@@ -4,7 +4,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static const char *const verdict_names[VERDICTS] = {"pass", "fail", "skip", "incomplete", "error"};
+const char *const verdict_names[VERDICTS] = {"pass", "fail", "skip", "incomplete", "error"};
 
 const char *field_text(const json_t *object, const char *key)
 {
@@ -63,6 +63,7 @@ struct tally tally_results(const json_t *results)
         add_capped(&tally.points, field_number(result, "points"));
         add_capped(&tally.schedules, field_number(result, "schedules"));
         add_capped(&tally.runs, field_number(result, "runs"));
+        add_capped(&tally.rounds, field_number(result, "rounds"));
         tally.accepted += (json_int_t)json_array_size(json_object_get(result, "accepted"));
         tally.vanished += (json_int_t)json_array_size(json_object_get(result, "vanished"));
     }

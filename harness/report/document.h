@@ -19,6 +19,8 @@ enum verdict {
     VERDICTS
 };
 
+extern const char *const verdict_names[VERDICTS];
+
 struct tally {
     json_int_t results;
     json_int_t verdicts[VERDICTS];
@@ -26,6 +28,7 @@ struct tally {
     json_int_t points;
     json_int_t schedules;
     json_int_t runs;
+    json_int_t rounds; /* of stress */
     json_int_t accepted;
     json_int_t vanished;
 };

@@ -6,6 +6,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* Refuses a path that cannot be written, or that holds something other than a web page. */
+bool html_check_path(const char *path, GError **error);
+
 /*
  * Writes the page, whole or not at all. The matrix has a cell for each result, placed by its `loop`
  * and `scenario`; grades put a submission and a test there, and their score in `reason`.

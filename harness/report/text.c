@@ -44,38 +44,6 @@ static void append_distinct(GString *out, const json_t *objects, const char *key
             g_string_append_printf(out, "%s%s", index > 0 ? ", " : "", field_text(object, key));
 }
 
-static void append_extent(GString *out, const json_t *result)
-{
-    json_int_t failing = 0;
-    json_int_t windows = 0;
-    json_int_t events = G_MAXINT;
-    size_t index;
-    json_t *each;
-
-    json_array_foreach(json_object_get(result, "failing"), index, each)
-        failing += json_integer_value(json_array_get(each, 1)) -
-                   json_integer_value(json_array_get(each, 0)) + 1;
-    json_array_foreach(json_object_get(result, "findings"), index, each) {
-        windows += json_is_object(json_object_get(each, "window"));
-        events = MIN(events, field_number(each, "events"));
-    }
-
-    if (events == 0) {
-        g_string_append(out, "with no timed event");
-    } else if (failing > 0) {
-        append_count(out, failing, NULL);
-        g_string_append(out, " of ");
-        append_count(out, field_number(result, "points"), "point");
-    } else {
-        g_string_append(out, "with ");
-        append_count(out, events, "timed event");
-    }
-    if (windows > 0) {
-        g_string_append(out, ", ");
-        append_count(out, windows, "window");
-    }
-}
-
 /* What is equal when two scenarios meet the same fault. With no window, only the message tells. */
 static char *finding_identity(const json_t *finding)
 {
@@ -99,7 +67,7 @@ static void print_failure(struct page *page, const json_t *result)
     g_string_append(page->out, "   ");
     append_distinct(page->out, findings, "kind");
     g_string_append(page->out, "   ");
-    append_extent(page->out, result);
+    describe_extent(page->out, result);
     g_string_append_c(page->out, '\n');
     append_lines(page->out, DETAIL, field_text(result, "reason"));
     append_lines(page->out, DETAIL "counted: ", field_text(result, "counted"));

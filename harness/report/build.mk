@@ -1,0 +1,8 @@
+# The page's style and scripts are embedded in the program.
+
+$(BUILD)/objects/harness/report/html.o: $(wildcard harness/report/page/*)
+
+# Chromium is too large for `make deps`, so this is no part of `make check`.
+.PHONY: check-page
+check-page: all
+	python3 -B harness/tests/page/page_test.py $(BUILD)
