@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include <limits.h>
+#include <sys/socket.h>
 
 static int ends[2];
 
@@ -44,6 +45,28 @@ START_TEST(hangups_and_errors_need_no_interest)
     poll_loop();
     ck_assert_uint_eq(reader.last.ready, WAKELOOP_HANGUP);
     ck_assert_uint_eq(writer.last.ready, WAKELOOP_ERROR);
+}
+
+START_TEST(a_half_closed_socket_is_a_hangup)
+{
+    struct probe probe = {0};
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    probe_descriptor(&probe, ends[0], WAKELOOP_READ);
+    shutdown(ends[1], SHUT_WR);
+    poll_loop();
+    ck_assert_uint_eq(probe.last.ready, WAKELOOP_READ | WAKELOOP_HANGUP);
+    destroy_loop();
+    close(ends[0]);
+    close(ends[1]);
+}
+
+START_TEST(a_descriptor_can_be_watched_again)
+{
+    struct probe probe = {0};
+    probe_readable_pipe(&probe, WAKELOOP_READ);
+    ops->unwatch(loop, probe.watcher);
+    probe_descriptor(&probe, ends[0], WAKELOOP_READ);
+    run_until_called(&probe);
 }
 
 START_TEST(bad_descriptors_are_refused)
@@ -131,6 +154,8 @@ void add_descriptor_tests(TCase *tests)
 {
     tcase_add_test(tests, a_level_repeats_and_an_edge_does_not);
     tcase_add_test(tests, hangups_and_errors_need_no_interest);
+    tcase_add_test(tests, a_half_closed_socket_is_a_hangup);
+    tcase_add_test(tests, a_descriptor_can_be_watched_again);
     tcase_add_test(tests, bad_descriptors_are_refused);
     tcase_add_test(tests, a_refused_interest_changes_nothing);
     tcase_add_test(tests, fetched_readiness_follows_the_interest);

@@ -152,6 +152,7 @@ static int count_failures(void)
     add_case(suite, "timers", add_timer_tests);
     add_case(suite, "processes", add_process_tests);
     add_case(suite, "runs", add_run_tests);
+    add_case(suite, "misuse", add_misuse_tests);
     add_case(suite, "threads", add_thread_tests);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);

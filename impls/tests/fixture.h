@@ -52,6 +52,7 @@ void add_descriptor_tests(TCase *tests);
 void add_timer_tests(TCase *tests);
 void add_process_tests(TCase *tests);
 void add_run_tests(TCase *tests);
+void add_misuse_tests(TCase *tests);
 void add_thread_tests(TCase *tests);
 
 #endif

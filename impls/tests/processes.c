@@ -75,6 +75,8 @@ START_TEST(a_rebuilt_child_has_its_own_events_only)
     if (child == 0) {
         kill(getpid(), SIGUSR2);
         ops->wake(loop, childs_wake.watcher);
+        if (ops->watch_wake(loop, record, NULL, &childs.watcher) != -ECHILD)
+            leave(3);
         if (ops->run(loop) != -ECHILD || ops->after_fork(loop) != 0)
             leave(1);
         run_until_called(&childs);
@@ -84,6 +86,41 @@ START_TEST(a_rebuilt_child_has_its_own_events_only)
     run_until_called(&parents);
     ck_assert_int_eq(parents_wake.calls, 1);
     ck_assert_int_eq(childs.calls + childs_wake.calls, 0);
+}
+
+static pid_t forked = -1;
+
+static void fork_here(struct probe *probe)
+{
+    (void)probe;
+    forked = fork_child();
+}
+
+START_TEST(the_rest_of_a_pass_stays_with_the_parent)
+{
+    struct probe first = {.action = fork_here};
+    struct probe second = {0};
+    probe_wake(&first);
+    probe_wake(&second);
+    ck_assert_int_eq(ops->set_priority(loop, first.watcher, WAKELOOP_HIGH), 0);
+    ops->wake(loop, first.watcher);
+    ops->wake(loop, second.watcher);
+    int result = ops->run_once(loop, 0);
+    if (forked == 0)
+        leave(result || ops->after_fork(loop) || ops->run_once(loop, 0) || second.calls);
+    assert_child_succeeds(forked);
+    ck_assert_int_eq(second.calls, 1);
+}
+
+START_TEST(a_parents_child_is_not_the_childs)
+{
+    struct probe probe = {0};
+    ck_assert_int_eq(ops->watch_child(loop, spawn(0), record, &probe, &probe.watcher), 0);
+    pid_t child = fork_child();
+    if (child == 0)
+        leave(ops->after_fork(loop) || raise(SIGCHLD) || ops->run_once(loop, 0) || probe.calls);
+    assert_child_succeeds(child);
+    run_until_called(&probe);
 }
 
 START_TEST(destroy_in_a_child_leaves_the_parent_alone)
@@ -117,6 +154,8 @@ void add_process_tests(TCase *tests)
     tcase_add_test(tests, each_watched_child_is_reported_and_no_other);
     tcase_add_test(tests, only_children_can_be_watched);
     tcase_add_test(tests, a_rebuilt_child_has_its_own_events_only);
+    tcase_add_test(tests, the_rest_of_a_pass_stays_with_the_parent);
+    tcase_add_test(tests, a_parents_child_is_not_the_childs);
     tcase_add_test(tests, destroy_in_a_child_leaves_the_parent_alone);
     tcase_add_test(tests, before_exec_leaves_a_clean_mask);
 }

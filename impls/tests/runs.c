@@ -80,6 +80,23 @@ START_TEST(priorities_order_a_pass_and_starve_nothing)
         ck_assert_int_eq(probes[index].turn, 6 - index);
 }
 
+static void promote_other(struct probe *probe)
+{
+    ck_assert_int_eq(ops->set_priority(loop, probe->other->watcher, WAKELOOP_HIGH), 0);
+}
+
+START_TEST(a_new_priority_moves_a_fetched_event)
+{
+    struct probe probes[3] = {{0}, {0}, {.action = promote_other, .other = &probes[0]}};
+    for (int index = 0; index < 3; index++) {
+        probe_wake(&probes[index]);
+        ck_assert_int_eq(ops->set_priority(loop, probes[index].watcher, WAKELOOP_LOW + index), 0);
+        wake(&probes[index]);
+    }
+    poll_loop();
+    ck_assert_int_eq(probes[0].turn, 2);
+}
+
 static void unwatch_both(struct probe *probe)
 {
     wake(probe);
@@ -148,6 +165,7 @@ void add_run_tests(TCase *tests)
     tcase_add_test(tests, a_nested_run_holds_only_its_own_events);
     tcase_add_test(tests, a_nested_run_leaves_the_outer_stop);
     tcase_add_test(tests, priorities_order_a_pass_and_starve_nothing);
+    tcase_add_test(tests, a_new_priority_moves_a_fetched_event);
     tcase_add_test(tests, a_callback_may_unwatch_anything);
     tcase_add_test(tests, one_pass_delivers_a_waiting_signal);
     tcase_add_test(tests, a_failing_wait_ends_the_run);

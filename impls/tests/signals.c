@@ -125,6 +125,15 @@ START_TEST(other_blocked_signals_stay_blocked)
     ck_assert(sigismember(&pending, SIGTERM));
 }
 
+START_TEST(a_handler_restarts_interrupted_calls)
+{
+    struct probe probe = {0};
+    struct sigaction action;
+    probe_signal(&probe, SIGUSR1);
+    sigaction(SIGUSR1, NULL, &action);
+    ck_assert(action.sa_handler == SIG_DFL || (action.sa_flags & SA_RESTART));
+}
+
 static void send_again(struct probe *probe)
 {
     send_signal(probe->last.signal);
@@ -151,6 +160,7 @@ void add_signal_tests(TCase *tests)
     tcase_add_test(tests, a_signal_belongs_to_one_loop);
     tcase_add_test(tests, the_reserved_signal_can_be_moved);
     tcase_add_test(tests, destroy_restores_mask_and_dispositions);
+    tcase_add_test(tests, a_handler_restarts_interrupted_calls);
     tcase_add_test(tests, other_blocked_signals_stay_blocked);
 }
 

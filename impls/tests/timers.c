@@ -52,6 +52,7 @@ START_TEST(extreme_delays_do_not_overflow)
 
 static void cancel_other(struct probe *probe)
 {
+    ck_assert_int_eq(ops->timer_remaining(loop, probe->other->watcher), 0);
     ops->cancel_timer(loop, probe->other->watcher);
 }
 
