@@ -105,8 +105,8 @@ static const struct need {
     {"ptrace", trace_child, true, NULL},
     {"process_vm_readv and process_vm_writev", reach_memory, true, NULL},
     {"writable and executable memory", map_code, false,
-     "Searches will be slower. Allow execmem in SELinux, or drop systemd's\n"
-     "MemoryDenyWriteExecute=."},
+     "Searches will take hours in place of seconds. Allow execmem in SELinux, or drop\n"
+     "systemd's MemoryDenyWriteExecute=."},
     {"fixed addresses", fix_addresses, false,
      "Searches of a program that execs will be slower. Allow personality(ADDR_NO_RANDOMIZE)."},
     {"pseudo-terminals", open_terminal, false,
@@ -192,10 +192,10 @@ static void check_programs(void)
 }
 
 /* A sandbox may offer every call and still stop or signal a tracee in its own way. */
-static int check_search(const char *loop, const char *expected)
+static int check_search(const char *loop, int depth, const char *expected)
 {
     const struct search_options options = {
-        .depth = 1, .reduce = true, .workers = 1, .shard = 1, .shards = 1};
+        .depth = depth, .reduce = true, .workers = 1, .shard = 1, .shards = 1};
     g_autofree char *name = g_strdup_printf("%s is found to %s", loop, expected);
     g_autoptr(GError) error = NULL;
     struct job job;
@@ -244,10 +244,13 @@ int command_doctor(int argc, char **argv)
             status = SEARCH_CANNOT_TRACE;
     }
     check_programs();
+
+    /* Without executable memory every instruction is stepped, so only one run is affordable. */
+    int depth = attempt(map_code) == 0 ? 1 : 0;
     if (status == STATUS_PASS)
-        status = check_search("pipe", "pass");
-    if (status == STATUS_PASS)
-        status = check_search("broken/late-drain", "fail");
+        status = check_search("pipe", depth, "pass");
+    if (status == STATUS_PASS && depth > 0)
+        status = check_search("broken/late-drain", depth, "fail");
     if (status != STATUS_FAULT)
         printf("\nThis machine %s trace.\n", status == STATUS_PASS ? "can" : "cannot");
     return status;
