@@ -45,6 +45,7 @@ done
 require completion "$(offers run broken/late-d)" broken/late-drain
 require completion "$(offers run --scenario second-)" second-signal
 require completion "$(offers run --format = ju)" junit
+require completion "$(offers lab hand)" handout
 require completion "$(offers exec --signal TE)" TERM
 [[ -z $(offers run --baseline pi)$(offers exec -- ls --de) ]]
 

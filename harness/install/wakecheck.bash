@@ -46,6 +46,8 @@ _wakecheck() {
             _wakecheck_list "$program" Loops
             compgen -f -X '!*.c' -- "$word"
             compgen -f -X '!*.so' -- "$word"
+        elif ((COMP_CWORD == 2)); then
+            sed -n '2,/^$/s/^  wakecheck [a-z]* \([a-z]\+\).*/\1/p' <<<"$help"
         fi
     )
 }
