@@ -1,10 +1,11 @@
 #!/bin/sh
-# Usage: deps.sh [build] [test] [lint]
+# Usage: deps.sh [build] [test] [lint] [browser]
 # Installs what is missing for those purposes through apt. Without apt, says what is missing.
 set -eu
 
 # The purposes, Debian's package, and how to tell on any system that it is present.
-# No package here starts a service: redis-tools has the server, under another name.
+# What `make deps` asks for starts no service: redis-tools has the server, under another name.
+# Chromium brings dbus, so only CI asks for it.
 table() {
     cat <<'END'
 build       make                program make
@@ -45,6 +46,7 @@ test        groff-base          program groff
 lint        clang-format        program clang-format
 lint        clang-tidy          program clang-tidy
 lint        shellcheck          program shellcheck
+browser     chromium            program chromium
 END
 }
 
