@@ -1,0 +1,24 @@
+#!/bin/sh
+# Usage, in a lab's folder: sh ../build.sh FILE.c [SCENARIO.c...]
+# Makes build/program. With scenarios, FILE.c is a loop, and becomes build/loop.so.
+set -eu
+
+compile() {
+    cc -std=gnu11 -D_GNU_SOURCE= -O2 -g -Wall -fmax-errors=5 -pthread -fPIC -Wl,-z,now \
+        -ffile-prefix-map="$PWD"=. -I "${WAKECHECK_INCLUDE:-.}" "$@"
+}
+
+mkdir -p build
+source=$1
+shift
+if [ $# -gt 0 ]; then
+    compile -shared -Wl,-z,defs -o build/loop.so "$source"
+    for scenario; do
+        compile -shared -o "build/${scenario%.c}.so" "$scenario"
+    done
+    exit
+fi
+
+if [ -f given.c ]; then set -- given.c; fi
+# The checks watch for calls to react. With lab.h forced in, no other function can have that name.
+compile -include ../lab.h -o build/program "$source" ../lab.c "$@"

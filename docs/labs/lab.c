@@ -1,0 +1,56 @@
+#include "lab.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+void (*after_reacting)(void);
+
+static const char *mode = "";
+static void (*hangup_work)(void);
+static sigset_t hangup;
+
+/* glibc passes main's arguments to constructors too. */
+__attribute__((constructor(999))) static void read_mode(int argc, char **argv)
+{
+    if (argc > 1)
+        mode = argv[1];
+}
+
+bool mode_is(const char *word)
+{
+    return strcmp(mode, word) == 0;
+}
+
+void complain(const char *complaint)
+{
+    fputs(complaint, stderr);
+}
+
+void react(void)
+{
+    fputs_unlocked("reacted\n", stdout);
+    fflush_unlocked(stdout);
+    if (after_reacting)
+        after_reacting();
+}
+
+static void *await_hangups(void *unused)
+{
+    for (;;)
+        if (sigwaitinfo(&hangup, NULL) == SIGHUP)
+            hangup_work();
+    return unused;
+}
+
+void on_each_hangup(void (*work)(void))
+{
+    pthread_t thread;
+
+    hangup_work = work;
+    sigemptyset(&hangup);
+    sigaddset(&hangup, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &hangup, NULL);
+    insist(pthread_create(&thread, NULL, await_hangups, NULL) == 0, "cannot start a thread");
+}

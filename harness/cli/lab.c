@@ -1,0 +1,119 @@
+#include "cli/catalogue.h"
+#include "cli/cli.h"
+#include "course/lesson.h"
+#include "course/publish.h"
+#include "report/printable.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void say(const char *text)
+{
+    g_autofree char *safe = printable_lines(text);
+
+    fputs(safe, stdout);
+}
+
+static int make_handout(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) labs = NULL;
+
+    if (argc < 1)
+        return cli_refuse("name a folder to make: wakecheck lab handout FOLDER [LAB...]");
+    labs = argc == 1 ? labs_read(home_path("labs"), &error) : g_ptr_array_new();
+    for (int i = 1; i < argc && !error; i++)
+        g_ptr_array_add(labs, (void *)lab_find(home_path("labs"), argv[i], &error));
+    if (error || !publish_handout(labs, argv[0], &error))
+        return cli_fail(error);
+    say("The handout is made. Go to its folder, and start with README.md.\n");
+    return STATUS_PASS;
+}
+
+static int make_autograder(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (argc != 2)
+        return cli_refuse("name a lab and a file to make: wakecheck lab autograder LAB FILE.zip");
+
+    const struct lab *lab = lab_find(home_path("labs"), argv[0], &error);
+    if (!lab || !publish_autograder(lab, home_path(""), argv[1], &error))
+        return cli_fail(error);
+
+    g_autofree char *advice = g_strdup_printf(
+        "Upload %s to Gradescope, and set the assignment to %g points.\n"
+        "Then submit the starter, %s: its result says whether ptrace works there.\n",
+        argv[1], lab->points, lab->file);
+    say(advice);
+    return STATUS_PASS;
+}
+
+/* The handout is here or above. Also gives the folder of it that we are in, if any. */
+static char *find_handout(char **within)
+{
+    char *folder = g_get_current_dir();
+
+    for (;;) {
+        g_autofree char *sign = g_build_filename(folder, "lab.h", NULL);
+
+        if (g_file_test(sign, G_FILE_TEST_EXISTS))
+            return folder;
+        g_free(*within);
+        *within = folder;
+        if (g_str_equal(folder, "/"))
+            return NULL;
+        folder = g_path_get_dirname(folder);
+    }
+}
+
+static int study(int argc, char **argv, bool wants_hint)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *within = NULL;
+    g_autofree char *handout = find_handout(&within);
+    g_autoptr(GPtrArray) labs = handout ? labs_read(handout, &error) : NULL;
+    g_autoptr(GString) out = g_string_new(NULL);
+    struct lesson lesson = {home_path(""), handout, labs, .wants_hint = wants_hint};
+    bool finished = false;
+
+    if (!handout)
+        return cli_refuse("there is no handout here. Go to its folder, or make one with "
+                          "`wakecheck lab handout FOLDER`");
+    if (argc > 1)
+        return cli_refuse("name one lab; see `wakecheck lab --help`");
+    if (labs && argc == 1)
+        lesson.lab = lab_find(handout, argv[0], &error);
+    else if (labs && within)
+        lesson.lab = lab_read(within, NULL);
+    if (error || !lesson_take(&lesson, out, &finished, &error))
+        return cli_fail(error);
+    say(out->str);
+    return finished ? STATUS_PASS : STATUS_FINDING;
+}
+
+int command_lab(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = cli_options(
+        "[LAB]\n"
+        "  wakecheck lab hint [LAB]\n"
+        "  wakecheck lab handout FOLDER [LAB...]\n"
+        "  wakecheck lab autograder LAB FILE.zip",
+        "In a handout: show your progress, check one lab, and give a hint. The lab is the one\n"
+        "you name by number, or whose folder you are in, or else the first that is unfinished.\n\n"
+        "  hint        the same, with one more hint\n"
+        "  handout     make the students' folder, which holds no solutions\n"
+        "  autograder  make the zip for Gradescope",
+        NULL);
+
+    if (!cli_parse(context, &argc, &argv, &error))
+        return cli_fail(error);
+    if (g_strcmp0(argv[1], "handout") == 0)
+        return make_handout(argc - 2, argv + 2);
+    if (g_strcmp0(argv[1], "autograder") == 0)
+        return make_autograder(argc - 2, argv + 2);
+    if (g_strcmp0(argv[1], "hint") == 0)
+        return study(argc - 2, argv + 2, true);
+    return study(argc - 1, argv + 1, false);
+}

@@ -1,0 +1,149 @@
+#include "course/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static GString *decode(GString *bytes)
+{
+    bool wide =
+        g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff");
+    g_autofree char *narrow =
+        wide ? g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, NULL, NULL)
+             : NULL;
+
+    if (narrow)
+        g_string_assign(bytes, narrow);
+    if (g_str_has_prefix(bytes->str, "\xef\xbb\xbf"))
+        g_string_erase(bytes, 0, 3);
+    return bytes;
+}
+
+GString *file_read_text(const char *path, GError **error)
+{
+    /* Opening a FIFO must not wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    g_autofree char *bytes = g_malloc(TEXT_LIMIT + 1);
+    struct stat status = {0};
+    bool opened = descriptor >= 0 && fstat(descriptor, &status) == 0;
+    ssize_t size = opened && S_ISREG(status.st_mode) ? read(descriptor, bytes, TEXT_LIMIT + 1) : -1;
+    int cause = errno;
+
+    if (descriptor >= 0)
+        close(descriptor);
+    if (opened && !S_ISREG(status.st_mode))
+        (void)course_refuse(error, "%s is not a regular file", path);
+    else if (size < 0)
+        (void)course_fault(error, "cannot read %s: %s", path, g_strerror(cause));
+    else if (size > TEXT_LIMIT)
+        (void)course_refuse(error, "%s is larger than %d KiB", path, TEXT_LIMIT >> 10);
+    else
+        return decode(g_string_new_len(bytes, size));
+    return NULL;
+}
+
+bool file_write(const char *path, const char *bytes, size_t size, GError **error)
+{
+    /* With these flags, some versions of GLib leave the tail of a longer file in place. */
+    unlink(path);
+    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+GPtrArray *folder_list(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (name[0] != '.')
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *folder)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+bool run_tool(const char *folder, const char *const *argv, GError **error)
+{
+    g_autofree char *complaints = NULL;
+    int status = 0;
+
+    return g_spawn_sync(folder, (char **)argv, NULL,
+                        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                        &complaints, &status, error) &&
+           (status == 0 || course_fault(error, "%s failed: %s", argv[0], complaints));
+}
+
+bool folder_make(const char *folder, GError **error)
+{
+    return g_mkdir_with_parents(folder, 0777) == 0 ||
+           course_fault(error, "cannot make %s: %s", folder, g_strerror(errno));
+}
+
+/* With `names`, only those. */
+static bool copy_files(const char *from, const char *const *names, const char *to, GError **error)
+{
+    g_autoptr(GPtrArray) paths = folder_list(from);
+    bool copied = folder_make(to, error);
+
+    for (guint i = 0; copied && i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        const char *name = strrchr(path, '/') + 1;
+        g_autofree char *copy = g_build_filename(to, name, NULL);
+        g_autofree char *bytes = NULL;
+        size_t size = 0;
+
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && (!names || g_strv_contains(names, name)))
+            copied = g_file_get_contents(path, &bytes, &size, error) &&
+                     file_write(copy, bytes, size, error);
+    }
+    return copied;
+}
+
+bool lab_copy(const struct lab *lab, const char *course, GError **error)
+{
+    /* The folder above may hold anything, such as last year's grades. */
+    static const char *const shared[] = {"README.md", "build.sh", "lab.c", "lab.h", NULL};
+    g_autofree char *above = g_path_get_dirname(lab->folder);
+    g_autofree char *folder = g_build_filename(course, lab->name, NULL);
+
+    return copy_files(lab->folder, NULL, folder, error) && copy_files(above, shared, course, error);
+}
+
+bool toolkit_copy(const char *home, const char *prefix, GError **error)
+{
+    static const char *const parts[] = {"subject", "scenarios", "include", "runtime"};
+    g_autofree char *self = g_strdup_printf("/proc/%d/exe", getpid());
+    g_autofree char *program = g_build_filename(prefix, "wakecheck", NULL);
+    g_autofree char *new_home = g_build_filename(prefix, "lib/wakecheck", NULL);
+    bool copied = folder_make(new_home, error) &&
+                  run_tool(NULL, (const char *[]){"cp", "-L", "--", self, program, NULL}, error);
+
+    for (size_t i = 0; copied && i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *part = g_build_filename(home, parts[i], NULL);
+
+        copied = !g_file_test(part, G_FILE_TEST_EXISTS) ||
+                 run_tool(NULL, (const char *[]){"cp", "-RL", "--", part, new_home, NULL}, error);
+    }
+    return copied && run_tool(NULL, (const char *[]){"chmod", "-R", "a+rX", prefix, NULL}, error);
+}

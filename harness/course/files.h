@@ -1,0 +1,39 @@
+/* The course's files and folders. */
+#ifndef WAKECHECK_COURSE_FILES_H
+#define WAKECHECK_COURSE_FILES_H
+
+#include "course/rubric.h"
+#include "search/search.h"
+
+/* Each sets an error, and is false. */
+#define course_refuse(error, ...)                                                                  \
+    (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
+#define course_fault(error, ...)                                                                   \
+    (g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, __VA_ARGS__), false)
+
+enum {
+    TEXT_LIMIT = 256 << 10
+};
+
+/* UTF-8 with no byte order mark. What is wrong with the content is bad input; the rest a fault. */
+GString *file_read_text(const char *path, GError **error);
+
+/* For scratch copies: it does not wait for the disk. */
+bool file_write(const char *path, const char *bytes, size_t size, GError **error);
+
+/* The paths of what a folder holds, sorted, without hidden files. Empty if it cannot be read. */
+GPtrArray *folder_list(const char *folder);
+
+bool folder_make(const char *folder, GError **error);
+void folder_remove(const char *folder);
+
+/* Runs a program in `folder`, or here if that is NULL. Its complaints become the error. */
+bool run_tool(const char *folder, const char *const *argv, GError **error);
+
+/* Copies the lab's files to `course`/NAME, and those beside it to `course`. No folder is copied. */
+bool lab_copy(const struct lab *lab, const char *course, GError **error);
+
+/* Copies this program to `prefix`/wakecheck, with what it needs to check a submission. */
+bool toolkit_copy(const char *home, const char *prefix, GError **error);
+
+#endif

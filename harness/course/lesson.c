@@ -1,0 +1,177 @@
+#include "course/lesson.h"
+#include "course/files.h"
+#include "course/gradebook.h"
+#include "course/marking.h"
+#include "course/supervise.h"
+#include "report/document.h"
+
+#include <string.h>
+
+enum {
+    PROGRESS_FORMAT = 1,
+    /* There is no control to measure this machine by, and nothing is at stake. */
+    CPU_ALLOWANCE = 3
+};
+
+/* {"format", "labs": {NAME: {"digest", "score", "finished", "hints": {TEST: steps shown}}}} */
+static json_t *progress_read(const char *path, GError **error)
+{
+    json_auto_t *progress = json_load_file(path, 0, NULL);
+
+    if (field_number(progress, "format") > PROGRESS_FORMAT) {
+        (void)course_refuse(error, "%s is from a newer wakecheck; remove it to check afresh", path);
+        return NULL;
+    }
+    /* It holds nothing that another check cannot bring back. */
+    if (!json_is_object(json_object_get(progress, "labs")))
+        return json_pack("{si s{}}", "format", PROGRESS_FORMAT, "labs");
+    return json_incref(progress);
+}
+
+static json_t *member(json_t *object, const char *key)
+{
+    if (!json_is_object(json_object_get(object, key)))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+static char *digest_of(const struct lab *lab)
+{
+    g_autofree char *path = g_build_filename(lab->folder, lab->file, NULL);
+    g_autoptr(GString) text = file_read_text(path, NULL);
+
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text ? text->str : "", -1);
+}
+
+static bool is_current(const struct lab *lab, const json_t *record)
+{
+    g_autofree char *digest = digest_of(lab);
+
+    return g_str_equal(digest, field_text(record, "digest"));
+}
+
+static bool is_finished(const struct lab *lab, json_t *records)
+{
+    const json_t *record = json_object_get(records, lab->name);
+
+    return is_current(lab, record) && json_is_true(json_object_get(record, "finished"));
+}
+
+static const struct lab *first_unfinished(const struct lesson *lesson, json_t *records)
+{
+    for (guint i = 0; i < lesson->labs->len; i++)
+        if (!is_finished(lesson->labs->pdata[i], records))
+            return lesson->labs->pdata[i];
+    return NULL;
+}
+
+/* Gives the index of the first test that fails, or the number of tests. */
+static guint first_failure(const json_t *grade)
+{
+    const json_t *tests = json_object_get(grade, "tests");
+    guint index = 0;
+
+    while (json_is_true(json_object_get(json_array_get(tests, index), "passed")))
+        index++;
+    return index;
+}
+
+static json_t *check_lab(const struct lesson *lesson, const struct lab *lab, json_t *records,
+                         GError **error)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    g_autofree char *digest = digest_of(lab);
+    const struct sandbox sandbox = {self, lesson->home, .folder = lab->folder,
+                                    .cpu_seconds = lab->cpu_seconds * CPU_ALLOWANCE};
+    json_t *grade = self ? mark_folder(lab, &sandbox, error) : NULL;
+
+    if (grade)
+        json_object_update_new(member(records, lab->name),
+                               json_pack("{ss sO sb}", "digest", digest, "score",
+                                         json_object_get(grade, "score"), "finished",
+                                         first_failure(grade) == lab->tests->len));
+    return grade;
+}
+
+static void show_progress(GString *out, const struct lesson *lesson, const struct lab *checked,
+                          json_t *records)
+{
+    for (guint i = 0; i < lesson->labs->len; i++) {
+        const struct lab *lab = lesson->labs->pdata[i];
+        const json_t *record = json_object_get(records, lab->name);
+        g_autofree char *score =
+            is_current(lab, record)
+                ? g_strdup_printf("%g", json_number_value(json_object_get(record, "score")))
+                : g_strdup("-");
+
+        g_string_append_printf(out, "%s %3s/%-3g %-4s  %-20s %s\n",
+                               checked && g_str_equal(lab->name, checked->name) ? ">" : " ", score,
+                               lab->points, is_finished(lab, records) ? "done" : "", lab->name,
+                               lab->title);
+    }
+}
+
+static void show_hints(GString *out, const struct lesson *lesson, const struct lab *lab,
+                       const struct test *test, json_t *hints)
+{
+    json_int_t steps = g_strv_length(test->hints);
+    json_int_t before = CLAMP(field_number(hints, test->name), 0, steps);
+    json_int_t given = MIN(MAX(before + lesson->wants_hint, 1), steps);
+
+    json_object_set_new(hints, test->name, json_integer(given));
+    for (json_int_t i = 0; i < given; i++)
+        g_string_append_printf(out, "Hint %lld of %lld: %s\n", i + 1, steps, test->hints[i]);
+    g_string_append_printf(out, "\nRead %s/README.md, edit %s there, and run this again.\n",
+                           lab->name, lab->file);
+    if (given < steps)
+        g_string_append_printf(out, "For the next hint: wakecheck lab hint%s%s\n",
+                               lesson->lab ? " " : "", lesson->lab ? lab->name : "");
+}
+
+static void show_check(GString *out, const struct lesson *lesson, const struct lab *lab,
+                       const json_t *grade, json_t *records)
+{
+    guint index = first_failure(grade);
+    const json_t *failed = json_array_get(json_object_get(grade, "tests"), index);
+    const struct lab *next = first_unfinished(lesson, records);
+
+    g_string_append_printf(out, "\n%s/%s\n", lab->name, lab->file);
+    gradebook_tests(out, grade);
+    g_string_append_c(out, '\n');
+    if (*field_text(failed, "output"))
+        g_string_append_printf(out, "%s\n\n", field_text(failed, "output"));
+    if (strstr(field_text(failed, "output"), "wakecheck replay"))
+        g_string_append_printf(out, "Replay from the folder %s.\n\n", lab->name);
+    if (failed && !g_str_has_prefix(field_text(failed, "summary"), NOT_COMPILED))
+        show_hints(out, lesson, lab, lab->tests->pdata[index],
+                   member(member(records, lab->name), "hints"));
+    else if (!failed && next)
+        g_string_append_printf(out, "Full marks. Next: %s/README.md\n", next->name);
+    else if (!failed)
+        g_string_append(out, "Full marks, and every lab is done.\n");
+}
+
+bool lesson_take(const struct lesson *lesson, GString *out, bool *finished, GError **error)
+{
+    g_autofree char *path = g_build_filename(lesson->handout, ".progress.json", NULL);
+    json_auto_t *progress = progress_read(path, error);
+    json_t *records = json_object_get(progress, "labs");
+
+    if (!progress)
+        return false;
+    supervise_catch_interruptions();
+
+    const struct lab *lab = lesson->lab ? lesson->lab : first_unfinished(lesson, records);
+    json_auto_t *grade = lab ? check_lab(lesson, lab, records, error) : NULL;
+    if (lab && !grade)
+        return false;
+    show_progress(out, lesson, lab, records);
+    if (lab)
+        show_check(out, lesson, lab, grade, records);
+    else
+        g_string_append(out, "\nEvery lab is done.\n");
+    *finished = !lab || is_finished(lab, records);
+
+    g_autofree char *text = json_dumps(progress, JSON_INDENT(2));
+    return g_file_set_contents(path, text, -1, error);
+}

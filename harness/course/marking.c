@@ -1,0 +1,369 @@
+#include "course/marking.h"
+#include "course/files.h"
+#include "course/supervise.h"
+#include "report/document.h"
+#include "report/printable.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OUTPUT_KEPT = 16 << 10,
+    DIGEST_LENGTH = 16,
+    MOST_SLOWNESS = 10
+};
+
+/* Well above what a starter's first check takes on an ordinary machine. */
+#define CONTROL_SECONDS 0.2
+/* A subject that used less than this before the checker's watchdog fired was not spinning. */
+#define SPIN_SECONDS 0.5
+
+#define NOT_LOADED "cannot be loaded"
+
+/* How one test went. */
+struct outcome {
+    char *failure; /* in a few words; NULL for a pass */
+    char *output;
+    json_t *results;
+};
+
+static char *shown(const char *text)
+{
+    g_autofree char *start = g_strndup(text ? text : "", OUTPUT_KEPT);
+    g_autofree char *safe = printable_lines(g_strchomp(start));
+
+    return g_strconcat(safe, text && strlen(text) > OUTPUT_KEPT ? "\n[cut short]" : "", NULL);
+}
+
+static json_t *entry_of(const struct test *test, struct outcome outcome)
+{
+    g_autofree char *title = printable(test->title);
+    g_autofree char *summary = printable(outcome.failure ? outcome.failure : "");
+    g_autofree char *output = shown(outcome.output);
+
+    return json_pack("{ss ss sb sf sf ss ss ss sO*}", "name", test->name, "title", title, "passed",
+                     !outcome.failure, "score", outcome.failure ? 0 : test->points, "max_score",
+                     test->points, "visibility", test->visibility, "summary", summary, "output",
+                     output, "results", outcome.results);
+}
+
+static json_t *grade_of(const struct lab *lab, json_t *tests)
+{
+    const char *summary = NULL;
+    double score = 0;
+    size_t index;
+    json_t *test;
+
+    json_array_foreach(tests, index, test) {
+        score += json_number_value(json_object_get(test, "score"));
+        if (!summary && json_is_false(json_object_get(test, "passed")))
+            summary = field_text(test, "summary");
+    }
+    return json_pack("{sb sf sf ss sO}", "graded", true, "score", score, "max_score", lab->points,
+                     "summary", summary ? summary : "full marks", "tests", tests);
+}
+
+json_t *mark_refused(const struct lab *lab, const char *summary, const char *output)
+{
+    json_auto_t *tests = json_array();
+
+    for (guint i = 0; i < lab->tests->len; i++)
+        json_array_append_new(
+            tests, entry_of(lab->tests->pdata[i],
+                            (struct outcome){(char *)summary, i ? NULL : (char *)output, NULL}));
+    return grade_of(lab, tests);
+}
+
+json_t *mark_withheld(const char *why)
+{
+    g_autofree char *trimmed = g_strchomp(g_strndup(why, OUTPUT_KEPT));
+    g_autofree char *summary = printable(trimmed);
+
+    return json_pack("{sb ss s[]}", "graded", false, "summary", summary, "tests");
+}
+
+/* An answer is the rest of the one line that begins with the test's name and a colon. */
+static char *check_answer(const struct test *test, const GString *source)
+{
+    g_autofree char *name = g_regex_escape_string(test->name, -1);
+    g_autofree char *pattern =
+        g_strdup_printf("^[ \\t*/#]*%s[ \\t]*:[ \\t`'\"]*(.*?)[ \\t\\r`'\".*/]*$", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *text = g_utf8_make_valid(source->str, (gssize)source->len);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *answer = NULL;
+
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *given = g_match_info_fetch(match, 1);
+
+        if (*given && answer)
+            return g_strdup("answered twice");
+        if (*given)
+            answer = g_ascii_strdown(given, -1);
+    }
+    if (!answer)
+        return g_strdup("not answered");
+
+    g_autofree char *line = g_strconcat(test->name, ":", answer, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line, -1);
+    digest[DIGEST_LENGTH] = '\0';
+    return g_strv_contains((const char **)test->answer, digest) ? NULL : g_strdup("wrong answer");
+}
+
+static bool blames_machine(const char *complaints)
+{
+    static const int causes[] = {ENOSPC, EDQUOT, EIO, EAGAIN, ENFILE, EROFS};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        if (strstr(complaints, strerrordesc_np(causes[i])))
+            return true;
+    return strstr(complaints, "Killed") || strstr(complaints, "Terminated");
+}
+
+/* What was built must not change while it is checked. */
+static bool give_build(const struct sandbox *sandbox, uid_t user, GError **error)
+{
+    g_autofree char *owner = g_strdup_printf("+%u:+%u", user, user);
+
+    return !sandbox->user ||
+           run_tool(sandbox->folder, (const char *[]){"chown", "-Rh", owner, "build", NULL}, error);
+}
+
+static bool build(const struct lab *lab, const struct sandbox *sandbox, struct outcome *outcome,
+                  GError **error)
+{
+    g_autofree char *folder = g_build_filename(sandbox->folder, "build", NULL);
+    struct ending ending;
+    bool decided = false;
+
+    if (!lab->build)
+        return true;
+    if (!folder_make(folder, error) || !give_build(sandbox, sandbox->user, error))
+        return false;
+    decided = supervise(sandbox, STAGE_BUILD, (const char *[]){"/bin/sh", "-c", lab->build, NULL},
+                        &ending, error);
+    if (decided && ending.excess)
+        outcome->failure = g_strconcat(NOT_COMPILED ": ", ending.excess, NULL);
+    else if (decided && ending.status != 0 &&
+             (ending.status > 128 || blames_machine(ending.err->str)))
+        decided = course_fault(error, "the compiler could not work: %s", ending.err->str);
+    else if (decided && ending.status != 0)
+        outcome->failure = g_strdup(NOT_COMPILED);
+    if (decided && outcome->failure)
+        outcome->output = g_strdup(ending.err->str);
+    ending_clear(&ending);
+    return decided && give_build(sandbox, 0, error);
+}
+
+/* A check in the lab's given code prints its complaint, and then aborts. */
+static char *describe_failure(const json_t *finding)
+{
+    static const char complains[] = "write(stderr, \"";
+    const char *kind = field_text(finding, "kind");
+    const char *complaint = "";
+    size_t index;
+    json_t *row;
+
+    json_array_foreach(json_object_get(finding, "timeline"), index, row)
+        if (g_str_equal(kind, "crash") && g_str_has_prefix(field_text(row, "text"), complains))
+            complaint = field_text(row, "text") + strlen(complains);
+    return g_strdup_printf(*complaint ? "%s: %s after \"%.*s\"" : "%s: %s", kind,
+                           field_text(finding, "message"), (int)strcspn(complaint, "\""),
+                           complaint);
+}
+
+/* The first finding that counts, in words; or NULL. */
+static char *first_finding(const struct test *test, const json_t *results)
+{
+    size_t index, position;
+    json_t *result, *finding;
+
+    json_array_foreach(results, index, result)
+        json_array_foreach(json_object_get(result, "findings"), position, finding)
+            if (!g_strv_contains((const char **)test->tolerates, field_text(finding, "kind")))
+                return describe_failure(finding);
+    return NULL;
+}
+
+/* Why a result that stopped short is the submission's own doing; or NULL if it may not be. */
+static const char *own_fault(const json_t *result, double cpu_seconds)
+{
+    const char *reason = field_text(result, "reason");
+    enum verdict verdict = result_verdict(result);
+
+    /* Of the checker's limits, this one alone goes by the clock. The others count events. */
+    if (strstr(reason, "computes for more than"))
+        return cpu_seconds >= SPIN_SECONDS ? EXCESS_CPU : NULL;
+    return verdict == VERDICT_SKIP || strstr(reason, "more than") ||
+                   (verdict == VERDICT_ERROR && !blames_machine(reason))
+               ? reason
+               : NULL;
+}
+
+static bool read_report(const struct test *test, const struct ending *ending,
+                        struct outcome *outcome, GError **error)
+{
+    json_auto_t *document = json_loadb(ending->out->str, ending->out->len, 0, NULL);
+    json_t *results = json_object_get(document, "results");
+    const char *undecided = NULL;
+    size_t index;
+    json_t *result;
+
+    if (ending->status == SEARCH_CANNOT_TRACE) {
+        g_set_error_literal(error, SEARCH_ERROR, SEARCH_CANNOT_TRACE, ending->err->str);
+        return false;
+    }
+    if (!document && ending->status == SEARCH_BAD_INPUT && !blames_machine(ending->err->str)) {
+        *outcome = (struct outcome){g_strdup(NOT_LOADED), g_strdup(ending->err->str), NULL};
+        return true;
+    }
+    if (json_array_size(results) == 0 || ending->status >= SEARCH_FAULT)
+        return course_fault(error, "the checker ended with status %d: %s", ending->status,
+                            ending->err->str);
+    outcome->failure = first_finding(test, results);
+    json_array_foreach(results, index, result) {
+        enum verdict verdict = result_verdict(result);
+
+        if (outcome->failure || verdict == VERDICT_PASS ||
+            (verdict == VERDICT_FAIL && !*field_text(result, "reason")))
+            continue;
+        outcome->failure = g_strdup(own_fault(result, ending->cpu_seconds));
+        undecided = field_text(result, "reason");
+    }
+    if (undecided && !outcome->failure)
+        return course_fault(error, "the check `%s` decided nothing: %s", test->name, undecided);
+
+    GString *report = g_string_new(NULL);
+    if (outcome->failure)
+        report_text(report, document, false);
+    outcome->output = g_string_free(report, FALSE);
+    outcome->results = json_incref(results);
+    return true;
+}
+
+/* Takes out what differs between two gradings, and advice that a student cannot follow. */
+static void tidy(GString *text, const struct sandbox *sandbox)
+{
+    g_autofree char *folder = g_strconcat(sandbox->folder, "/", NULL);
+
+    g_string_replace(text, folder, "", 0);
+    if (sandbox->workspace)
+        g_string_replace(text, sandbox->workspace, "..", 0);
+    g_string_replace(text, ". Leave out --expect to see what it does", "", 0);
+}
+
+static bool check(const struct test *test, const struct sandbox *sandbox, struct outcome *outcome,
+                  double *cpu_seconds, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    struct ending ending;
+
+    g_strv_builder_add_many(builder, sandbox->program, "grade", CHECKER_WORD, test->check[0],
+                            "--format=json", "--jobs=1", NULL);
+    g_strv_builder_addv(builder, (const char **)test->check + 1);
+
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    bool decided = supervise(sandbox, STAGE_CHECK, (const char **)argv, &ending, error);
+    tidy(ending.out, sandbox);
+    tidy(ending.err, sandbox);
+    if (decided && ending.excess)
+        outcome->failure = g_steal_pointer(&ending.excess);
+    else if (decided)
+        decided = read_report(test, &ending, outcome, error);
+    *cpu_seconds = ending.cpu_seconds;
+    ending_clear(&ending);
+    return decided;
+}
+
+static void outcome_clear(struct outcome *outcome)
+{
+    g_free(outcome->failure);
+    g_free(outcome->output);
+    json_decref(outcome->results);
+}
+
+static bool has_passed(const struct lab *lab, const json_t *tests, const struct test *test)
+{
+    guint index = 0;
+
+    g_ptr_array_find(lab->tests, test, &index);
+    return json_is_true(json_object_get(json_array_get(tests, index), "passed"));
+}
+
+json_t *mark_folder(const struct lab *lab, const struct sandbox *sandbox, GError **error)
+{
+    g_autofree char *path = g_build_filename(sandbox->folder, lab->file, NULL);
+    g_autoptr(GString) source = file_read_text(path, error);
+    json_auto_t *tests = json_array();
+    struct outcome built = {0};
+    bool decided = source && build(lab, sandbox, &built, error);
+
+    for (guint i = 0; decided && i < lab->tests->len; i++) {
+        const struct test *test = lab->tests->pdata[i];
+        struct outcome outcome = {0};
+        double cpu_seconds = 0;
+
+        if (test->check[0] && built.failure) {
+            outcome =
+                (struct outcome){g_strdup(built.failure), g_steal_pointer(&built.output), NULL};
+        } else if (test->needs && !has_passed(lab, tests, test->needs)) {
+            outcome.failure = g_strdup_printf("not tried until `%s` passes", test->needs->name);
+        } else if (test->check[0]) {
+            decided = check(test, sandbox, &outcome, &cpu_seconds, error);
+        } else {
+            outcome.failure = check_answer(test, source);
+        }
+        json_array_append_new(tests, entry_of(test, outcome));
+        outcome_clear(&outcome);
+    }
+    outcome_clear(&built);
+    return decided ? grade_of(lab, tests) : NULL;
+}
+
+/* The starter must pass the first check. The others need only give some verdict. */
+static bool try_checks(const struct lab *lab, const struct sandbox *sandbox, double *first_seconds,
+                       GError **error)
+{
+    bool sound = true;
+    bool first = true;
+
+    for (guint i = 0; sound && i < lab->tests->len; i++) {
+        const struct test *test = lab->tests->pdata[i];
+        struct outcome outcome = {0};
+        double cpu_seconds = 0;
+
+        if (!test->check[0])
+            continue;
+        sound = check(test, sandbox, &outcome, &cpu_seconds, error);
+        if (sound && outcome.failure && g_str_equal(outcome.failure, NOT_LOADED))
+            sound = course_refuse(error, "the check `%s` cannot be run: %s", test->name,
+                                  outcome.output);
+        else if (sound && outcome.failure && first)
+            sound = course_fault(error, "the lab's own starter fails `%s` here: %s", test->name,
+                                 outcome.failure);
+        *first_seconds = first ? cpu_seconds : *first_seconds;
+        first = false;
+        outcome_clear(&outcome);
+    }
+    return sound;
+}
+
+bool mark_control(const struct lab *lab, struct sandbox *sandbox, GError **error)
+{
+    struct outcome built = {0};
+    double cpu_seconds = 0;
+
+    sandbox->cpu_seconds = lab->cpu_seconds * MOST_SLOWNESS;
+
+    bool sound = build(lab, sandbox, &built, error) &&
+                 (!built.failure || course_fault(error, "the lab's own starter %s\n%s",
+                                                 built.failure, built.output)) &&
+                 try_checks(lab, sandbox, &cpu_seconds, error);
+    sandbox->cpu_seconds =
+        lab->cpu_seconds * CLAMP(cpu_seconds / CONTROL_SECONDS, 1, MOST_SLOWNESS);
+    outcome_clear(&built);
+    return sound;
+}
