@@ -59,6 +59,7 @@ static const struct {
     {"waits", "semaphore", "lost-wakeup", {HANDLED}},
     {"waits", "condition", "lost-wakeup", {HANDLED}},
     {"waits", "thread", "lost-wakeup", {HANDLED}},
+    {"waits", "worker", "lost-wakeup", {HANDLED}},
     {"waits", "siglongjmp", "lost-wakeup", {HANDLED}},
     {"waits", "sigaltstack", "lost-wakeup", {HANDLED}},
     {"waits", "alarm", "late-wakeup", {HANDLED}},
@@ -125,11 +126,11 @@ END_TEST
 
 START_TEST(interpreters_lose_a_signal_that_comes_just_before_they_sleep)
 {
-    assert_verdict(exec(HANDLED, "--", "/usr/bin/python3", "-c",
-                        "import signal\n"
-                        "signal.signal(signal.SIGUSR1, lambda *_: print('handled'))\n"
-                        "while True: signal.pause()"),
-                   "lost-wakeup");
+    static const char pauser[] = "import signal\n"
+                                 "signal.signal(signal.SIGUSR1, lambda *_: print('handled'))\n"
+                                 "while True: signal.pause()";
+
+    assert_verdict(exec(HANDLED, "--", "/usr/bin/python3", "-c", pauser), "lost-wakeup");
     assert_verdict(
         exec(HANDLED, "--", "dash", "-c", "trap 'echo handled' USR1; while :; do read x; done"),
         "lost-wakeup");

@@ -109,7 +109,7 @@ static void takes_two_signals(void)
         int number = sigwaitinfo(&set, NULL);
 
         say("handled\n");
-        if (FAULTY && number == SIGHUP) {
+        if (number == SIGHUP && FAULTY) {
             sigset_t other = block(SIGRTMIN + 1);
 
             sigtimedwait(&other, NULL, &(struct timespec){0});

@@ -133,6 +133,19 @@ static void beside_a_thread(void)
     suspend_for_ever();
 }
 
+static void through_a_worker(void)
+{
+    sigset_t set = block(SIGUSR1);
+    pid_t worker = fork();
+
+    while (worker > 0 && sigwaitinfo(&set, NULL) > 0)
+        kill(worker, SIGUSR1);
+    handle(SIGUSR1, note_signal, 0);
+    if (FAULTY)
+        sigprocmask(SIG_UNBLOCK, &set, NULL);
+    suspend_for_ever();
+}
+
 static void jump_out(int signal_number)
 {
     siglongjmp(top, signal_number);
@@ -211,12 +224,19 @@ static void with_timerfd(void)
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
-        {"sigwait", with_sigwait},           {"sigtimedwait", with_sigtimedwait},
-        {"semaphore", with_semaphore},       {"condition", with_condition},
-        {"thread", beside_a_thread},         {"siglongjmp", with_siglongjmp},
-        {"sigaltstack", on_alternate_stack}, {"alarm", with_alarm},
-        {"setitimer", with_setitimer},       {"posix-timer", with_posix_timer},
-        {"timerfd", with_timerfd},           {0},
+        {"sigwait", with_sigwait},
+        {"sigtimedwait", with_sigtimedwait},
+        {"semaphore", with_semaphore},
+        {"condition", with_condition},
+        {"thread", beside_a_thread},
+        {"worker", through_a_worker},
+        {"siglongjmp", with_siglongjmp},
+        {"sigaltstack", on_alternate_stack},
+        {"alarm", with_alarm},
+        {"setitimer", with_setitimer},
+        {"posix-timer", with_posix_timer},
+        {"timerfd", with_timerfd},
+        {0},
     };
 
     tell_story(stories, argv[argc - 1]);
