@@ -156,16 +156,31 @@ static void remove_entry(json_t *baseline, const json_t *unwanted)
             json_array_remove(baseline, index);
 }
 
+static void remove_vanished(json_t *baseline, const json_t *document)
+{
+    size_t position, index;
+    json_t *result, *entry;
+
+    json_array_foreach(json_object_get(document, "results"), position, result) {
+        struct comparison comparison = compare(baseline, document, result);
+
+        json_array_foreach(comparison.vanished, index, entry)
+            remove_entry(baseline, entry);
+        json_decref(comparison.matches);
+        json_decref(comparison.vanished);
+    }
+}
+
 void baseline_update(json_t *baseline, json_t *document)
 {
     size_t position, index;
     json_t *result, *each;
 
+    /* First, or of two results with one name the later would remove what the earlier added. */
+    remove_vanished(baseline, document);
     json_array_foreach(json_object_get(document, "results"), position, result) {
         struct comparison comparison = compare(baseline, document, result);
 
-        json_array_foreach(comparison.vanished, index, each)
-            remove_entry(baseline, each);
         json_array_foreach(json_object_get(result, "findings"), index, each) {
             json_auto_t *found = make_entry(result, each);
             json_t *entry = json_array_get(comparison.matches, index);

@@ -1,6 +1,7 @@
 # The page's style and scripts are embedded in the program.
 
-$(BUILD)/objects/harness/report/html.o: $(wildcard harness/report/page/*)
+PAGE_PARTS := $(wildcard harness/report/page/*)
+$(BUILD)/objects/harness/report/html.o: $(PAGE_PARTS)
 
 # Chromium is too large for `make deps`, so this is no part of `make check`.
 .PHONY: check-page

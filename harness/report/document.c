@@ -43,8 +43,7 @@ bool result_is_bad(const json_t *document, const json_t *result)
     return result_verdict(result) != VERDICT_PASS;
 }
 
-/* A deep search can cover more schedules than 63 bits count. */
-static void add_capped(json_int_t *sum, json_int_t term)
+void add_capped(json_int_t *sum, json_int_t term)
 {
     if (__builtin_add_overflow(*sum, term, sum))
         *sum = G_MAXINT64;
@@ -106,6 +105,51 @@ json_t *document_read(const char *path, const char *key, GError **error)
     return NULL;
 }
 
+static bool holds_findings(const json_t *findings)
+{
+    size_t index;
+    json_t *finding;
+
+    json_array_foreach(findings, index, finding)
+        if (!*field_text(finding, "kind"))
+            return false;
+    return true;
+}
+
+static bool holds_ranges(const json_t *ranges)
+{
+    size_t index;
+    json_t *range;
+
+    json_array_foreach(ranges, index, range) {
+        json_int_t first, last;
+
+        if (json_unpack(range, "[II!]", &first, &last) < 0 || first < 0 || last < first ||
+            last > G_MAXUINT32)
+            return false;
+    }
+    return true;
+}
+
+/* `merge` reaches each verdict anew, so one with nothing behind it would become a pass. */
+static const char *contradiction(const json_t *result)
+{
+    const json_t *findings = json_object_get(result, "findings");
+    enum verdict verdict = result_verdict(result);
+
+    if (!g_str_equal(field_text(result, "verdict"), verdict_names[verdict]))
+        return "its verdict is unknown";
+    if (!holds_findings(findings) || !holds_findings(json_object_get(result, "accepted")))
+        return "a finding has no kind";
+    if (!holds_ranges(json_object_get(result, "failing")))
+        return "\"failing\" is not a list of ranges of points";
+    if (verdict == VERDICT_FAIL && json_array_size(findings) == 0)
+        return "it fails with no finding";
+    if (verdict == VERDICT_INCOMPLETE && !*field_text(result, "reason"))
+        return "it is incomplete with no reason";
+    return NULL;
+}
+
 json_t *document_read_results(const char *path, GError **error)
 {
     json_auto_t *document = document_read(path, "results", error);
@@ -114,10 +158,13 @@ json_t *document_read_results(const char *path, GError **error)
 
     json_array_foreach(json_object_get(document, "results"), index, result) {
         json_error_t problem;
-        if (json_unpack_ex(result, &problem, JSON_VALIDATE_ONLY, "{ss ss ss s[]}", "loop",
-                           "scenario", "verdict", "findings") < 0) {
+        bool whole = json_unpack_ex(result, &problem, JSON_VALIDATE_ONLY, "{ss ss ss s[]}", "loop",
+                                    "scenario", "verdict", "findings") == 0;
+        const char *fault = whole ? contradiction(result) : problem.text;
+
+        if (fault) {
             g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: result %zu: %s", path,
-                        index + 1, problem.text);
+                        index + 1, fault);
             return NULL;
         }
     }

@@ -44,6 +44,9 @@ void result_set_verdict(json_t *result, enum verdict verdict);
 /* Whether a CI system should show this result as not having passed. */
 bool result_is_bad(const json_t *document, const json_t *result);
 
+/* A deep search can cover more schedules than 63 bits count. */
+void add_capped(json_int_t *sum, json_int_t term);
+
 struct tally tally_results(const json_t *results);
 
 /* The path as seen from the current folder if it lies below it, and otherwise as it is. */

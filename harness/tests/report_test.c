@@ -1,3 +1,4 @@
+#include "report/document.h"
 #include "report/report.h"
 #include "tests/support/documents.h"
 #include "tests/support/support.h"
@@ -76,6 +77,23 @@ START_TEST(text_shows_a_window_once_and_says_what_passed)
 }
 END_TEST
 
+START_TEST(text_hides_no_points_and_says_nothing_twice)
+{
+    json_t *result = failure("one");
+
+    json_array_insert_new(json_object_get(result, "findings"), 0,
+                          json_pack("{ss ss s[{ss} {ss} {ss} {ss} {ss ss ss}]}", "kind", "crash",
+                                    "message", "dies", "timeline", "lane", "kernel", "lane",
+                                    "thread 10", "lane", "thread 2", "lane", "handler", "lane",
+                                    "loop", "role", "fault", "text", "dies"));
+
+    const char *report = render(report_text, DOCUMENT(result));
+    assert_contains(report, "with no timed event; also 27 of 1,159 points, 1 window\n");
+    assert_contains(report, "  loop   handler   thread 2   thread 10   kernel\n");
+    assert_contains(report, "<- crash\n");
+}
+END_TEST
+
 START_TEST(no_view_passes_a_control_character_on)
 {
     report_view *const views[] = {report_text, report_json, report_tap, report_junit,
@@ -144,10 +162,26 @@ START_TEST(github_gets_one_line_for_each_annotation)
 }
 END_TEST
 
+START_TEST(a_result_that_contradicts_itself_is_refused)
+{
+    json_t *const results[] = {
+        sample_result("one", "fail", "", NULL),
+        sample_result("one", "incomplete", "", NULL),
+        sample_result("one", "doubtful", "", NULL),
+        sample_result("one", "fail", "", json_string("no finding")),
+    };
+    const char *path = scratch_file("shard.json", render(report_json, DOCUMENT(results[_i])));
+
+    ck_assert_ptr_null(document_read_results(path, NULL));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, text_shows_a_window_once_and_says_what_passed);
+    tcase_add_test(tests, text_hides_no_points_and_says_nothing_twice);
     tcase_add_test(tests, no_view_passes_a_control_character_on);
+    tcase_add_loop_test(tests, a_result_that_contradicts_itself_is_refused, 0, 4);
     tcase_add_test(tests, prove_counts_what_failed);
     tcase_add_test(tests, junit_totals_agree_with_its_cases);
     tcase_add_test(tests, github_gets_one_line_for_each_annotation);

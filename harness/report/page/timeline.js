@@ -111,6 +111,8 @@ function drawTimeline({ lanes, rows: numbers }) {
         n: () => step(notable.find((at) => at > current) ?? notable[0] ?? current),
     });
 
+    element.addEventListener("keydown", () => element.scrollIntoView({ block: "nearest" }), true);
+
     // Open where it gets interesting. The list has no height until it is on the page.
     const timed = notable.find((at) => rows[at].role === "timed");
     step(timed ?? notable[0] ?? rows.findIndex((row) => row.owed?.length));
