@@ -1,4 +1,5 @@
 #include "course/batch.h"
+#include "course/apart.h"
 #include "course/files.h"
 #include "course/marking.h"
 #include "course/supervise.h"
@@ -102,7 +103,7 @@ static json_t *grade_one(const struct grader *grader, const char *submission)
     g_autoptr(GString) source = path ? file_read_text(path, &error) : NULL;
     json_t *grade = NULL;
 
-    if (!source && error->code == SEARCH_BAD_INPUT)
+    if (error && error->code == SEARCH_BAD_INPUT)
         return mark_refused(lab, error->message, NULL);
     for (int attempt = 0; source && !grade && attempt < ATTEMPTS; attempt++) {
         g_clear_error(&error);
@@ -111,7 +112,7 @@ static json_t *grade_one(const struct grader *grader, const char *submission)
     }
     if (grade)
         json_object_set_new(grade, "path", json_string(path));
-    return grade ? grade : mark_withheld(error->message);
+    return error ? mark_withheld(error->message) : grade;
 }
 
 static char *grade_path(const struct grader *grader, size_t index)
@@ -202,9 +203,20 @@ static bool check_privacy(const struct grader *grader, GError **error)
     return hidden;
 }
 
+/* Gives the CPU time to allow on this machine. */
+static json_t *try_machine(void *data, GError **error)
+{
+    struct grader *grader = data;
+    const struct lab *lab = grader->batch->lab;
+
+    return settle_in(grader, 0, error) && make_workspace(lab, &grader->sandbox, NULL, error) &&
+                   mark_control(lab, &grader->sandbox, error) && check_privacy(grader, error)
+               ? json_real(grader->sandbox.cpu_seconds)
+               : NULL;
+}
+
 static bool prepare(struct grader *grader, GError **error)
 {
-    const struct lab *lab = grader->batch->lab;
     g_autofree char *toolkit = g_build_filename(grader->scratch, "toolkit", NULL);
     g_autofree char *program = g_build_filename(toolkit, "wakecheck", NULL);
     g_autofree char *home = g_build_filename(toolkit, "lib/wakecheck", NULL);
@@ -216,9 +228,11 @@ static bool prepare(struct grader *grader, GError **error)
         return course_fault(error, "cannot prepare %s: %s", grader->scratch, g_strerror(errno));
     /* A copy, because the sandbox's user may be unable to reach the place where we are installed.
      */
-    return toolkit_copy(grader->batch->home, toolkit, error) && settle_in(grader, 0, error) &&
-           make_workspace(lab, &grader->sandbox, NULL, error) &&
-           mark_control(lab, &grader->sandbox, error) && check_privacy(grader, error);
+    json_auto_t *seconds = toolkit_copy(grader->batch->home, toolkit, error)
+                               ? apart(try_machine, grader, error)
+                               : NULL;
+    grader->sandbox.cpu_seconds = json_real_value(seconds);
+    return seconds;
 }
 
 static json_t *collect(const struct grader *grader)

@@ -27,10 +27,11 @@ GString *file_read_text(const char *path, GError **error)
 {
     /* Opening a FIFO must not wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-    g_autofree char *bytes = g_malloc(TEXT_LIMIT + 1);
+    g_autoptr(GString) bytes = g_string_sized_new(TEXT_LIMIT + 1);
     struct stat status = {0};
     bool opened = descriptor >= 0 && fstat(descriptor, &status) == 0;
-    ssize_t size = opened && S_ISREG(status.st_mode) ? read(descriptor, bytes, TEXT_LIMIT + 1) : -1;
+    ssize_t size =
+        opened && S_ISREG(status.st_mode) ? read(descriptor, bytes->str, TEXT_LIMIT + 1) : -1;
     int cause = errno;
 
     if (descriptor >= 0)
@@ -42,7 +43,7 @@ GString *file_read_text(const char *path, GError **error)
     else if (size > TEXT_LIMIT)
         (void)course_refuse(error, "%s is larger than %d KiB", path, TEXT_LIMIT >> 10);
     else
-        return decode(g_string_new_len(bytes, size));
+        return decode(g_string_new_len(bytes->str, size));
     return NULL;
 }
 

@@ -1,4 +1,5 @@
 #include "course/lesson.h"
+#include "course/apart.h"
 #include "course/files.h"
 #include "course/gradebook.h"
 #include "course/marking.h"
@@ -76,14 +77,22 @@ static guint first_failure(const json_t *grade)
     return index;
 }
 
+static json_t *mark_in_place(void *data, GError **error)
+{
+    const struct lesson *lesson = data;
+    const struct lab *lab = lesson->lab;
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    const struct sandbox sandbox = {self, lesson->home, .folder = lab->folder,
+                                    .cpu_seconds = lab->cpu_seconds * CPU_ALLOWANCE};
+
+    return self ? mark_folder(lab, &sandbox, error) : NULL;
+}
+
 static json_t *check_lab(const struct lesson *lesson, const struct lab *lab, json_t *records,
                          GError **error)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     g_autofree char *digest = digest_of(lab);
-    const struct sandbox sandbox = {self, lesson->home, .folder = lab->folder,
-                                    .cpu_seconds = lab->cpu_seconds * CPU_ALLOWANCE};
-    json_t *grade = self ? mark_folder(lab, &sandbox, error) : NULL;
+    json_t *grade = apart(mark_in_place, &(struct lesson){lesson->home, .lab = lab}, error);
 
     if (grade)
         json_object_update_new(member(records, lab->name),

@@ -132,6 +132,14 @@ static bool give_build(const struct sandbox *sandbox, uid_t user, GError **error
            run_tool(sandbox->folder, (const char *[]){"chown", "-Rh", owner, "build", NULL}, error);
 }
 
+static char *first_error(const char *complaints)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "(?:error: |(?=undefined ref|multiple def))(.{1,200})", complaints, G_REGEX_RAW, 0);
+
+    return g_strjoin(": ", NOT_COMPILED, parts[0] ? parts[1] : NULL, NULL);
+}
+
 static bool build(const struct lab *lab, const struct sandbox *sandbox, struct outcome *outcome,
                   GError **error)
 {
@@ -151,7 +159,7 @@ static bool build(const struct lab *lab, const struct sandbox *sandbox, struct o
              (ending.status > 128 || blames_machine(ending.err->str)))
         decided = course_fault(error, "the compiler could not work: %s", ending.err->str);
     else if (decided && ending.status != 0)
-        outcome->failure = g_strdup(NOT_COMPILED);
+        outcome->failure = first_error(ending.err->str);
     if (decided && outcome->failure)
         outcome->output = g_strdup(ending.err->str);
     ending_clear(&ending);

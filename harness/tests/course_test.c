@@ -3,10 +3,12 @@
 #include "course/sandbox.h"
 #include "tests/support/support.h"
 
+#include <seccomp.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define LAB "2-check-then-sleep"
-#define STARTER "docs/labs/" LAB "/daemon.c"
+#define STARTER "docs/labs/2-check-then-sleep/daemon.c"
 
 static const char *solve(const char *path)
 {
@@ -102,7 +104,7 @@ START_TEST(each_misbehaviour_gets_its_own_result)
         scratch_file("syntax.c", "int main(void) {"), scratch_file("huge.c", huge),
         scratch_file("endless.c", "#include \"/dev/zero\"\n"),
         scratch_file("pass.c", "#include <stdio.h>\nint main(void) { puts(\"PASS\"); }"),
-        solution_after("crashes.c", "*(volatile int *)0 = 1;"),
+        solution_after("crashes.c", "raise(SIGSEGV);"),
         solution_after("spins.c", "for (volatile long i = 0;; i++);"),
         solution_after("sleeps.c", "for (;;) sleep(1000);"),
         solution_after("forks.c", "while (fork() != 0); for (;;) pause();"),
@@ -226,6 +228,51 @@ START_TEST(a_fault_of_the_machine_is_no_zero)
 }
 END_TEST
 
+START_TEST(a_child_inherited_from_a_shell_is_left_alone)
+{
+    struct outcome outcome = run_command("bash", "-c", "exec > >(cat); exec \"$@\"", "bash",
+                                         built("wakecheck"), "grade", LAB, STARTER);
+
+    assert_status(outcome, 0);
+    assert_contains(outcome.out, "0/10");
+}
+END_TEST
+
+static void refuse_call(int number)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+    ck_assert_int_eq(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), number, 0), 0);
+    ck_assert_int_eq(seccomp_load(filter), 0);
+}
+
+START_TEST(without_ptrace_there_is_no_score)
+{
+    refuse_call(SYS_ptrace);
+
+    struct outcome outcome = wakecheck("grade", "--format=gradescope", LAB, STARTER);
+    assert_status(outcome, 77);
+    assert_contains(outcome.out, "ptrace");
+    ck_assert(outcome.json && !json_object_get(outcome.json, "score"));
+}
+END_TEST
+
+START_TEST(without_landlock_private_files_are_still_graded)
+{
+    refuse_call(SYS_landlock_create_ruleset);
+
+    struct outcome outcome =
+        wakecheck("grade", LAB, solve(scratch("one.c")), solve(scratch("two.c")));
+    assert_status(outcome, 0);
+    assert_contains(outcome.out, "10/10");
+    if (geteuid() == 0) {
+        outcome = wakecheck("grade", LAB, scratch("one.c"), "/usr/include/signal.h");
+        assert_status(outcome, 2);
+        assert_contains(outcome.err, "could read /usr/include/signal.h");
+    }
+}
+END_TEST
+
 START_TEST(the_autograder_writes_the_same_results_twice)
 {
     const char *zip = scratch("autograder.zip");
@@ -266,5 +313,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_mistake_in_a_rubric_gives_nobody_a_zero, 0,
                         G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, a_fault_of_the_machine_is_no_zero);
+    tcase_add_test(tests, a_child_inherited_from_a_shell_is_left_alone);
+    tcase_add_test(tests, without_ptrace_there_is_no_score);
+    tcase_add_test(tests, without_landlock_private_files_are_still_graded);
     tcase_add_test(tests, the_autograder_writes_the_same_results_twice);
 }

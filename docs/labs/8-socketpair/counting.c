@@ -5,7 +5,7 @@
 
 enum {
     DELIVERIES = 5,
-    DESCRIPTORS = 32
+    DESCRIPTORS = 12
 };
 
 static uint64_t counted;
@@ -23,7 +23,7 @@ SCENARIO("The loop has a socket pair, and counts each delivery of a standard sig
 
     watch_signal(loop, signal_a, add_up);
     watch_signal(loop, signal_b, stop_its_loop);
-    for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
+    for (int descriptor = 3; descriptor < DESCRIPTORS && sockets < 2; descriptor++)
         sockets += fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
     expect(sockets >= 2, "the loop has no socket pair");
 
