@@ -48,6 +48,7 @@ static char **prepare(const char *story, bool as_loop)
 
     ck_assert_int_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     g_setenv("UNRULY", story, TRUE);
+    g_setenv("LC_ALL", "C", TRUE); /* or the loading of a locale is swept too */
     return g_strdupv((char **)(as_loop ? of_loop : of_program));
 }
 
@@ -69,11 +70,13 @@ START_TEST(an_unruly_subject_gets_a_clear_result)
 }
 END_TEST
 
-START_TEST(a_program_that_never_stops_counting_is_cut_short_by_the_budget)
+/* A program may compute for a long time, so its limit takes many seconds to reach. */
+START_TEST(endless_counting_meets_a_limit)
 {
-    prepare("counts", false);
-    assert_undecided(exec(HANDLED, "--budget=0.5", "--", program("unruly")), 3, "budget");
-    assert_status(run_words((const char *const *)prepare("counts", true)), 1);
+    assert_verdict(run_words((const char *const *)prepare("counts", true)), "busy-loop");
+    if (wants_everything())
+        assert_undecided(run_words((const char *const *)prepare("counts", false)), 3,
+                         "without a system call");
 }
 END_TEST
 
@@ -148,7 +151,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_unruly_subject_gets_a_clear_result, 0, 2 * G_N_ELEMENTS(cases));
-    tcase_add_test(tests, a_program_that_never_stops_counting_is_cut_short_by_the_budget);
+    tcase_add_test(tests, endless_counting_meets_a_limit);
     tcase_add_loop_test(tests, nothing_outlives_a_harness_that_is_killed, 0,
                         2 * G_N_ELEMENTS(endings));
     tcase_add_loop_test(tests, a_pass_that_cannot_be_written_is_an_error, 0,

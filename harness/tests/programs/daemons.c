@@ -216,8 +216,10 @@ static void reloads_or_exits(void)
     handle(SIGTERM, note_stop, 0);
     for (;;) {
         await_signal();
-        react();
-        if (stopping)
+        caught = 0;
+        bool is_last = stopping;
+        say("handled\n");
+        if (is_last)
             _exit(EXIT_SUCCESS);
     }
 }
