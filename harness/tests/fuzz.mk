@@ -14,7 +14,8 @@ FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(FUZZ_DIR)/%.o)
 
 $(FUZZ_DIR)/%.o: %.c
 	@mkdir -p $(@D)
-	clang $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+	clang $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link \
+		-MMD -MP -c -o $@ $<
 
 $(FUZZ_DIR)/harness/report/html.o: $(PAGE_PARTS)
 $(FUZZ_DIR)/results $(FUZZ_DIR)/baseline: $(FUZZ_DIR)/harness/tests/fuzz/json_mutator.o
@@ -22,13 +23,16 @@ $(FUZZERS:%=$(FUZZ_DIR)/%): $(FUZZ_DIR)/%: $(FUZZ_DIR)/harness/tests/fuzz/%_fuzz
 		$(FUZZED_OBJECTS) $(HARNESS_ARCHIVE)
 	clang $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(HARNESS_LIBS)
 
+FUZZ_SEEDS = harness/tests/fuzz/seeds/$*/*
+fuzz-rubric check-fuzz-rubric: FUZZ_SEEDS = docs/labs/*/rubric.ini
+
 # A lab is never freed, so looking for leaks after each input would only cost time.
 fuzz-rubric check-fuzz-rubric: FUZZ_OPTIONS += -detect_leaks=0
 
 # Fuzzes $* with the corpus folder $(1) and the options $(2). The log is shown if it fails.
 define run_fuzzer
 	@mkdir -p $(1)
-	@cp $(if $(filter rubric,$*),--backup=numbered docs/labs/*/rubric.ini,harness/tests/fuzz/seeds/$*/*) $(1)
+	@cp --backup=numbered $(FUZZ_SEEDS) $(1)
 	@G_SLICE=always-malloc $< -max_len=8192 -timeout=60 -artifact_prefix=$<- $(FUZZ_OPTIONS) \
 		$(2) $(1) 2>$(1).log || { tail -n 60 $(1).log; exit 1; }
 	@echo "fuzz $*: $$(grep '^Done' $(1).log)"

@@ -121,7 +121,8 @@ function drawMatrix(onlyProblems, choose) {
             : ["loop", "scenario"];
     const [rows, columns] = [down, across].map((field) =>
         [...groupBy(field, all)].filter(
-            ([, indices]) => !onlyProblems || indices.some((at) => needsAttention(picture.results[at])),
+            ([, indices]) =>
+                !onlyProblems || indices.some((at) => needsAttention(picture.results[at])),
         ),
     );
     const headings = columns.map(([name, indices]) => drawHeading(name, indices, "col"));

@@ -54,7 +54,8 @@ function drawListing(first, last, labels) {
             make("code", [lines[number]]),
         ]);
 
-        return index > 0 && number > numbers[index - 1] + 1 ? [make("div.line", ["⋮"]), row] : row;
+        const afterGap = index > 0 && number > numbers[index - 1] + 1;
+        return afterGap ? [make("div.line", ["⋮"]), row] : row;
     });
 
     return first.source !== "" && make("div.listing", rows);
@@ -104,7 +105,7 @@ function drawStrip({ points, failing = [], partial, findings }) {
     return (
         points > 0 &&
         make("figure.points", [
-            make("div.strip", ranges, { title: "Each place where one timed event can land, in order" }),
+            make("div.strip", ranges, { title: "Where one timed event can land, in order" }),
             make("figcaption", [
                 count > 0 && make("span.key.failing"),
                 count > 0 && `${count.toLocaleString("en")} points fail\u2003`,

@@ -19,9 +19,10 @@ class Browser:
         answers, their_output = os.pipe()
 
         def place_pipes() -> None:
-            ends = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 5) for end in (their_input, their_output)]
-            os.dup2(ends[0], 3)
-            os.dup2(ends[1], 4)
+            ends = (their_input, their_output)
+            copies = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 5) for end in ends]
+            os.dup2(copies[0], 3)
+            os.dup2(copies[1], 4)
 
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
         self.process = subprocess.Popen(

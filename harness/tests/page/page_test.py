@@ -108,7 +108,7 @@ class PageTest(unittest.TestCase):
 
     def test_hostile_text_stays_text(self) -> None:
         source = SCRATCH / "<b>.c"
-        source.write_bytes(f"/* {HOSTILE} \x1b".encode() + f" */\r\n{HOSTILE}\r\n".encode() + b"\xff")
+        source.write_bytes(f"/* {HOSTILE} \x1b */\r\n{HOSTILE}\r\n".encode() + b"\xff")
         place = {"file": str(source), "line": 2, "source": HOSTILE}
         row = {"lane": HOSTILE, "text": HOSTILE, "role": HOSTILE, "owed": [HOSTILE]}
         words = dict.fromkeys(["kind", "message", "replay"], HOSTILE)
