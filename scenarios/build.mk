@@ -21,4 +21,5 @@ $(SUBJECT_OBJECTS): $(BUILD)/%.o: %.c $(wildcard harness/subject/*.h) $(SCENARIO
 
 $(SCENARIO_MODULES): $(HOME_DIR)/%.so: %.c $(SCENARIO_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(SCENARIO_CFLAGS) $(LDFLAGS) -shared -fPIC -Wl,-z,now -o $@ $<
+	$(CC) $(SCENARIO_CFLAGS) -fno-optimize-sibling-calls $(LDFLAGS) -shared -fPIC -Wl,-z,now \
+		-o $@ $<

@@ -83,7 +83,8 @@ static void judge_rest(struct judge *judge, int thread, const struct event *even
         violate(judge, KIND_DEADLOCK, thread, NULL, "waits for a lock that nobody will release");
     } else if (event->type == EVENT_END && !judge->program && conduct->asleep && !conduct->idle &&
                thread == account_of(judge, conduct->process)->first_thread &&
-               !account_of(judge, conduct->process)->may_exit) {
+               !account_of(judge, conduct->process)->may_exit &&
+               (thread == 0 || account_of(judge, conduct->process)->marked)) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "sleeps for ever in a call that should return");
     }
 }

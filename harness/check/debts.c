@@ -58,6 +58,17 @@ void debt_pay(struct judge *judge, struct watcher *watcher, const struct event *
     }
 }
 
+void debt_drop(struct judge *judge, struct watcher *watcher, const struct event *event)
+{
+    if (watcher->debt.open && watcher->debt.timeouts > 0) {
+        g_autofree char *owed = debt_text(judge, watcher);
+
+        violate(judge, KIND_LATE_WAKEUP, event->thread, NULL,
+                "asleep while %s; only a timeout ends the sleep", owed);
+    }
+    watcher->debt.open = false;
+}
+
 /* A cursor over the debts of live processes that no running callback holds back. */
 struct cursor {
     size_t process, index;
@@ -158,6 +169,15 @@ void debts_observe(struct judge *judge, const struct event *event)
 {
     struct cursor cursor = {0};
 
+    for (size_t process = 0;
+         process < judge->accounts->len && (event->type == EVENT_END || event->type == EVENT_EXIT);
+         process++) {
+        struct account *account = account_of(judge, (int)process);
+
+        for (size_t i = 0;
+             i < account->watcher_count && (account->gone || event->type == EVENT_END); i++)
+            debt_drop(judge, &account->watchers[i], event);
+    }
     if (event->type != EVENT_TURN && event->type != EVENT_REST &&
         (event->type != EVENT_MARK || event->mark != MARK_ENTER))
         return;

@@ -24,6 +24,7 @@ enum event_type {
     EVENT_AWAKE,       /* its call has returned */
     EVENT_TURN,        /* a poll did not sleep; values[0]: its weight; values[1]: found nothing */
     EVENT_SPIN,        /* it is back in a state it was in before, with no call in between */
+    EVENT_INPUT,       /* the program is given its line */
     EVENT_OUTPUT,      /* `size` bytes of `text` */
     EVENT_REACHED,     /* the function of expectation values[0] starts */
     EVENT_FORK,       /* process values[0] is made, with pid values[1] and first thread values[2] */

@@ -5,14 +5,29 @@
 #include <string.h>
 #include <sys/wait.h>
 
-static bool ends_by_exit(const struct judge *judge)
-{
-    return judge->program->exit_status != NEVER_EXITS;
-}
-
 bool judge_awaits_exit(const struct judge *judge)
 {
-    return judge->program && ends_by_exit(judge) && judge->signals_sent > 0;
+    return judge->reasons || judge->quits;
+}
+
+static bool ends_with(const struct judge *judge, int cause, int status)
+{
+    int ending = judge->program->endings[cause];
+
+    if (ending == MAY_EXIT)
+        return !WIFSIGNALED(status) || WTERMSIG(status) == cause;
+    return ending == judge->verdict.exit_status;
+}
+
+static bool may_end_with(const struct judge *judge, int status)
+{
+    bool proper =
+        judge->quits && (ends_with(judge, 0, status) || ends_with(judge, SIGCHLD, status));
+
+    for (int number = 1; number < NSIG; number++)
+        proper |= (judge->reasons >> (number - 1) & 1) && ends_with(judge, number, status);
+    /* Virtual time may have run on to the program's natural end. */
+    return proper || judge->verdict.overdue;
 }
 
 static void owe(struct judge *judge, size_t number, const char *name, int64_t now)
@@ -26,8 +41,12 @@ static void owe(struct judge *judge, size_t number, const char *name, int64_t no
 
 static void on_sent(struct judge *judge, const struct event *event)
 {
+    bool leaving = judge_awaits_exit(judge);
+
+    if (judge->program->endings[event->values[0]] != NEVER_EXITS)
+        judge->reasons |= UINT64_C(1) << (event->values[0] - 1);
     /* A program that is on its way out owes a later signal nothing more. */
-    if (judge->signals_sent++ > 0 && ends_by_exit(judge))
+    if (leaving)
         return;
     g_string_truncate(judge->output, 0);
     conduct_note_progress(judge);
@@ -70,19 +89,17 @@ static void judge_exit(struct judge *judge, const struct event *event)
     const struct program *program = judge->program;
     struct account *account = account_of(judge, 0);
     int status = (int)event->values[0];
-    bool proper = program->exit_status == MAY_EXIT
-                      ? !WIFSIGNALED(status) || WTERMSIG(status) == program->signal_number
-                      : program->exit_status == judge->verdict.exit_status;
+    bool proper = may_end_with(judge, status);
 
-    /* Virtual time may have run on to the program's natural end. */
-    proper |= judge->verdict.overdue;
     if (!proper && WIFSIGNALED(status))
         violate(judge, KIND_CRASH, event->thread, NULL, "killed by %s",
                 signal_name(WTERMSIG(status)));
     else if (!proper)
         violate(judge, KIND_CRASH, event->thread, NULL, "exits with status %d",
                 WEXITSTATUS(status));
-    for (size_t i = 0; i < program->expectation_count && proper; i++) {
+    for (size_t i = 0;
+         i < program->expectation_count && proper && (!judge->quits || judge->verdict.overdue);
+         i++) {
         if (watcher_of(account, (int64_t)i)->debt.open)
             violate(judge, KIND_LOST_WAKEUP, event->thread, NULL,
                     "exits while it still owes its reaction (%s)", program->expectations[i].label);
@@ -103,8 +120,10 @@ static void follow_children(struct judge *judge, const struct event *event)
                 signal_name(WTERMSIG(status)));
     if (!judge->program->reaps)
         return;
-    if (event->type == EVENT_EXIT && account_of(judge, event->process)->parent == 0)
+    if (event->type == EVENT_EXIT && account_of(judge, event->process)->parent == 0) {
         owe(judge, child_slot(event->process), "reaps its child", event->time);
+        judge->quits |= judge->program->endings[SIGCHLD] != NEVER_EXITS && !judge->reasons;
+    }
     for (size_t i = 1; i < judge->accounts->len && event->type == EVENT_REAPED; i++)
         if (account_of(judge, (int)i)->pid == event->values[0])
             debt_pay(judge, watcher_of(account_of(judge, 0), (int64_t)child_slot(i)), event);
@@ -120,6 +139,7 @@ void expectations_observe(struct judge *judge, const struct event *event)
 
     if (event->type == EVENT_SENT && event->values[1])
         on_sent(judge, event);
+    judge->quits |= event->type == EVENT_INPUT && judge->program->endings[0] != NEVER_EXITS;
     if (event->type == EVENT_OUTPUT) {
         if (judge->output->len > 2 * (size_t)OUTPUT_KEPT)
             g_string_erase(judge->output, 0, (gssize)judge->output->len - OUTPUT_KEPT);

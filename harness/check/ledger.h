@@ -35,7 +35,8 @@ struct watcher {
 struct account {
     int first_thread, parent;
     int64_t pid;
-    bool may_exit, gone, reaped;
+    bool may_exit, gone;
+    bool marked;   /* a child that never is belongs to the loop, not to the scenario */
     long sent[65]; /* by signal */
     size_t watcher_count;
     struct watcher watchers[MARK_WATCHERS];
@@ -64,8 +65,9 @@ struct judge {
     struct judgement verdict;
     GPtrArray *accounts; /* by process */
     GArray *threads;     /* struct conduct */
-    long signals_sent;   /* to a program, by the harness */
-    GString *output;     /* a program's, since the last of those */
+    uint64_t reasons;    /* signals that have given a program a reason to exit */
+    bool quits;          /* its input or a child's exit has; it then owes no signal anything */
+    GString *output;     /* a program's, since it was last signalled */
 };
 
 static inline struct account *account_of(const struct judge *judge, int process)
@@ -86,6 +88,8 @@ void violate(struct judge *judge, enum kind kind, int thread, const char *key, c
 struct watcher *watcher_of(struct account *account, int64_t number);
 void debt_open(struct judge *judge, struct account *account, struct watcher *watcher, int64_t due);
 void debt_pay(struct judge *judge, struct watcher *watcher, const struct event *event);
+/* Lets a debt go unpaid. One that was slept on is a finding all the same. */
+void debt_drop(struct judge *judge, struct watcher *watcher, const struct event *event);
 struct watcher *debt_find(const struct judge *judge, int64_t now, struct account **account);
 void debts_observe(struct judge *judge, const struct event *event);
 /* Words for a debt, such as "SIGUSR1 is owed a callback". */

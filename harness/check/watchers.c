@@ -98,6 +98,7 @@ static void on_watcher_mark(struct judge *judge, struct account *account, const 
 
     switch (event->mark) {
     case MARK_WATCHING:
+        debt_drop(judge, watcher, event);
         *watcher = (struct watcher){.state = WATCH_UNSURE,
                                     .source = (enum mark_source)event->values[1],
                                     .name = g_intern_string(event->text),
@@ -109,7 +110,7 @@ static void on_watcher_mark(struct judge *judge, struct account *account, const 
     case MARK_UNWATCHING:
     case MARK_UNWATCHED:
         watcher->state = event->mark == MARK_UNWATCHING ? WATCH_UNSURE : WATCH_STOPPED;
-        watcher->debt.open = false;
+        debt_drop(judge, watcher, event);
         break;
     case MARK_OWE:
         cause(judge, account, watcher, event->time);
@@ -117,7 +118,7 @@ static void on_watcher_mark(struct judge *judge, struct account *account, const 
         watcher->debt.work |= (uint64_t)event->values[1];
         break;
     case MARK_OWE_AT:
-        watcher->debt.open = false;
+        debt_drop(judge, watcher, event);
         if (event->values[1] != NEVER)
             cause(judge, account, watcher, event->values[1]);
         break;
@@ -153,7 +154,7 @@ static void on_exit_of(struct judge *judge, const struct event *event)
     if (!account->may_exit && WIFSIGNALED(status))
         violate(judge, KIND_CRASH, event->thread, NULL, "killed by %s",
                 signal_name(WTERMSIG(status)));
-    else if (!account->may_exit)
+    else if (!account->may_exit && (account->marked || account->parent < 0))
         violate(judge, KIND_CRASH, event->thread, NULL, "exits with status %d before its end",
                 WEXITSTATUS(status));
     if (account->parent >= 0) {
@@ -184,6 +185,7 @@ void watchers_observe(struct judge *judge, const struct event *event)
 {
     struct account *account = account_of(judge, event->process);
 
+    account->marked |= event->type == EVENT_MARK;
     if (event->type == EVENT_SENT)
         on_sent(judge, event);
     else if (event->type == EVENT_FORK)

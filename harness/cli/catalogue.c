@@ -26,7 +26,7 @@ const char *home_path(const char *name)
 
     if (!home) {
         g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-        g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+        g_autofree char *folder = g_path_get_dirname(self ? self : "/");
 
         home = intern(g_canonicalize_filename("lib/wakecheck", folder));
         if (!g_file_test(home, G_FILE_TEST_IS_DIR))

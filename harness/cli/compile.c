@@ -39,7 +39,8 @@ static char **compiler_command(const char *source, const char *headers, const ch
         !add_variable(command, "CFLAGS", "-O2", error) ||
         !add_variable(command, "LDFLAGS", NULL, error))
         return NULL;
-    g_strv_builder_add_many(command, "-shared", "-Wl,-z,now", "-o", object, operand, NULL);
+    g_strv_builder_add_many(command, "-fno-optimize-sibling-calls", "-shared", "-Wl,-z,now", "-o",
+                            object, operand, NULL);
     return add_variable(command, "LDLIBS", NULL, error) ? g_strv_builder_end(command) : NULL;
 }
 

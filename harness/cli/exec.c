@@ -40,10 +40,9 @@ static const GOptionEntry entries[] = {
 
 static bool read_program(struct program *program, GArray *signals, GError **error)
 {
-    *program = (struct program){.reaps = typed.reaps,
-                                .input = typed.input,
-                                .before = typed.before,
-                                .exit_status = MAY_EXIT};
+    *program = (struct program){.reaps = typed.reaps, .input = typed.input, .before = typed.before};
+    for (int number = 0; number < NSIG; number++)
+        program->endings[number] = NEVER_EXITS;
     for (char **text = typed.signals; text && *text; text++) {
         int number = 0;
 
@@ -97,6 +96,9 @@ static void add_job(GArray *jobs, const char *scenario, char **argv, const char 
 {
     /* One sweep of the start-up is enough. */
     program.skips_startup = jobs->len > 0;
+    if (program.stimulus != STIMULUS_TIMEOUT &&
+        program.endings[program.signal_number] == NEVER_EXITS)
+        program.endings[program.signal_number] = MAY_EXIT;
 
     struct job job = {
         .loop = g_strdup(argv[0]),
@@ -132,11 +134,17 @@ static GArray *make_jobs(char **argv, GError **error)
         add_job(jobs, signal_name(program.signal_number), argv, path, program);
     }
     program.stimulus = STIMULUS_CHILD_EXIT;
+    program.signal_number = SIGCHLD;
     if (program.reaps)
         add_job(jobs, "child-exit", argv, path, program);
     program.stimulus = STIMULUS_INPUT;
+    program.signal_number = 0;
     if (program.input)
         add_job(jobs, "input", argv, path, program);
+    program.stimulus = STIMULUS_TIMEOUT;
+    add_job(jobs, "timeout", argv, path, program);
+    if (!programs_prepare(jobs, error))
+        g_clear_pointer(&jobs, g_array_unref);
     return jobs;
 }
 
@@ -168,7 +176,7 @@ bool exec_job(char **words, struct job *job, GError **error)
     for (size_t i = 0; i < jobs->len; i++) {
         *job = g_array_index(jobs, struct job, i);
         if (strcmp(job->scenario, words[1]) == 0)
-            return program_prepare(job, error);
+            return true;
     }
     return cli_bad_input(error, "the token names no event that its options send");
 }
@@ -178,6 +186,10 @@ static int suggest(const struct job *job)
     g_autoptr(GError) error = NULL;
     json_auto_t *timeline = NULL;
 
+    if (job->program->problem) {
+        cli_warn("%s", job->program->problem);
+        return STATUS_INCOMPLETE;
+    }
     if (job->program->refusal)
         return cli_refuse("%s", job->program->refusal);
     timeline = program_calm_timeline(job, &error);
@@ -198,9 +210,7 @@ int command_exec(int argc, char **argv)
     if (!cli_parse(context, &argc, &argv, &error) || !(jobs = make_jobs(argv + 1, &error)))
         return cli_fail(error);
     first = &g_array_index(jobs, struct job, 0);
-    for (size_t i = 0; i < jobs->len; i++)
-        if (!program_prepare(&first[i], &error))
-            return cli_fail(error);
+
     if (first->program->expectation_count == 0 && !first->program->reaps)
         return suggest(first);
     return explore(first, jobs->len);

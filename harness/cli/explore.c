@@ -1,6 +1,7 @@
 #include "cli/explore.h"
 #include "cli/cli.h"
 #include "cli/conclude.h"
+#include "cli/doctor.h"
 #include "cli/numbers.h"
 #include "report/document.h"
 
@@ -76,7 +77,7 @@ int explore(const struct job *jobs, size_t count)
 {
     g_autoptr(GError) error = NULL;
 
-    if (!conclude_prepare(options.shards > 1, &error))
+    if (!conclude_prepare(options.shards > 1, &error) || !doctor_can_trace(&error))
         return cli_fail(error);
     options.reduce = !no_reduce;
     options.show = conclude_draws();

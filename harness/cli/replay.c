@@ -1,6 +1,7 @@
 #include "cli/catalogue.h"
 #include "cli/cli.h"
 #include "cli/conclude.h"
+#include "cli/doctor.h"
 
 static bool scenario_job(char **words, struct job *job, GError **error)
 {
@@ -35,7 +36,7 @@ int command_replay(int argc, char **argv)
 
     const char *token = g_strstrip(argv[1]);
     g_auto(GStrv) words = token_words(token, &error);
-    if (!words ||
+    if (!words || !doctor_can_trace(&error) ||
         !(g_strcmp0(words[0], "exec") == 0 ? exec_job : scenario_job)(words, &job, &error))
         return cli_fail(error);
     if (debug)

@@ -240,7 +240,7 @@ static void execute(struct run *run, struct thread *thread)
     process->memory = memory_new(process->pid, NULL);
     process->image = image_new();
     process->relocated = is_randomised(process->pid);
-    process->handled = process->one_shot = 0;
+    process->handled = process->one_shot = process->marker.end = 0;
     memset(process->noisy_files, 0, sizeof process->noisy_files);
     thread->call_pc = thread->clear_tid = thread->jump = 0;
     run->subject->too_far = false;

@@ -29,20 +29,20 @@ char *program_counted(const struct program *program)
 
 static char *check_scouting(const struct program *program, const struct scouting *scouting)
 {
-    g_autofree char *end = scouting->exit_status == NEVER_EXITS
-                               ? g_strdup("goes to sleep")
-                               : g_strdup_printf("exits with status %d", scouting->exit_status);
-
-    if (scouting->exit_status != NEVER_EXITS)
-        return g_strdup_printf("the program %s before it ever sleeps, so it has no reaction to "
-                               "check; a daemon must stay in the foreground",
-                               end);
+    if (scouting->exit_status != NEVER_EXITS && !scouting->slept)
+        return g_strdup_printf(
+            "the program exits with status %d before it ever sleeps, so it has no "
+            "reaction to check; a daemon must stay in the foreground",
+            scouting->exit_status);
     for (int number = 1; number < NSIG; number++)
         if ((program->signals & ~scouting->charged) >> (number - 1) & 1)
             return g_strdup_printf(
-                "the program never takes charge of %s: it %s with no handler for "
-                "it, and without blocking it",
-                signal_name(number), end);
+                "the program never takes charge of %s: it goes to sleep with no handler for it, "
+                "and without blocking it%s",
+                signal_name(number),
+                scouting->has_children
+                    ? ". Only the first process is signalled, so a wrapper must exec the program"
+                    : "");
     if (program->reaps && !scouting->has_children)
         return g_strdup("the program starts no child, so there is none to reap");
     for (size_t i = 0; i < program->expectation_count; i++)
@@ -59,6 +59,8 @@ static struct result run_control(struct subject *subject, struct program *progra
     plan.step_from = UINT32_MAX;
     result = run_subject(subject, &plan);
     program->touches_world |= result.touched_world;
+    if (!program->problem && !plan.unprovoked)
+        program->problem = g_strdup(result.problem);
     return result;
 }
 
@@ -83,9 +85,10 @@ static char *check_calm(struct subject *subject, struct program *program)
     bool exits_wrongly =
         (verdict->kinds & 1U << KIND_CRASH) && verdict->exit_status >= 0 &&
         (verdict->exit_status < 128 || verdict->exit_status == 128 + program->signal_number);
+    int *ending = &program->endings[program->signal_number];
     char *refusal = NULL;
 
-    if (program->expectation_count > 0 &&
+    if (program->expectation_count > 0 && program->stimulus == STIMULUS_SIGNAL &&
         ((verdict->kinds & 1U << KIND_LOST_WAKEUP) || exits_wrongly)) {
         const struct violation *last = verdict->violations->pdata[verdict->violations->len - 1];
 
@@ -94,29 +97,25 @@ static char *check_calm(struct subject *subject, struct program *program)
                             "expectation: %s. Leave out --expect to see what it does",
                             signal_name(program->signal_number), last->message);
     }
-    if (program->exit_status == MAY_EXIT)
-        program->exit_status =
-            verdict->kinds & 1U << KIND_CRASH ? NEVER_EXITS : verdict->exit_status;
+    if (*ending == MAY_EXIT)
+        *ending = verdict->kinds & 1U << KIND_CRASH ? NEVER_EXITS : verdict->exit_status;
+    /* A timeout that ends the program is no tick. */
+    program->has_timeout &= program->stimulus != STIMULUS_TIMEOUT ||
+                            (verdict->exit_status == NEVER_EXITS && !result.problem);
     result_clear(&result);
     return refusal;
 }
 
 static char *run_controls(struct subject *subject, struct program *program)
 {
-    enum stimulus stimulus = program->stimulus;
     char *refusal = check_scouting(program, subject_scouting(subject));
 
     if (!refusal && program->expectation_count > 0)
         refusal = check_silence(subject, program);
-    if (stimulus == STIMULUS_INPUT)
-        program->stimulus = program->signals ? STIMULUS_SIGNAL : STIMULUS_CHILD_EXIT;
-    if (!refusal)
-        refusal = check_calm(subject, program);
-    program->stimulus = stimulus;
-    return refusal;
+    return refusal ? refusal : check_calm(subject, program);
 }
 
-bool program_prepare(const struct job *job, GError **error)
+static bool prepare(const struct job *job, GError **error)
 {
     struct program *program = job->program;
     struct subject *subject = NULL;
@@ -125,13 +124,40 @@ bool program_prepare(const struct job *job, GError **error)
     subject = subject_open(job, error);
     if (!subject)
         return false;
-    /* What could not be modelled the search will meet again, and report as incomplete. */
-    if (!subject_scouting(subject)->problem)
+    program->problem = g_strdup(subject_scouting(subject)->problem);
+    program->has_timeout = subject_scouting(subject)->has_timeout;
+    if (!program->problem)
         program->refusal = run_controls(subject, program);
     /* A program that writes files may read them as it starts, so each run must start afresh. */
     if (!program->touches_world && !program->before)
         program->snapshot_call = subject_scouting(subject)->snapshot_call;
     subject_close(subject);
+    return true;
+}
+
+static struct program *program_at(const GArray *jobs, size_t index)
+{
+    return g_array_index(jobs, struct job, index).program;
+}
+
+bool programs_prepare(GArray *jobs, GError **error)
+{
+    const struct program *first = program_at(jobs, 0);
+    size_t last = jobs->len - 1;
+
+    for (size_t i = 0; i < jobs->len; i++)
+        if ((i < last || (first->has_timeout && !first->refusal && !first->problem)) &&
+            !prepare(&g_array_index(jobs, struct job, i), error))
+            return false;
+    if (!program_at(jobs, last)->has_timeout)
+        g_array_set_size(jobs, last);
+    /* Any job may send any of the events. */
+    for (size_t i = 0; i < last; i++) {
+        int cause = program_at(jobs, i)->signal_number;
+
+        for (size_t j = 0; j < jobs->len; j++)
+            program_at(jobs, j)->endings[cause] = program_at(jobs, i)->endings[cause];
+    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 #define WAKECHECK_PROGRAM_H
 
 #include <glib.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -24,6 +25,7 @@ struct expectation {
 enum stimulus {
     STIMULUS_SIGNAL,
     STIMULUS_INPUT,
+    STIMULUS_TIMEOUT,
     STIMULUS_CHILD_EXIT
 };
 
@@ -47,8 +49,12 @@ struct program {
     char *before;          /* a shell command to run before each run */
 
     /* Learnt from the controls. */
-    char *refusal;               /* why no search of it would mean anything */
-    int exit_status;             /* with which a calm reaction ends, as a shell would give it */
+    char *refusal; /* why no search of it would mean anything */
+    char *problem; /* why no run of it proves anything */
+    bool has_timeout;
+    /* The status, as a shell gives it, with which a calm reaction exits: by signal, or 0 for input.
+     */
+    int endings[NSIG];
     GHashTable *statistics;      /* what it read from /proc, to be read the same in every run */
     bool touches_world;          /* two runs at once could disturb each other */
     unsigned long snapshot_call; /* runs may be forks of a process that got this far */

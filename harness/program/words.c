@@ -86,7 +86,9 @@ static bool expect_exit(struct program *program, struct expectation *expectation
 
     if (!g_ascii_string_to_signed(text, 10, 0, 255, &status, NULL))
         return refuse(error, "'%s' is not an exit status from 0 to 255", text);
-    program->exit_status = (int)status;
+    for (int number = 1; number < NSIG; number++)
+        if (program->signals >> (number - 1) & 1)
+            program->endings[number] = (int)status;
     expectation->number = status;
     expectation->label = g_strdup_printf("exits with status %d", (int)status);
     return true;

@@ -63,7 +63,7 @@ void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray 
 
         if (process == thread->process && thread->state != THREAD_GONE)
             offer_to_process(run, thread, actions);
-        else if (at_rest && process->thread_count > 0)
+        else if ((at_rest || run->program) && process->thread_count > 0)
             offer_to_process(run, process_live_thread(run, process), actions);
     }
     for (size_t i = 0; i < run->threads->len && !at_rest; i++)
@@ -90,7 +90,7 @@ static char *describe(struct thread *thread, const struct thread *target, struct
             return g_strdup_printf("%s arrives", signal_name(action.value));
         return g_strdup_printf("%s arrives on %s", signal_name(action.value), name);
     case ACTION_SWITCH:
-        return g_strdup_printf("%s runs%s", name, action.value ? " while a store is buffered" : "");
+        return g_strdup_printf("%s runs", name);
     case ACTION_FAILURE:
         return g_strdup_printf("%s fails with %s",
                                call.number == MARK_SYSCALL ? "an allocation"
@@ -109,27 +109,29 @@ static void fail_call(struct run *run, struct thread *thread, int code)
     call_return(run, thread, -code);
 }
 
-void action_fire(struct run *run, struct thread *thread, struct action action)
+void action_fire(struct run *run, struct thread *thread, const struct timed_event *event)
 {
+    struct action action = event->action;
     struct thread *target =
         (size_t)action.thread < run->threads->len ? thread_at(run, action.thread) : NULL;
-    bool hides = action.kind == ACTION_SWITCH && action.value > 0;
 
-    if (!target || target->state == THREAD_GONE ||
-        (hides && (size_t)action.value > thread->stores->len)) {
+    if (!target || target->state == THREAD_GONE || (size_t)event->hidden > thread->stores->len) {
         run_give_up(run,
                     "the subject did not repeat itself: a timed event finds no thread to act on");
         return;
     }
     span_open(run, thread);
+    stores_hide(run, thread, event->hidden);
     if (run->timeline) {
+        g_autofree char *words = describe(thread, target, action);
+
         g_free(run->result.event);
-        run->result.event = describe(thread, target, action);
+        run->result.event =
+            g_strconcat(words, event->hidden ? " while a store is buffered" : "", NULL);
         timeline_add(run, action.kind == ACTION_SWITCH ? thread : NULL, "timed", "%s",
                      run->result.event);
     }
-    if (hides)
-        stores_hide(thread, action.value);
+
     if (action.kind == ACTION_FAILURE)
         fail_call(run, thread, action.value);
     else if (action.kind == ACTION_CHILD_EXIT)

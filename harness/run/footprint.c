@@ -77,13 +77,9 @@ static bool overlaps(const struct footprint *footprint, struct range range, unsi
     for (uint64_t word = range.address / WORD; word * WORD < range.address + range.size; word++)
         if (lookup(footprint, word) & bytes_of(word, range) & bits)
             return true;
-    for (size_t i = 0; i < footprint->areas->len; i++) {
-        const struct range *area = &g_array_index(footprint->areas, struct range, i);
-
-        if (range.address < area->address + area->size &&
-            area->address < range.address + range.size)
+    for (size_t i = 0; i < footprint->areas->len; i++)
+        if (ranges_overlap(range, g_array_index(footprint->areas, struct range, i)))
             return true;
-    }
     return false;
 }
 

@@ -43,6 +43,12 @@ void mark_answer(struct run *run, struct thread *thread)
     const uint64_t *values = &thread->call.arguments[1];
     struct process *process = thread->process;
 
+    if (!process->marker.end)
+        process->marker = memory_mapping(memory_of(thread), thread->call_pc);
+    if (thread->call_pc < process->marker.start || thread->call_pc >= process->marker.end) {
+        call_return(run, thread, -ENOSYS);
+        return;
+    }
     if (run->purpose == PURPOSE_BOOT && (mark == MARK_BEGIN || mark == MARK_SKIP)) {
         end_boot(run, thread, mark, values);
         return;

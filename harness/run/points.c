@@ -123,7 +123,7 @@ bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor
     if (plan->debug && run->fired + 1 == plan->schedule.count)
         debugger_take_over(run, thread, &event->action);
     else
-        action_fire(run, thread, event->action);
+        action_fire(run, thread, event);
     return true;
 }
 

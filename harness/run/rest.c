@@ -34,6 +34,7 @@ static void give_input(struct run *run)
     if (write(run->subject->input[1], line, strlen(line)) < 0)
         run_give_up(run, "cannot write the program's input");
     timeline_add(run, NULL, "step", "a line arrives on stdin");
+    run_emit(run, run->current, (struct event){.type = EVENT_INPUT});
     run->epoch++;
     run->activity++;
 }
@@ -52,13 +53,14 @@ static void end_a_child(struct run *run, struct errand errand)
     }
 }
 
-static void do_errand(struct run *run)
+/* True if it leaves a signal pending. */
+static bool do_errand(struct run *run)
 {
     g_autofree struct errand *errand = g_queue_pop_head(&run->errands);
     struct thread *thread = process_live_thread(run, errand->thread->process);
 
     if (!thread)
-        return;
+        return false;
     if (errand->kind == ERRAND_SIGNAL) {
         timeline_highlight(run);
         timeline_add(run, NULL, "step", "%s arrives", signal_name(errand->signal_number));
@@ -71,6 +73,7 @@ static void do_errand(struct run *run)
     } else if (errand->kind == ERRAND_CHILD_EXITS) {
         end_a_child(run, *errand);
     }
+    return !run->over && (errand->kind == ERRAND_SIGNAL || errand->kind == ERRAND_CHILD_EXITS);
 }
 
 static int64_t next_timeout(const struct run *run, bool *napping)
@@ -126,13 +129,19 @@ void rest(struct run *run)
     run_emit(run, run->current, (struct event){EVENT_REST, .values = {timeout}});
     if (run->over)
         return;
+    for (size_t i = 0; i < run->threads->len && run->timeline && judge_verdict(judge)->overdue; i++)
+        if (!thread_at(run, i)->slept && thread_at(run, i)->state != THREAD_GONE)
+            thread_at(run, i)->slept = run_stack(run, thread_at(run, i));
     if (judge_is_owed(judge, run->now)) {
         pass_time(run, next);
     } else if (errand) {
-        errand->due = MIN(errand->due, run->now + errand->delay);
+        errand->due = MIN(errand->due, errand->kind == ERRAND_TIMEOUT && timeout != NEVER
+                                           ? timeout
+                                           : run->now + errand->delay);
         pass_time(run, MAX(MIN(errand->due, next), run->now));
-        if (errand->due <= run->now)
-            do_errand(run);
+        /* A second event may come before the sleeper has woken for the first. */
+        if (errand->due <= run->now && do_errand(run))
+            try_timed_event(run);
     } else if (next != NEVER &&
                (judge_next_deadline(judge, run->now) != NEVER ||
                 run->idle_timeouts <
@@ -140,6 +149,7 @@ void rest(struct run *run)
         run->idle_timeouts += judge_next_deadline(judge, run->now) == NEVER;
         pass_time(run, next);
     } else {
+        run->result.has_timeout = timeout != NEVER;
         run_emit(run, run->current, (struct event){.type = EVENT_END});
         run->over = true;
     }

@@ -29,7 +29,10 @@ static void describe_violation(struct run *run, const struct violation *violatio
 {
     struct thread *thread = thread_at(run, violation->thread);
     bool past = violation->kind == KIND_ERRNO_CLOBBERED || thread->state == THREAD_GONE;
-    json_t *stack = past ? json_incref(thread->blame) : run_stack(run, thread);
+    json_t *kept = violation->kind == KIND_LATE_WAKEUP && thread->slept ? thread->slept
+                   : past                                               ? thread->blame
+                                                                        : NULL;
+    json_t *stack = kept || past ? json_incref(kept) : run_stack(run, thread);
 
     json_array_append_new(run->result.stacks, stack ? stack : json_array());
     timeline_add(run, thread, "fault", "%s", violation->message);

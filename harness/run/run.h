@@ -22,7 +22,7 @@ struct symbols *subject_symbols(const struct subject *subject);
 /* What a program did up to its first sleep, with nothing sent to it. */
 struct scouting {
     uint64_t charged; /* the signals it took charge of */
-    bool has_children;
+    bool has_children, slept, has_timeout;
     unsigned found; /* a bit for each expectation whose function exists */
     unsigned long snapshot_call;
     int exit_status;
@@ -55,6 +55,7 @@ struct result {
     struct judge *judge;
     char *problem; /* why the run proves nothing, or NULL */
     bool touched_world;
+    bool has_timeout; /* it ended in a sleep that would not last for ever */
     /* With `describe`: */
     json_t *timeline;
     json_t *stacks; /* one for each violation */

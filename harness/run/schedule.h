@@ -16,7 +16,7 @@ enum {
 
 enum action_kind {
     ACTION_SIGNAL,     /* `value` is sent to `thread`'s process, and that thread runs */
-    ACTION_SWITCH,     /* `thread` runs, and does not see the last `value` stores */
+    ACTION_SWITCH,     /* `thread` runs */
     ACTION_FAILURE,    /* the syscall about to be made fails with errno `value` */
     ACTION_CHILD_EXIT, /* `thread`'s process exits */
 };
@@ -37,6 +37,7 @@ struct position {
 struct timed_event {
     struct position position;
     struct action action;
+    int hidden; /* the running thread's last so many stores stay in its buffer */
 };
 
 struct schedule {

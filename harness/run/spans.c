@@ -7,9 +7,6 @@ void span_open(struct run *run, struct thread *thread)
 
     run->spans[run->fired++] = (struct span){thread, thread->handler_count, footprint};
     run->open_spans += footprint != NULL;
-    /* Its addresses mean nothing to the run that listed the points. */
-    if (footprint && thread->process->relocated)
-        footprint->writes_all = true;
 }
 
 static void close_span(struct run *run, struct span *span)
@@ -92,8 +89,11 @@ void spans_touch(struct run *run, struct thread *thread, struct range range, boo
     for (int i = 0; i < run->fired && range.size > 0; i++) {
         struct span *span = &run->spans[i];
 
-        if (concerns(run, span, thread) && !is_handlers_own(span, thread, range.address))
-            footprint_add(span->footprint, range, written);
+        if (!concerns(run, span, thread) || is_handlers_own(span, thread, range.address))
+            continue;
+        footprint_add(span->footprint, range, written);
+        /* Such an address means nothing to the run that listed the points. */
+        span->footprint->writes_all |= thread->process->relocated;
     }
 }
 

@@ -132,6 +132,7 @@ void startup_begin(struct run *run)
 {
     static const enum errand_kind errands[] = {[STIMULUS_SIGNAL] = ERRAND_SIGNAL,
                                                [STIMULUS_INPUT] = ERRAND_INPUT,
+                                               [STIMULUS_TIMEOUT] = ERRAND_TIMEOUT,
                                                [STIMULUS_CHILD_EXIT] = ERRAND_CHILD_EXITS};
     const struct program *program = run->program;
 
@@ -147,6 +148,16 @@ void startup_conclude(struct run *run)
     struct subject *subject = run->subject;
     struct process *process = run->processes->pdata[0];
 
+    if (run->purpose == PURPOSE_JUDGE) {
+        if (process->thread_count == 0 && run->fired == 0 && !g_queue_is_empty(&run->errands))
+            run_give_up(run,
+                        "the program did not repeat itself: this time it exits with status %d "
+                        "before it sleeps. If it leaves files behind, reset them with --before",
+                        judge_verdict(run->result.judge)->exit_status);
+        return;
+    }
+    subject->scouting.slept = run->idle_timeouts > 0;
+    subject->scouting.has_timeout = run->result.has_timeout;
     subject->scouting.exit_status = judge_verdict(run->result.judge)->exit_status;
     for (int number = 1; number < NSIG; number++)
         subject->ready_call = MAX(subject->ready_call, MAX(subject->charge[number], 1) - 1);

@@ -37,8 +37,15 @@ struct handler {
     uint64_t jump;    /* the interrupted code's */
 };
 
-struct buffered_store {
+/* With `describe`, an access that a timeline may have to name. */
+struct access {
     struct range range;
+    uint64_t pc, jump;
+    size_t stores; /* that were in the buffer before it */
+};
+
+struct buffered_store {
+    struct access access;
     uint8_t before[CPU_WIDEST_STORE], after[CPU_WIDEST_STORE];
 };
 
@@ -69,9 +76,11 @@ struct thread {
     int handler_count;
 
     GArray *stores; /* since its last fence */
+    GArray *loads;  /* with `describe`: since the first of those */
     size_t hidden;  /* how many of the last of those are not in memory */
 
     uint64_t jump; /* with `describe`: the user's last call or jump */
+    json_t *slept; /* where it first slept on a debt */
     json_t *blame; /* and the stack at which it last set errno in a handler, or died */
 };
 
@@ -97,6 +106,7 @@ struct process {
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
     uint64_t offers;
+    struct mapping marker; /* the code that may send marks */
     struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
 
@@ -104,6 +114,7 @@ enum errand_kind {
     ERRAND_SIGNAL,
     ERRAND_RELEASE,
     ERRAND_INPUT,
+    ERRAND_TIMEOUT,
     ERRAND_CHILD_EXITS
 };
 
@@ -256,7 +267,7 @@ void points_close(struct run *run, struct thread *thread, struct cursor *cursor,
 /* actions.c */
 void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray *actions);
 void actions_offer_failures(struct thread *thread, GArray *actions);
-void action_fire(struct run *run, struct thread *thread, struct action action);
+void action_fire(struct run *run, struct thread *thread, const struct timed_event *event);
 
 /* spans.c */
 void span_open(struct run *run, struct thread *thread);
@@ -268,9 +279,9 @@ void spans_touch(struct run *run, struct thread *thread, struct range range, boo
 void spans_touch_all(struct run *run, struct thread *thread, bool written);
 
 /* stores.c */
-void stores_keep(struct thread *thread, const struct effect *effect);
+void stores_keep(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect);
 void stores_drain(struct run *run, struct thread *thread);
-void stores_hide(struct thread *thread, size_t count);
+void stores_hide(struct run *run, struct thread *thread, size_t count);
 
 /* handlers.c */
 void handler_begin(struct run *run, struct thread *thread, int signal_number);

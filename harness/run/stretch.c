@@ -25,15 +25,6 @@ enum ending {
     CUT_SHORT
 };
 
-static uint64_t hash_bytes(uint64_t address, const uint8_t *bytes, size_t size)
-{
-    uint64_t hash = address;
-
-    for (size_t i = 0; i < size; i++)
-        hash += (bytes[i] ^ 0x9e3779b97f4a7c15) * ((address + i) * 0xbf58476d1ce4e5b9 | 1);
-    return hash;
-}
-
 static bool closes_orbit(struct orbit *orbit, const struct cpu *cpu, const struct effect *effect,
                          size_t steps)
 {
@@ -41,9 +32,10 @@ static bool closes_orbit(struct orbit *orbit, const struct cpu *cpu, const struc
 
     if (write->size > CPU_WIDEST_STORE)
         orbit->memory++;
-    else if (write->size > 0)
-        orbit->memory += hash_bytes(write->address, effect->after, write->size) -
-                         hash_bytes(write->address, effect->before, write->size);
+    for (size_t i = 0; i < write->size && write->size <= CPU_WIDEST_STORE; i++)
+        if (effect->before[i] != effect->after[i])
+            orbit->memory += scramble((write->address + i) << 8 | effect->after[i]) -
+                             scramble((write->address + i) << 8 | effect->before[i]);
     if (steps == orbit->renew_at) {
         *orbit = (struct orbit){orbit->memory, steps * 2, cpu_pc(cpu), orbit->memory,
                                 cpu_fingerprint(cpu)};
@@ -115,7 +107,7 @@ static void observe(struct run *run, struct thread *thread, uint64_t pc,
         spans_touch(run, thread, effect->write, true);
     }
     if (thread->process->thread_count > 1)
-        stores_keep(thread, effect);
+        stores_keep(run, thread, pc, effect);
     if (run->plan->describe && !symbols_is_plumbing(run->subject->symbols, pc))
         thread->jump = effect->flags & EFFECT_TRANSFER ? pc : 0;
 }

@@ -146,7 +146,7 @@ static struct result run_for(struct subject *subject, const struct plan *plan, e
     else if (run.program)
         startup_begin(&run);
     run_to_end(&run);
-    if (purpose == PURPOSE_SCOUT && run.threads->len > 0)
+    if (run.program && run.threads->len > 0)
         startup_conclude(&run);
     run_finish(&run);
     return run.result;

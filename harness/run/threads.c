@@ -24,6 +24,7 @@ struct process *process_add(struct run *run, pid_t pid, const struct process *mo
         process->handled = model->handled;
         process->one_shot = model->one_shot;
         process->ignored = model->ignored;
+        process->marker = model->marker;
         memcpy(process->noisy_files, model->noisy_files, sizeof model->noisy_files);
     }
     g_ptr_array_add(run->processes, process);
@@ -46,6 +47,7 @@ struct thread *thread_add(struct run *run, struct process *process, pid_t tid)
     thread->process = process;
     thread->number = (int)run->threads->len;
     thread->stores = g_array_new(FALSE, FALSE, sizeof(struct buffered_store));
+    thread->loads = g_array_new(FALSE, FALSE, sizeof(struct access));
     process->thread_count++;
     g_ptr_array_add(run->threads, thread);
     if (!run->current)
@@ -59,6 +61,8 @@ void thread_free(void *data)
 
     cpu_clear(cpu_of(thread));
     g_array_unref(thread->stores);
+    g_array_unref(thread->loads);
+    json_decref(thread->slept);
     json_decref(thread->blame);
     g_free(thread);
 }

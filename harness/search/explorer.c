@@ -8,6 +8,10 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
         g_set_error_literal(error, SEARCH_ERROR, SEARCH_BAD_INPUT, job->program->refusal);
         return false;
     }
+    if (job->program && job->program->problem) {
+        g_set_error_literal(error, SEARCH_ERROR, SEARCH_INCOMPLETE, job->program->problem);
+        return false;
+    }
     explorer->subject = subject_open(job, error);
     if (!explorer->subject)
         return false;

@@ -25,10 +25,11 @@ json_t *findings_timeline(struct explorer *explorer, const struct schedule *sche
 
 static json_t *frame_at(const json_t *stack, size_t index)
 {
-    json_t *frame = json_array_get(stack, index);
+    json_t *frame = json_copy(json_array_get(stack, index));
 
+    json_object_del(frame, "plumbing");
     if (frame)
-        return json_copy(frame);
+        return frame;
     return json_pack("{ss si ss ss si ss}", "file", "", "line", 0, "function", "", "module", "",
                      "offset", 0, "source", "");
 }
@@ -231,14 +232,20 @@ static bool is_sweep_edge(const struct survey *survey, size_t point)
 
 /*
  * The line before which the window closes or, if the sweep ended first, the one that opens it.
- * A scenario's own lines are not to blame. NULL leaves it to the place of the violation.
+ * A buffered store is
+ * to blame itself, and a scenario's other lines are not. NULL leaves it to the place of the
+ * violation.
  */
 static json_t *place_to_blame(const struct explorer *explorer, const struct survey *survey,
                               const struct window *window, const json_t *stacks, size_t frame)
 {
     bool open_ended = !explorer->job->program && window->variant.action.kind != ACTION_FAILURE &&
                       is_sweep_edge(survey, window->last);
-    const json_t *stack = json_array_get(stacks, !open_ended);
+    bool in_plumbing = json_object_get(json_array_get(json_array_get(stacks, 1), 0), "plumbing");
+    const json_t *stack = json_array_get(stacks, !open_ended && !in_plumbing);
+
+    if (window->variant.hidden_from != SIZE_MAX)
+        return innermost(json_array_get(stacks, 0));
 
     if (open_ended && is_sweep_edge(survey, window->first - 1))
         return NULL;

@@ -35,6 +35,7 @@ struct search_options {
 /* The codes are the exit statuses. */
 enum search_error {
     SEARCH_BAD_INPUT = 2,
+    SEARCH_INCOMPLETE = 3,
     SEARCH_CANNOT_TRACE = 77,
     SEARCH_FAULT = 99
 };

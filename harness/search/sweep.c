@@ -39,10 +39,10 @@ static bool is_store(const struct survey *survey, size_t point)
 
 struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point)
 {
-    struct timed_event event = {survey_position(survey, point), variant.action};
+    struct timed_event event = {survey_position(survey, point), variant.action, 0};
 
     for (size_t i = variant.hidden_from; i < point; i++)
-        event.action.value += is_store(survey, i);
+        event.hidden += is_store(survey, i);
     return event;
 }
 
@@ -100,8 +100,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     plan = plan_for(explorer, &child);
     plan.reference = node->survey;
     for (int i = 0; i < child.schedule.count; i++)
-        if (explorer->reduce || child.schedule.events[i].action.kind == ACTION_SWITCH)
-            plan.footprints[i] = &explorer->footprints[i];
+        plan.footprints[i] = &explorer->footprints[i];
     result = run_subject(explorer->subject, &plan);
     explorer->runs++;
     explorer_note_problem(explorer, result.problem);
@@ -165,6 +164,17 @@ static size_t last_buffered(const struct survey *survey, size_t store, struct ac
     return point;
 }
 
+/* An event that lands later in its class has fewer points left after it. */
+static uint64_t count_class(const struct sweep *sweep, uint64_t size, uint64_t each)
+{
+    const GArray *resumed = sweep->explorer->resumed[sweep->node->schedule.count];
+    uint64_t total = size * each;
+
+    for (size_t i = 0; i + 1 < size && i < resumed->len; i++)
+        total -= MIN(total, (size - 1 - i) * g_array_index(resumed, uint64_t, i));
+    return total;
+}
+
 /*
  * x86-TSO. With `store` still buffered, the other thread sees just what it saw when it ran before
  * that store, so its footprint is the same. What is new is a load that goes ahead of its writes.
@@ -174,14 +184,14 @@ static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t
 {
     const struct variant variant = {action, store};
     size_t limit = last_buffered(sweep->node->survey, store, action);
-    size_t last = class_end(sweep, variant, store, limit);
+    size_t last = sweep->depth > 1 ? store : class_end(sweep, variant, store, limit);
     uint64_t schedules = (last - store) * plain.schedules;
     while (last < limit && !sweep->explorer->problem) {
         size_t first = last + 1;
         struct trial trial = try_point(sweep, variant, first);
 
         last = class_end(sweep, variant, first, limit);
-        schedules += (last - first + 1) * trial.schedules;
+        schedules += count_class(sweep, last - first + 1, trial.schedules);
         note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds & ~sweep->node->kinds);
     }
     return schedules;
@@ -192,19 +202,8 @@ static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
 {
     struct point step = survey_point(sweep->node->survey, point);
 
-    return action.kind == ACTION_SWITCH && stretch->has_siblings &&
-           footprint_sees_store(footprint_of(sweep), &step);
-}
-
-/* An event that lands later in its class has fewer points left after it. */
-static uint64_t count_class(const struct sweep *sweep, uint64_t size, uint64_t each)
-{
-    const GArray *resumed = sweep->explorer->resumed[sweep->node->schedule.count];
-    uint64_t total = size * each;
-
-    for (size_t i = 0; i + 1 < size && i < resumed->len; i++)
-        total -= MIN(total, (size - 1 - i) * g_array_index(resumed, uint64_t, i));
-    return total;
+    return action.thread != stretch->thread && action.kind != ACTION_CHILD_EXIT &&
+           stretch->has_siblings && footprint_sees_store(footprint_of(sweep), &step);
 }
 
 static void credit(struct sweep *sweep, const struct stretch *stretch, size_t first, size_t last,
@@ -313,9 +312,10 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
     struct variant variant = {event->action, SIZE_MAX};
     size_t point = survey_find(node->survey, event->position);
 
-    if (point != SIZE_MAX && event->action.kind == ACTION_SWITCH && event->action.value > 0)
-        for (variant.hidden_from = point; variant.action.value > 0 && variant.hidden_from > 0;)
-            variant.action.value -= is_store(node->survey, --variant.hidden_from);
+    for (size_t store = point, left = event->hidden; point != SIZE_MAX && left > 0 && store > 0;) {
+        left -= is_store(node->survey, --store);
+        variant.hidden_from = store;
+    }
     if (point == SIZE_MAX)
         explorer_note_problem(explorer, "the subject did not repeat itself: it never came to the "
                                         "instruction where the event was to land");

@@ -1,6 +1,7 @@
 /*
  * A replay token is FORMAT:BUILD:EVENTS:WORDS, such as 1:9f2c41d0:s10.0@7.2a4.0:pipe,second-signal.
- * Each event is KIND VALUE.THREAD@STRETCH.OFFSET.VISITS. No character needs quoting in a shell.
+ * Each event is KIND VALUE.THREAD@STRETCH.OFFSET.VISITS, and .STORES if some stay buffered.
+ * No character needs quoting in a shell.
  */
 #include "search/explorer.h"
 
@@ -62,6 +63,8 @@ char *token_make(const struct job *job, const struct schedule *schedule)
                                kind_letters[event->action.kind], event->action.value,
                                event->action.thread, event->position.stretch,
                                event->position.offset, event->position.visits);
+        if (event->hidden)
+            g_string_append_printf(token, ".%d", event->hidden);
     }
     for (char **word = job->words; *word; word++) {
         g_string_append_c(token, word == job->words ? ':' : ',');
@@ -81,23 +84,22 @@ static bool parse_event(const char *text, struct timed_event *event)
     static const struct {
         unsigned base;
         guint64 limit;
-    } forms[] = {{10, 4095},
-                 {10, THREAD_LIMIT - 1},
-                 {10, INT32_MAX},
-                 {16, MEMORY_PAGE - 1},
-                 {10, INT32_MAX}};
+    } forms[] = {{10, 4095},      {10, THREAD_LIMIT - 1},
+                 {10, INT32_MAX}, {16, MEMORY_PAGE - 1},
+                 {10, INT32_MAX}, {10, 4095}};
     const char *letter = text[0] ? strchr(kind_letters, text[0]) : NULL;
     g_auto(GStrv) fields = letter ? g_strsplit_set(text + 1, ".@", -1) : NULL;
-    guint64 values[G_N_ELEMENTS(forms)];
+    guint64 values[G_N_ELEMENTS(forms)] = {0};
 
-    if (!fields || g_strv_length(fields) != G_N_ELEMENTS(forms))
+    if (!fields || G_N_ELEMENTS(forms) - g_strv_length(fields) > 1)
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+    for (size_t i = 0; fields[i]; i++)
         if (!g_ascii_string_to_unsigned(fields[i], forms[i].base, 0, forms[i].limit, &values[i],
                                         NULL))
             return false;
     *event = (struct timed_event){{values[2], values[3], values[4]},
-                                  {letter - kind_letters, (int)values[1], (int)values[0]}};
+                                  {letter - kind_letters, (int)values[1], (int)values[0]},
+                                  (int)values[5]};
     if (event->action.kind == ACTION_FAILURE)
         return values[0] > 0 && strerrorname_np((int)values[0]);
     return event->action.kind != ACTION_SIGNAL || (values[0] > 0 && values[0] < NSIG);

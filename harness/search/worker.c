@@ -23,8 +23,9 @@ static void send_error(struct worker *worker, size_t job, const GError *error)
 {
     json_t *part = result_new(&worker->assignment->jobs[job]);
 
-    result_set_reason(part, "error", error->message);
-    if (error->code != SEARCH_BAD_INPUT) {
+    result_set_reason(part, error->code == SEARCH_INCOMPLETE ? "incomplete" : "error",
+                      error->message);
+    if (error->code > SEARCH_INCOMPLETE) {
         json_object_set_new(part, "status", json_integer(error->code));
         worker->broken = true;
     }
@@ -39,6 +40,25 @@ static unsigned long shape_of(const struct survey *survey)
     for (size_t i = 0; i < survey->stretches->len; i++)
         hash = hash * 1000003 + survey_stretch(survey, i)->call + survey_stretch(survey, i)->thread;
     return hash | 1;
+}
+
+/* Each of these costs a run, and each run has to pass them all. */
+static void refuse_long_sweep(struct explorer *explorer)
+{
+    enum {
+        BARRIER_LIMIT = 2000
+    };
+    size_t barriers = 0;
+
+    for (size_t i = 0; i < explorer->root.survey->points->len; i++)
+        barriers += (survey_point(explorer->root.survey, i).flags & POINT_BARRIER) != 0;
+    if (barriers > BARRIER_LIMIT && !explorer->give_up_at) {
+        g_autofree char *problem = g_strdup_printf(
+            "the sweep holds %zu calls and single steps, and past %d it needs a --budget", barriers,
+            BARRIER_LIMIT);
+
+        explorer_note_problem(explorer, problem);
+    }
 }
 
 static void list_units(struct explorer *explorer, struct job_board *board, int depth)
@@ -77,14 +97,18 @@ static json_t *do_units(struct worker *worker, struct explorer *explorer, size_t
     struct job_board *board = &shared->jobs[job];
     json_t *timeline = NULL;
     size_t unit = 0;
+    int measured = 0;
 
     while (!explorer->problem && board->depth >= 0 &&
            (unit = board->next[depth]++) < board->units) {
         uint64_t runs = explorer->runs;
 
+        if (unit > 0 && !measured++)
+            refuse_long_sweep(explorer);
         if (unit == 0 && depth == 1)
             timeline = do_root(explorer, options);
-        else if (unit > 0 && (job + unit) % options->shards == (size_t)options->shard - 1)
+        else if (unit > 0 && !explorer->problem &&
+                 (job + unit) % options->shards == (size_t)options->shard - 1)
             explorer_sweep(explorer, unit, depth);
         shared->runs += explorer->runs - runs;
         board->done[depth] += !explorer->problem;

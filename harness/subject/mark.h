@@ -5,6 +5,8 @@
  * it (with 0, unless noted), and without the harness it fails with ENOSYS. A mark is a step that
  * timed events cannot be moved across, but it is no memory fence.
  *
+ * Only the module that sent a process's first mark can send more: not libc, and not a loop.
+ *
  * `watcher` is a number below MARK_WATCHERS that the scenario chooses; each process has its own.
  * Signals need no mark: the harness sees kill, tgkill and sigqueue, and each child's exit.
  */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../x86/syscall.h"
 #include "runtime.h"
 
 enum {
@@ -13,14 +14,7 @@ enum {
 
 long mark(enum mark operation, long a, long b, long c)
 {
-    int saved = errno;
-    long result = syscall(MARK_SYSCALL, (long)operation, a, b, c);
-
-    if (result == -1) {
-        result = -errno;
-        errno = saved;
-    }
-    return result;
+    return bare_syscall(MARK_SYSCALL, operation, a, b, c);
 }
 
 __attribute__((format(printf, 2, 0))) static _Noreturn void

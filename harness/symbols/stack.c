@@ -130,6 +130,14 @@ static void prepend_frames(struct symbols *symbols, json_t *stack, uint64_t pc)
     free(scopes);
 }
 
+json_t *symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump)
+{
+    json_auto_t *stack = json_array();
+
+    prepend_frames(symbols, stack, jump && symbols_is_plumbing(symbols, pc) ? jump : pc);
+    return json_incref(json_array_get(stack, json_array_size(stack) - 1));
+}
+
 static pid_t next_thread(Dwfl *dwfl, void *symbols, void **thread)
 {
     bool first = !*thread;
@@ -209,7 +217,8 @@ json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct mem
             prepend_frames(symbols, stack, pc);
         jump = 0;
     }
-    if (json_array_size(stack) == 0)
-        prepend_frames(symbols, stack, cpu_pc(cpu));
+    if (json_array_size(stack) == 0 &&
+        json_array_append_new(stack, symbols_place(symbols, cpu_pc(cpu), 0)) == 0)
+        json_object_set_new(json_array_get(stack, 0), "plumbing", json_true());
     return stack;
 }

@@ -40,9 +40,13 @@ enum callee {
 /* What a handler that jumps to `pc` is calling. Sets `name` for an unsafe function of libc. */
 enum callee symbols_callee(struct symbols *symbols, uint64_t pc, const char **name);
 
+/* The place of an instruction or, if that is plumbing, of the user's last call or jump. */
+json_t *symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump);
+
 /*
  * The user's frames of a thread, outermost first. `jump` is the user's last call or jump, or 0; it
- * stands in for a frame that a tail call has removed.
+ * stands in for a frame that a tail call has removed. With none of the user's, it holds one
+ * place that is marked "plumbing".
  */
 json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
                       uint64_t jump);

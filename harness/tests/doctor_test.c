@@ -125,7 +125,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_machine_that_traces_passes);
     tcase_add_loop_test(tests, a_refused_call_is_explained, 0, G_N_ELEMENTS(refusals));
-    tcase_add_loop_test(tests, a_refused_call_gives_no_verdict, 0, 2);
+    tcase_add_loop_test(tests, a_refused_call_gives_no_verdict, 0, G_N_ELEMENTS(refusals));
     tcase_add_test(tests, another_tracer_is_named);
     tcase_add_test(tests, executable_memory_is_optional);
     tcase_add_test(tests, fixed_addresses_terminals_and_tools_are_optional);

@@ -28,6 +28,7 @@ static const struct event alphabet[128] = {
     ['i'] = {EVENT_MARK, .mark = MARK_IDLE, .values = {1}},
     ['e'] = {EVENT_MARK, .mark = MARK_END},
     ['y'] = {EVENT_MARK, .process = 1, .thread = 1, .mark = MARK_END},
+    ['I'] = {EVENT_MARK, .process = 1, .thread = 1, .mark = MARK_IDLE},
     ['L'] = {EVENT_MARK, .mark = MARK_FAULT, .subject = "state-leak", .text = "a descriptor"},
     ['B'] = {EVENT_MARK, .mark = MARK_FAULT, .subject = "no such kind", .text = "a promise"},
     ['s'] = {EVENT_SENT, .values = {SIGUSR1, true}},
@@ -110,7 +111,8 @@ static const struct story scenarios[] = {
     {"L", "state-leak", "the subject's own check"},
     {"x", "crash", "an early exit"},
     {"X", "crash", "a fatal signal"},
-    {"fY", "crash", "a child's early exit"},
+    {"fIY", "crash", "a child's early exit"},
+    {"fY", "", "but not that of a child which the loop started"},
     {"fyYex", "", "exits that were announced"},
     {"B", "contract", "a fault of unknown kind is still one"},
     {"iqWss()zR.", "contract", "queued signals may not merge"},
@@ -159,7 +161,7 @@ START_TEST(a_program_is_judged_by_its_reaction)
         .expectations = {{EXPECT_OUTPUT, .text = "handled", .label = "prints"}},
         .expectation_count = 1,
         .signal_number = SIGUSR1,
-        .exit_status = NEVER_EXITS,
+        .endings[SIGUSR1] = NEVER_EXITS,
     };
 
     assert_story(&programs[_i], &program);

@@ -41,7 +41,7 @@ static const struct mapping *find_mapping(const struct memory *memory, uint64_t 
     return NULL;
 }
 
-int memory_protection(struct memory *memory, uint64_t address)
+struct mapping memory_mapping(struct memory *memory, uint64_t address)
 {
     const struct mapping *mapping = find_mapping(memory, address);
 
@@ -49,7 +49,7 @@ int memory_protection(struct memory *memory, uint64_t address)
         read_mappings(memory);
         mapping = find_mapping(memory, address);
     }
-    return mapping ? mapping->protection : PROT_NONE;
+    return mapping ? *mapping : (struct mapping){0};
 }
 
 static bool shows_through(const struct mapping *written, const struct mapping *other)

@@ -20,6 +20,11 @@ struct range {
     uint64_t size;
 };
 
+static inline bool ranges_overlap(struct range one, struct range other)
+{
+    return one.address < other.address + other.size && other.address < one.address + one.size;
+}
+
 struct mapping {
     uint64_t start, end;
     int protection;
@@ -57,8 +62,8 @@ void memory_sync(void);
 /* Call when a mapping was removed, replaced or given other rights. */
 void memory_remapped(struct memory *memory);
 
-/* The PROT_ bits at an address. */
-int memory_protection(struct memory *memory, uint64_t address);
+/* The mapping that holds an address; all zero if there is none. */
+struct mapping memory_mapping(struct memory *memory, uint64_t address);
 
 /* Whether a store can show at a second address, which neither the cache nor a footprint would see.
  */

@@ -84,6 +84,14 @@ struct signal_frame cpu_signal_frame(const struct cpu *cpu, struct memory *memor
 /* In DWARF's numbering. */
 void cpu_unwind_registers(const struct cpu *cpu, uint64_t values[CPU_UNWIND_REGISTERS]);
 
+/* Each bit of the result depends on all the bits of the value. */
+static inline uint64_t scramble(uint64_t value)
+{
+    value = (value ^ value >> 30 ^ 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+    value = (value ^ value >> 27) * 0x94d049bb133111eb;
+    return value ^ value >> 31;
+}
+
 /* Equal for two states of a thread that cannot be told apart. */
 uint64_t cpu_fingerprint(const struct cpu *cpu);
 

@@ -282,7 +282,7 @@ void cpu_forget_code(void)
 
 static struct code *add_code(struct memory *memory, uint64_t address, const uint8_t *bytes)
 {
-    int protection = memory_protection(memory, address);
+    int protection = memory_mapping(memory, address).protection;
     struct code *code = NULL;
 
     if (!(protection & PROT_EXEC))

@@ -153,12 +153,12 @@ uint64_t cpu_fingerprint(const struct cpu *cpu)
         LEGACY_AREA = 416
     }; /* the x87 and XMM registers */
     uint64_t values[CPU_UNWIND_REGISTERS + LEGACY_AREA / sizeof(uint64_t)] = {0};
-    uint64_t hash = cpu->registers.eflags;
+    uint64_t hash = scramble(cpu->registers.eflags);
 
     cpu_unwind_registers(cpu, values);
     if (cpu->vectors_loaded)
         memcpy(values + CPU_UNWIND_REGISTERS, cpu->vectors, LEGACY_AREA);
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        hash = (hash ^ (hash >> 29) ^ values[i]) * 0x9e3779b97f4a7c15;
+        hash = scramble(hash ^ values[i]);
     return hash;
 }
