@@ -45,6 +45,11 @@ int command_replay(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_trace(int argc, char **argv);
+int command_stress(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+int command_explain(int argc, char **argv);
+int command_lab(int argc, char **argv);
+int command_grade(int argc, char **argv);
 
 /* Makes the job of a token whose first word is "exec". */
 bool exec_job(char **words, struct job *job, GError **error);

@@ -20,6 +20,11 @@ static const struct command {
     {"merge", command_merge, "join the shards of one search"},
     {"list", command_list, "name the bundled loops and scenarios"},
     {"trace", command_trace, "show, compare and check normalised strace logs"},
+    {"stress", command_stress, "race a loop on real cores, untraced"},
+    {"doctor", command_doctor, "say whether this machine can trace, and what to change"},
+    {"explain", command_explain, "say what a kind of finding means"},
+    {"lab", command_lab, "work through the course"},
+    {"grade", command_grade, "grade submissions to a lab"},
 };
 
 static pid_t first_process;
