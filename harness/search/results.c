@@ -70,10 +70,12 @@ void result_add(json_t *result, json_t *part)
     size_t index = 0;
     json_t *finding = NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        json_object_set_new(
-            result, counts[i],
-            json_integer(field_number(result, counts[i]) + field_number(part, counts[i])));
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        json_int_t sum = field_number(result, counts[i]);
+
+        add_capped(&sum, field_number(part, counts[i]));
+        json_object_set_new(result, counts[i], json_integer(sum));
+    }
     json_array_extend(json_object_get(result, "failing"), json_object_get(part, "failing"));
     json_array_foreach(json_object_get(part, "findings"), index, finding)
         add_finding(json_object_get(result, "findings"), finding);

@@ -7,7 +7,7 @@ static const GRegex *compiled(const char *pattern)
     if (!cache)
         cache = g_hash_table_new(NULL, NULL);
     if (!g_hash_table_contains(cache, pattern))
-        g_hash_table_insert(cache, (char *)pattern, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+        g_hash_table_insert(cache, (char *)pattern, g_regex_new(pattern, 0, 0, NULL));
     return g_hash_table_lookup(cache, pattern);
 }
 
