@@ -15,6 +15,10 @@ START_TEST(an_early_stop_ends_one_run)
     int64_t start = now();
     ck_assert_int_eq(ops->run_for(loop, MILLISECOND), -ETIMEDOUT);
     ck_assert_int_ge(now() - start, MILLISECOND);
+
+    ops->stop(loop);
+    ck_assert_int_eq(ops->run(loop), 0);
+    ck_assert_int_eq(ops->run_for(loop, 0), -ETIMEDOUT);
 }
 
 START_TEST(run_names_the_signal_that_stopped_it)
@@ -135,6 +139,7 @@ START_TEST(a_failing_wait_ends_the_run)
     ck_assert_int_eq(ops->create(&loop, NULL), 0);
     ck_assert_int_eq(dup2(STDERR_FILENO, epoll), epoll);
     ck_assert_int_eq(ops->run_once(loop, 0), -EINVAL);
+    ops->stop(loop);
     ck_assert_int_eq(ops->run(loop), -EINVAL);
 }
 
