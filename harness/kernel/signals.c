@@ -67,7 +67,6 @@ int signals_accept(struct run *run, struct thread *thread, int signal_number)
         return 0;
     memory_forget(memory_of(thread), (struct range){cpu_sp(cpu_of(thread)), CPU_LARGEST_FRAME});
     identity_disguise_info(run, thread, cpu_signal_frame(cpu_of(thread), memory_of(thread)).info);
-    thread->mask = tracee_mask(&thread->tracee);
     process->handled &= ~(process->one_shot & signal_bit(signal_number));
     return signal_number;
 }

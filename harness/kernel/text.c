@@ -116,6 +116,7 @@ char *call_text(struct thread *thread)
     case SYS_gettid:
     case SYS_getppid:
     case SYS_getuid:
+    case SYS_clock_getres:
     case SYS_clock_gettime:
     case SYS_gettimeofday:
     case SYS_time:

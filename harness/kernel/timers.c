@@ -111,8 +111,8 @@ static void notify(struct run *run, struct timer *timer, uint64_t count)
                 identity_resolve(run, timer->notice._sigev_un._tid), info.si_signo, &info);
     else
         syscall(SYS_rt_sigqueueinfo, timer->process->pid, info.si_signo, &info);
-    timeline_add(run, NULL, "step", "a timer sends %s", signal_name(info.si_signo));
     signals_note(run, timer->process, info.si_signo, false);
+    timeline_add(run, NULL, "step", "a timer sends %s", signal_name(info.si_signo));
 }
 
 void timers_fire(struct run *run)

@@ -88,7 +88,7 @@ static char *check_calm(struct subject *subject, struct program *program)
     int *ending = &program->endings[program->signal_number];
     char *refusal = NULL;
 
-    if (program->expectation_count > 0 && program->stimulus == STIMULUS_SIGNAL &&
+    if (program->expectation_count > 0 && program->stimulus == STIMULUS_SIGNAL && !result.problem &&
         ((verdict->kinds & 1U << KIND_LOST_WAKEUP) || exits_wrongly)) {
         const struct violation *last = verdict->violations->pdata[verdict->violations->len - 1];
 

@@ -122,6 +122,8 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
     }
     span_open(run, thread);
     stores_hide(run, thread, event->hidden);
+    if (action.kind == ACTION_SIGNAL)
+        signals_send(run, target->process, action.value);
     if (run->timeline) {
         g_autofree char *words = describe(thread, target, action);
 
@@ -136,8 +138,7 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
         fail_call(run, thread, action.value);
     else if (action.kind == ACTION_CHILD_EXIT)
         process_end(run, target);
-    else if (action.kind == ACTION_SIGNAL)
-        signals_send(run, target->process, action.value);
+
     if (target != thread && action.kind != ACTION_CHILD_EXIT) {
         thread->held = thread->state == THREAD_RUNNABLE ? ++run->order : 0;
         run->next = target;

@@ -55,6 +55,7 @@ void handler_begin(struct run *run, struct thread *thread, int signal_number)
         return;
     }
     thread->handler_count++;
+    thread->mask = tracee_mask(&thread->tracee);
     symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
     *handler = (struct handler){
         .frame = cpu_signal_frame(cpu_of(thread), memory_of(thread)),

@@ -62,9 +62,9 @@ static bool do_errand(struct run *run)
     if (!thread)
         return false;
     if (errand->kind == ERRAND_SIGNAL) {
+        signals_send(run, thread->process, errand->signal_number);
         timeline_highlight(run);
         timeline_add(run, NULL, "step", "%s arrives", signal_name(errand->signal_number));
-        signals_send(run, thread->process, errand->signal_number);
         run->next = thread; /* as the kernel would, ask the first thread first */
     } else if (errand->kind == ERRAND_RELEASE && errand->thread->state == THREAD_AWAITING_REST) {
         call_return(run, errand->thread, 0);
