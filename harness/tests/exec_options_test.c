@@ -110,6 +110,16 @@ START_TEST(input_opens_the_windows_of_its_own_handling)
 }
 END_TEST
 
+START_TEST(an_idle_tick_is_swept_too)
+{
+    struct outcome outcome = exec(HANDLED, "--", program("daemons_bug"), "ticks");
+
+    ck_assert_str_eq(field_text(result_at(outcome, 1), "scenario"), "timeout");
+    assert_finds(result_at(outcome, 1), "lost-wakeup");
+    assert_verdict(exec(HANDLED, "--", program("daemons_ok"), "ticks"), NULL);
+}
+END_TEST
+
 START_TEST(a_delay_is_measured_and_may_be_allowed)
 {
     const char *const *command = WORDS(program("waits_bug"), "setitimer");
@@ -196,6 +206,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_late_line_hides_a_loss_and_the_report_says_what_it_counted);
     tcase_add_test(tests, with_no_expectation_it_shows_the_reaction_and_suggests_one);
     tcase_add_test(tests, input_opens_the_windows_of_its_own_handling);
+    tcase_add_test(tests, an_idle_tick_is_swept_too);
     tcase_add_test(tests, a_delay_is_measured_and_may_be_allowed);
     tcase_add_test(tests, what_is_not_modelled_is_named);
     tcase_add_test(tests, files_are_reset_by_before_and_sockets_by_the_harness);

@@ -32,7 +32,7 @@ static const struct {
     {"execs", {2, "even a calm SIGUSR1"}, {1, "lost-wakeup"}},
     {"forks", {3, "more than 256 threads and processes"}, {3, "more than 256"}},
     {"daemon", {0, ""}, {0, ""}},
-    {"prints", {3, "prints more than 64 MiB"}, {3, "prints more than 64 MiB"}},
+    {"prints", {3, "prints more than 64 MiB"}, {3, "--budget"}},
     {"sigtrap", {0, ""}, {0, ""}},
     {"breakpoint", {1, "crash"}, {1, "crash"}},
     {"overflows", {1, "crash"}, {1, "crash"}},

@@ -164,6 +164,19 @@ static void polls(void)
     }
 }
 
+/* The fault forgets a signal that comes during a tick. */
+static void ticks(void)
+{
+    take_charge();
+    for (;;) {
+        if (!readable(wake[0], 1000) && FAULTY)
+            caught = 0;
+        drain(wake[0]);
+        if (caught)
+            react();
+    }
+}
+
 static void exits(void)
 {
     take_charge();
@@ -267,6 +280,7 @@ int main(int argc, char **argv)
         {"reaps", reaps},
         {"kept-awake", is_kept_awake},
         {"polls", polls},
+        {"ticks", ticks},
         {"exits", exits},
         {"prints-anyway", prints_anyway},
         {"draws-lots", draws_lots},

@@ -21,7 +21,8 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 static void note_signal(int signal_number)
 {
-    caught |= signal_number == SIGUSR1;
+    if (signal_number == SIGUSR1)
+        caught = 1;
 }
 
 static void react_if_caught(void)
