@@ -169,7 +169,7 @@ static void ticks(void)
 {
     take_charge();
     for (;;) {
-        if (!readable(wake[0], 1000) && FAULTY)
+        if (poll(&(struct pollfd){wake[0], POLLIN, 0}, 1, 1000) == 0 && FAULTY)
             caught = 0;
         drain(wake[0]);
         if (caught)
