@@ -86,7 +86,8 @@ class Worker:
         """Per operation, in one more round, under strace and so not timed."""
         most = TRACED_ROUND_TRIPS if "rally" in self.row.work else TRACED_OPERATIONS
         with tempfile.NamedTemporaryFile("r") as log:
-            command = ["strace", "-f", "-eraw=all", "-o", log.name, *(f"-p{pid}" for pid in self.pids)]
+            command = ["strace", "-f", "-eraw=all", "-o", log.name]
+            command += [f"-p{pid}" for pid in self.pids]
             with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as strace:
                 assert strace.stderr
                 try:
@@ -153,7 +154,7 @@ def report(row: Row, workers: dict[str, Worker], reasons: dict[str, str]) -> lis
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=51, help="for each loop in each row")
-    parser.add_argument("--only", default="", metavar="TEXT", help="only rows with this in the title")
+    parser.add_argument("--only", default="", metavar="TEXT", help="part of a row's title")
     parser.add_argument("worker", help="the program built from this folder")
     parser.add_argument("modules", nargs="+", metavar="module", help="a loop's .so file")
     options = parser.parse_args()

@@ -29,3 +29,15 @@ check-valgrind: $(LOOP_TEST)
 
 check-sanitizers: $(LOOP_TEST)-sanitized
 	$<
+
+# Minutes long, so no part of `check`. MUTANTS passes options, such as --percent=100 or --only=pipe.
+LOOP_TEST_OBJECTS := $(LOOP_TEST_SOURCES:%.c=$(BUILD)/%.o)
+
+$(LOOP_TEST_OBJECTS): $(BUILD)/%.o: %.c impls/tests/fixture.h $(LOOP_HEADERS)
+	@mkdir -p $(@D)
+	$(LOOP_COMPILE) $(shell pkg-config --cflags check) -c -o $@ $<
+
+.PHONY: mutants
+mutants: all check-loops $(LOOP_TEST_OBJECTS)
+	nice -n 19 python3 -B impls/tests/mutants.py --build=$(BUILD) --compiler='$(LOOP_COMPILE)' \
+		--unit-tests='$(LOOP_TEST_OBJECTS) $(shell pkg-config --libs check)' $(MUTANTS)

@@ -13,8 +13,10 @@ START_TEST(a_watcher_needs_a_callback)
 START_TEST(the_wrong_kind_of_watcher_is_left_alone)
 {
     struct probe probe = {0};
-    probe_wake(&probe);
-    ops->wake(loop, probe.watcher);
+    struct probe later = {0};
+    probe_signal(&probe, SIGUSR1);
+    kill(getpid(), SIGUSR1);
+    probe_signal(&later, SIGUSR1); /* this fetches the signal for the first watcher */
     ck_assert_int_eq(ops->set_interest(loop, probe.watcher, WAKELOOP_READ), -EINVAL);
     ck_assert_int_eq(ops->arm_timer(loop, probe.watcher, 0, 0), -EINVAL);
     ck_assert_int_eq(ops->timer_remaining(loop, probe.watcher), WAKELOOP_FOREVER);
