@@ -12,8 +12,12 @@ static void (*hangup_work)(void);
 static sigset_t hangup;
 
 /* glibc passes main's arguments to constructors too. */
-__attribute__((constructor(999))) static void read_mode(int argc, char **argv)
+__attribute__((constructor(999))) static void set_up(int argc, char **argv)
 {
+    static char buffer[BUFSIZ];
+
+    /* Otherwise the first reaction allocates one, which is most of its instructions. */
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     if (argc > 1)
         mode = argv[1];
 }

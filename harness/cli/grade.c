@@ -1,5 +1,6 @@
 #include "cli/catalogue.h"
 #include "cli/cli.h"
+#include "cli/explore.h"
 #include "course/batch.h"
 #include "course/gradebook.h"
 #include "course/marking.h"
@@ -11,7 +12,6 @@
 #include <unistd.h>
 
 #define FORMAT_NAMES "text, csv, gradescope"
-#define ERASE_LINE "\r\033[K"
 
 static gradebook_view *view = gradebook_text;
 
@@ -115,7 +115,7 @@ int command_grade(int argc, char **argv)
     if (!batch.lab || (page && !html_check_path(page, &error)))
         return cli_fail(error);
     if (geteuid() != 0 && argc > 3)
-        cli_warn("these submissions run under your user id; as root, each gets one of its own");
+        cli_warn("these submissions run under your user id; run as root to isolate them");
     batch.submissions = argv + 2;
     batch.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
     return grade(&batch, page);

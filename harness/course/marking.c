@@ -1,4 +1,5 @@
 #include "course/marking.h"
+#include "course/answer.h"
 #include "course/files.h"
 #include "course/supervise.h"
 #include "report/document.h"
@@ -6,12 +7,12 @@
 #include "report/report.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
     OUTPUT_KEPT = 16 << 10,
-    DIGEST_LENGTH = 16,
     MOST_SLOWNESS = 10
 };
 
@@ -82,35 +83,6 @@ json_t *mark_withheld(const char *why)
     g_autofree char *summary = printable(trimmed);
 
     return json_pack("{sb ss s[]}", "graded", false, "summary", summary, "tests");
-}
-
-/* An answer is the rest of the one line that begins with the test's name and a colon. */
-static char *check_answer(const struct test *test, const GString *source)
-{
-    g_autofree char *name = g_regex_escape_string(test->name, -1);
-    g_autofree char *pattern =
-        g_strdup_printf("^[ \\t*/#]*%s[ \\t]*:[ \\t`'\"]*(.*?)[ \\t\\r`'\".*/]*$", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text = g_utf8_make_valid(source->str, (gssize)source->len);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *answer = NULL;
-
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *given = g_match_info_fetch(match, 1);
-
-        if (*given && answer)
-            return g_strdup("answered twice");
-        if (*given)
-            answer = g_ascii_strdown(given, -1);
-    }
-    if (!answer)
-        return g_strdup("not answered");
-
-    g_autofree char *line = g_strconcat(test->name, ":", answer, NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line, -1);
-    digest[DIGEST_LENGTH] = '\0';
-    return g_strv_contains((const char **)test->answer, digest) ? NULL : g_strdup("wrong answer");
 }
 
 static bool blames_machine(const char *complaints)
@@ -252,7 +224,7 @@ static bool read_report(const struct test *test, const struct ending *ending,
     return true;
 }
 
-/* Takes out what differs between two gradings, and advice that a student cannot follow. */
+/* Takes out what differs between two gradings, and words that would mislead a student. */
 static void tidy(GString *text, const struct sandbox *sandbox)
 {
     g_autofree char *folder = g_strconcat(sandbox->folder, "/", NULL);
@@ -260,6 +232,13 @@ static void tidy(GString *text, const struct sandbox *sandbox)
     g_string_replace(text, folder, "", 0);
     if (sandbox->workspace)
         g_string_replace(text, sandbox->workspace, "..", 0);
+    for (int number = SIGILL; number <= SIGSEGV; number++) {
+        g_autofree char *status = g_strdup_printf("exits with status %d before", 128 + number);
+        g_autofree char *death = g_strdup_printf("is killed by SIG%s before", sigabbrev_np(number));
+
+        g_string_replace(text, status, death, 0);
+    }
+    g_string_replace(text, "; a daemon must stay in the foreground", "", 0);
     g_string_replace(text, ". Leave out --expect to see what it does", "", 0);
 }
 
@@ -331,6 +310,18 @@ json_t *mark_folder(const struct lab *lab, const struct sandbox *sandbox, GError
     return decided ? grade_of(lab, tests) : NULL;
 }
 
+/* The same check with no timed event. */
+static char **shallow(char **words)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    for (; *words && !g_str_equal(*words, "--"); words++)
+        g_strv_builder_add(builder, *words);
+    g_strv_builder_add(builder, "--depth=0");
+    g_strv_builder_addv(builder, (const char **)words);
+    return g_strv_builder_end(builder);
+}
+
 /* The starter must pass the first check. The others need only give some verdict. */
 static bool try_checks(const struct lab *lab, const struct sandbox *sandbox, double *first_seconds,
                        GError **error)
@@ -345,7 +336,9 @@ static bool try_checks(const struct lab *lab, const struct sandbox *sandbox, dou
 
         if (!test->check[0])
             continue;
-        sound = check(test, sandbox, &outcome, &cpu_seconds, error);
+        g_auto(GStrv) words = shallow(test->check);
+        const struct test trial = {test->name, .check = words, .tolerates = test->tolerates};
+        sound = check(&trial, sandbox, &outcome, &cpu_seconds, error);
         if (sound && outcome.failure && g_str_equal(outcome.failure, NOT_LOADED))
             sound = course_refuse(error, "the check `%s` cannot be run: %s", test->name,
                                   outcome.output);

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #define LAB "2-check-then-sleep"
+#define SOLUTION "docs/labs/2-check-then-sleep/answers/solution.patch"
 #define STARTER "docs/labs/2-check-then-sleep/daemon.c"
 
 static const char *solve(const char *path)
 {
-    assert_status(
-        run_command("patch", "-o", path, STARTER, "docs/labs/" LAB "/answers/solution.patch"), 0);
+    assert_status(run_command("patch", "-o", path, STARTER, SOLUTION), 0);
     return path;
 }
 
@@ -118,7 +118,7 @@ START_TEST(each_misbehaviour_gets_its_own_result)
     assert_row(outcome.out, "huge.c", "graded,0,.*larger than 256 KiB");
     assert_row(outcome.out, "endless.c", "graded,0,.*does not compile");
     assert_row(outcome.out, "pass.c", "graded,0,.*exits with status 0");
-    assert_row(outcome.out, "crashes.c", "graded,0,.*(SIGSEGV|139)");
+    assert_row(outcome.out, "crashes.c", "graded,0,.*killed by SIGSEGV");
     assert_row(outcome.out, "spins.c", "graded,0,.*(CPU time|instructions)");
     assert_row(outcome.out, "sleeps.c", "graded,0,.*never takes charge");
     assert_row(outcome.out, "forks.c", "graded,0,.*starts more than");

@@ -14,5 +14,10 @@ if ! "$here/wakecheck" --version; then
     echo "setup: choose a base image at least as new as the system that made this zip" >&2
     exit 1
 fi
-"$here/wakecheck" doctor ||
-    echo "setup: see above. Submissions run elsewhere, so each run probes ptrace again."
+# Grading the starter probes ptrace. Submissions run on other machines, so each run probes again.
+set -- "$here"/course/*/
+if "$here/wakecheck" grade -- "$1" "$1" >/dev/null; then
+    echo "setup: grading works on the machine that builds this image"
+else
+    echo "setup: grading does not work on the machine that builds this image; see above"
+fi
