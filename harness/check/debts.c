@@ -186,7 +186,8 @@ void debts_observe(struct judge *judge, const struct event *event)
             continue;
         if (event->type == EVENT_REST)
             sleep_on(judge, cursor.account, watcher, event);
-        else if (cursor.process == (size_t)event->process)
+        else if (cursor.process == (size_t)event->process ||
+                 judge_is_circling(judge, event->thread))
             age(judge, watcher, event);
     }
 }

@@ -47,7 +47,7 @@ static const struct facts table[] = {
     [SYS_open] = {SLEEPS | CALL_PRIVATE, {{1, 0, PATH}}},
     [SYS_openat] = {SLEEPS | CALL_PRIVATE, {{2, 0, PATH}}},
     [SYS_close] = {.flags = INSTANT | FD | CALL_PRIVATE},
-    [SYS_dup] = {.flags = QUIET | FD},
+    [SYS_dup] = {.flags = PRIVATE | FD},
     [SYS_dup2] = {.flags = INSTANT | FD},
     [SYS_dup3] = {.flags = INSTANT | FD},
     [SYS_fcntl] = {SLEEPS | FD | CALL_PRIVATE, {{3, 0, 32}}},
@@ -59,27 +59,31 @@ static const struct facts table[] = {
     [SYS_shutdown] = {.flags = INSTANT | FD},
     [SYS_listen] = {.flags = QUIET | FD},
     [SYS_getsockopt] = {QUIET | FD, {{4, 0, 256}, {5, 0, 4}}},
-    [SYS_getsockname] = {QUIET | FD, {{2, 0, ADDRESS}, {3, 0, 4}}},
+    [SYS_getsockname] = {PRIVATE | FD, {{2, 0, ADDRESS}, {3, 0, 4}}},
     [SYS_close_range] = {.flags = INSTANT},
     [SYS_fsync] = {.flags = QUIET | FD},
     [SYS_fdatasync] = {.flags = QUIET | FD},
     [SYS_pidfd_open] = {.flags = QUIET},
     [SYS_prctl] = {CALL_INSTANT, {{2, 0, 16}}},
     [SYS_setpgid] = {.flags = QUIET},
-    [SYS_getpgid] = {.flags = QUIET},
+    [SYS_getpgid] = {.flags = PRIVATE},
     [SYS_setsid] = {.flags = QUIET},
-    [SYS_getpriority] = {.flags = QUIET},
-    [SYS_sched_getattr] = {QUIET, {{2, 3, 1}}},
+    [SYS_getpriority] = {.flags = PRIVATE},
+    [SYS_sched_getattr] = {PRIVATE, {{2, 3, 1}}},
     [SYS_sched_setattr] = {QUIET, {{2, 0, 64}}},
     [SYS_lseek] = {.flags = PRIVATE | FD},
-    [SYS_pipe] = {QUIET, {{1, 0, 8}}},
-    [SYS_pipe2] = {QUIET, {{1, 0, 8}}},
-    [SYS_socket] = {.flags = QUIET},
-    [SYS_socketpair] = {QUIET, {{4, 0, 8}}},
+    [SYS_pipe] = {PRIVATE, {{1, 0, 8}}},
+    [SYS_pipe2] = {PRIVATE, {{1, 0, 8}}},
+    [SYS_socket] = {.flags = PRIVATE},
+    [SYS_socketpair] = {PRIVATE, {{4, 0, 8}}},
     [SYS_setsockopt] = {QUIET | FD, {{4, 5, 1}}},
-    [SYS_eventfd2] = {.flags = QUIET},
+    [SYS_eventfd2] = {.flags = PRIVATE},
     [SYS_signalfd4] = {INSTANT, {{2, 0, 8}}},
-    [SYS_epoll_create1] = {.flags = QUIET},
+    [SYS_epoll_create] = {.flags = PRIVATE},
+    [SYS_fstatfs] = {PRIVATE | FD, {{2, 0, STAT}}},
+    [SYS_getresuid] = {PRIVATE, {{1, 0, 4}, {2, 0, 4}, {3, 0, 4}}},
+    [SYS_getresgid] = {PRIVATE, {{1, 0, 4}, {2, 0, 4}, {3, 0, 4}}},
+    [SYS_epoll_create1] = {.flags = PRIVATE},
     [SYS_epoll_ctl] = {INSTANT, {{4, 0, 12}}},
     [SYS_epoll_wait] = {SLEEPS, {{2, 3, 12}}},
     [SYS_epoll_pwait] = {SLEEPS, {{2, 3, 12}}},
@@ -140,7 +144,7 @@ static const struct facts table[] = {
     [SYS_munmap] = {.flags = PRIVATE | REMAPS},
     [SYS_mremap] = {.flags = PRIVATE | REMAPS},
     [SYS_mprotect] = {.flags = PRIVATE | REMAPS},
-    [SYS_madvise] = {.flags = QUIET | REMAPS},
+    [SYS_madvise] = {.flags = PRIVATE | REMAPS},
     [SYS_membarrier] = {.flags = QUIET},
 
     [SYS_getpid] = {.flags = PRIVATE},
@@ -323,6 +327,8 @@ bool call_is_private(struct thread *thread)
     case SYS_read:
     case SYS_close:
         return (int)arguments[0] > STDERR_FILENO;
+    case SYS_madvise:
+        return (int)arguments[2] != MADV_DONTFORK && (int)arguments[2] != MADV_WIPEONFORK;
     case SYS_mmap:
         return !(arguments[3] & MAP_SHARED) || !(arguments[2] & PROT_WRITE);
     default:

@@ -52,6 +52,7 @@ void process_died(struct run *run, struct thread *thread, int status)
     thread->reaped = status != -1;
     process->status = status;
     status = process_reap(run, process);
+    memory_remapped(process->memory); /* frees its pages */
     release_vfork_parent(process);
     run->epoch++;
     run_emit(run, thread, (struct event){EVENT_EXIT, .values = {status}});

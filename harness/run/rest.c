@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 enum {
+    IDLE_CALLS = 10000,     /* after which a program has been left to itself for long enough */
     STARTUP_TIMEOUTS = 256, /* that a program may sleep through before it takes charge */
 };
 
@@ -144,8 +145,10 @@ void rest(struct run *run)
             try_timed_event(run);
     } else if (next != NEVER &&
                (judge_next_deadline(judge, run->now) != NEVER ||
-                run->idle_timeouts <
-                    (starting || napping ? STARTUP_TIMEOUTS : run->plan->idle_timeouts))) {
+                run->idle_timeouts < (starting || napping ? STARTUP_TIMEOUTS
+                                      : run->calls - run->subject->ready_call < IDLE_CALLS
+                                          ? run->plan->idle_timeouts
+                                          : 0))) {
         run->idle_timeouts += judge_next_deadline(judge, run->now) == NEVER;
         pass_time(run, next);
     } else {

@@ -53,10 +53,18 @@ static bool another_can_move(struct run *run, const struct thread *thread)
     return false;
 }
 
+/* A scenario's calls are mostly marks, which cost nothing when stepped; and threads may spin. */
+static size_t worth_stepping(const struct run *run)
+{
+    return !run->program || (run->counting && run->current->process->thread_count > 1)
+               ? SHORT_STRETCH
+               : 0;
+}
+
 static enum ending give_way(struct run *run, size_t steps)
 {
     run->yielding = true;
-    if (run->plan->survey && steps >= SHORT_STRETCH)
+    if (run->plan->survey && steps >= worth_stepping(run))
         run->plan->survey->spins = true;
     return CUT_SHORT;
 }
@@ -220,7 +228,7 @@ void stretch_run(struct run *run, struct thread *thread)
 
     spans_resume(run, thread);
     points_open(run, thread, &cursor, false);
-    ending = step_on(run, thread, &cursor, run->program && !run->counting ? 0 : SHORT_STRETCH);
+    ending = step_on(run, thread, &cursor, worth_stepping(run));
     if (ending == GOES_ON)
         ending = run_freely(run, thread, &cursor);
     if (ending == AT_SYSCALL) {
