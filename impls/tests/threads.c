@@ -67,6 +67,19 @@ START_TEST(no_wake_from_a_thread_is_lost)
     play_rounds(wake_each_round, &probe);
 }
 
+START_TEST(a_wake_is_not_taken_for_descriptor_0)
+{
+    struct probe input = {0};
+    struct probe probe = {.action = answer};
+    int ends[2];
+    open_pipe(ends);
+    ck_assert_int_eq(dup2(ends[0], 0), 0);
+    probe_descriptor(&input, 0, WAKELOOP_READ);
+    probe_wake(&probe);
+    play_rounds(wake_each_round, &probe);
+    ck_assert_int_eq(input.calls, 0);
+}
+
 START_TEST(no_signal_on_another_thread_is_lost)
 {
     struct probe probe = {.action = answer};
@@ -77,5 +90,6 @@ START_TEST(no_signal_on_another_thread_is_lost)
 void add_thread_tests(TCase *tests)
 {
     tcase_add_test(tests, no_wake_from_a_thread_is_lost);
+    tcase_add_test(tests, a_wake_is_not_taken_for_descriptor_0);
     tcase_add_test(tests, no_signal_on_another_thread_is_lost);
 }

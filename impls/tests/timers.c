@@ -40,8 +40,9 @@ START_TEST(extreme_delays_do_not_overflow)
 {
     struct probe probe = {0};
     probe_timer(&probe);
-    ck_assert_int_eq(ops->arm_timer(loop, probe.watcher, -1, 0), -EINVAL);
     arm(&probe, INT64_MAX, 0);
+    ck_assert_int_eq(ops->arm_timer(loop, probe.watcher, -1, 0), -EINVAL);
+    ck_assert_int_gt(ops->timer_remaining(loop, probe.watcher), HOUR);
     poll_loop();
     arm(&probe, 0, INT64_MAX);
     poll_loop();

@@ -1,0 +1,24 @@
+/* The parent's pending wake is dropped in the child, so the child's must not merge into it. */
+#include "scenario.h"
+
+static struct loop *loop;
+static struct watcher *inbox;
+
+static void wake_and_take_over(void)
+{
+    wake(inbox);
+    after_fork(loop);
+    run(loop);
+}
+
+SCENARIO("A process forks with a wake pending, and the child wakes before after_fork",
+         .uses = USES_AFTER_FORK | USES_WAKES, .promises = WAKELOOP_FORK_ISOLATED)
+{
+    loop = create_loop();
+    watch_signal(loop, signal_a, NULL);
+    inbox = watch_wake(loop, NULL);
+
+    wake(inbox);
+    fork_with(loop, wake_and_take_over);
+    run(loop);
+}
