@@ -53,9 +53,9 @@ static void refuse_long_sweep(struct explorer *explorer)
     for (size_t i = 0; i < explorer->root.survey->points->len; i++)
         barriers += (survey_point(explorer->root.survey, i).flags & POINT_BARRIER) != 0;
     if (barriers > BARRIER_LIMIT && !explorer->give_up_at) {
-        g_autofree char *problem = g_strdup_printf(
-            "the sweep holds %zu calls and single steps, and past %d it needs a --budget", barriers,
-            BARRIER_LIMIT);
+        g_autofree char *problem = g_strdup_printf("the sweep holds more than %d calls and single "
+                                                   "steps; to try it anyway, give a --budget",
+                                                   BARRIER_LIMIT);
 
         explorer_note_problem(explorer, problem);
     }
