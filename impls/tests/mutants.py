@@ -156,7 +156,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, required=True, help="the build directory")
     parser.add_argument("--compiler", required=True, help="the command that compiles a loop")
     parser.add_argument("--unit-tests", required=True, help="their objects and libraries")
-    parser.add_argument("--percent", type=int, default=20, help="of the core's mutants to try")
+    parser.add_argument("--percent", type=int, default=21, help="of the core's mutants to try")
     parser.add_argument("--seed", type=int, default=1, help="of that sample")
     parser.add_argument("--only", default="", metavar="REGEX", help="only mutants named so")
     return parser.parse_args()
