@@ -112,7 +112,7 @@ static const struct facts table[] = {
     [SYS_futex] = {.flags = PRIVATE},
     [SYS_sched_yield] = {.flags = QUIET},
     [SYS_clock_gettime] = {.flags = PRIVATE},
-    [SYS_clock_getres] = {PRIVATE, {{2, 0, 16}}},
+    [SYS_clock_getres] = {.flags = PRIVATE},
     [SYS_gettimeofday] = {.flags = PRIVATE},
     [SYS_time] = {.flags = PRIVATE},
     [SYS_times] = {.flags = PRIVATE},

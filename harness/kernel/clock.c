@@ -9,6 +9,7 @@
 enum {
     READING_COST = 1000,
     MICROSECOND = 1000,
+    COARSE_RESOLUTION = 4000000, /* a kernel built with HZ=250 */
     TICKS_PER_SECOND = 100
 };
 
@@ -26,6 +27,18 @@ static int64_t offset_of(clockid_t clock)
     default:
         return 1000 * SECOND;
     }
+}
+
+static int64_t resolution_of(clockid_t clock)
+{
+    bool coarse = clock == CLOCK_REALTIME_COARSE || clock == CLOCK_MONOTONIC_COARSE;
+
+    return coarse ? COARSE_RESOLUTION : 1;
+}
+
+static int64_t reading_of(const struct run *run, clockid_t clock)
+{
+    return run->now - run->now % resolution_of(clock) + offset_of(clock);
 }
 
 int64_t clock_from(clockid_t clock, int64_t reading)
@@ -68,15 +81,17 @@ void clock_advance(struct run *run, int64_t until)
 void clock_call(struct run *run, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
-    int64_t real = run->now + offset_of(CLOCK_REALTIME);
+    clockid_t clock = (clockid_t)arguments[0];
+    int64_t real = reading_of(run, CLOCK_REALTIME);
     int64_t seconds = real / SECOND;
     const struct tms none = {0};
     long result = 0;
     bool stored = true;
 
     if (thread->call.number == SYS_clock_gettime) {
-        stored =
-            time_write(run, thread, arguments[1], 1, run->now + offset_of((clockid_t)arguments[0]));
+        stored = time_write(run, thread, arguments[1], 1, reading_of(run, clock));
+    } else if (thread->call.number == SYS_clock_getres) {
+        stored = !arguments[1] || time_write(run, thread, arguments[1], 1, resolution_of(clock));
     } else if (thread->call.number == SYS_gettimeofday) {
         stored = (!arguments[0] || time_write(run, thread, arguments[0], MICROSECOND, real)) &&
                  (!arguments[1] || call_write(run, thread, arguments[1], &none, 2 * sizeof(int)));
@@ -85,7 +100,7 @@ void clock_call(struct run *run, struct thread *thread)
         result = seconds;
     } else {
         stored = !arguments[0] || call_write(run, thread, arguments[0], &none, sizeof none);
-        result = (run->now + offset_of(CLOCK_MONOTONIC)) / (SECOND / TICKS_PER_SECOND);
+        result = reading_of(run, CLOCK_MONOTONIC) / (SECOND / TICKS_PER_SECOND);
     }
     call_return(run, thread, stored ? result : -EFAULT);
     clock_advance(run, run->now + READING_COST);

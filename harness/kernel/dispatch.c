@@ -162,6 +162,7 @@ static void dispatch(struct run *run, struct thread *thread)
         futex_call(run, thread);
         break;
     case SYS_clock_gettime:
+    case SYS_clock_getres:
     case SYS_gettimeofday:
     case SYS_time:
     case SYS_times:
@@ -284,7 +285,8 @@ void kernel_call(struct run *run, struct thread *thread)
     if (run->over)
         return;
     /* Outside the harness a clock is read in the vDSO, with no fence. */
-    if (number != SYS_clock_gettime && number != SYS_gettimeofday && number != SYS_time)
+    if (number != SYS_clock_gettime && number != SYS_clock_getres && number != SYS_gettimeofday &&
+        number != SYS_time)
         stores_drain(run, thread);
     run->calls++;
     dispatch(run, thread);
