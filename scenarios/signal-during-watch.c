@@ -7,7 +7,6 @@ static void watch_another(struct watcher *self)
         return;
     sweep(true);
     watch_signal(self->loop, signal_b, NULL);
-    sweep(false);
     signal_at_rest(signal_b, 0);
 }
 
