@@ -11,18 +11,12 @@ static void run_nested(struct watcher *self)
     }
 }
 
-static void end_nested_run(struct watcher *self)
-{
-    if (self->calls == 1)
-        stop(self->loop);
-}
-
 SCENARIO("An edge arrives during a run nested in its own callback", .uses = USES_DESCRIPTORS,
          .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS | WAKELOOP_EDGE_TRIGGERS)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, end_nested_run);
+    watch_signal(loop, signal_a, stop_its_loop_once);
     send_byte(watch_socket(loop, WAKELOOP_READ | WAKELOOP_EDGE, run_nested));
 
     offer(signal_a);

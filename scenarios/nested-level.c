@@ -12,18 +12,12 @@ static void run_nested(struct watcher *self)
     take_byte(self);
 }
 
-static void end_nested_run(struct watcher *self)
-{
-    if (self->calls == 1)
-        stop(self->loop);
-}
-
 SCENARIO("A descriptor's callback runs the loop again without reading", .uses = USES_DESCRIPTORS,
          .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, end_nested_run);
+    watch_signal(loop, signal_a, stop_its_loop_once);
     send_byte(watch_socket(loop, WAKELOOP_READ, run_nested));
 
     offer(signal_a);

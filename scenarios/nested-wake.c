@@ -11,18 +11,12 @@ static void run_nested(struct watcher *self)
     }
 }
 
-static void end_nested_run(struct watcher *self)
-{
-    if (self->calls == 1)
-        stop(self->loop);
-}
-
 SCENARIO("A wake arrives during a run nested in its own callback", .uses = USES_WAKES,
          .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, end_nested_run);
+    watch_signal(loop, signal_a, stop_its_loop_once);
     wake(watch_wake(loop, run_nested));
 
     offer(signal_a);

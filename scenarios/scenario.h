@@ -121,6 +121,12 @@ void run_once(struct loop *loop, int64_t timeout) AS(run_once);
 void stop(struct loop *loop) AS(stop);
 /* A reaction. */
 void stop_its_loop(struct watcher *watcher) AS(stop_its_loop);
+/* The same, on its first call only. */
+static inline void stop_its_loop_once(struct watcher *watcher)
+{
+    if (watcher->calls == 1)
+        stop_its_loop(watcher);
+}
 void stop_on_signal(struct loop *loop, int signal) AS(stop_on_signal);
 void after_fork(struct loop *loop) AS(after_fork);
 void before_exec(struct loop *loop) AS(before_exec);

@@ -1,17 +1,11 @@
 /* A signal that comes as the loop stops belongs to the next run, which must not stop at once. */
 #include "scenario.h"
 
-static void stop_once(struct watcher *self)
-{
-    if (self->calls == 1)
-        stop(self->loop);
-}
-
 SCENARIO("A callback stops the loop, which is then run again")
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, stop_once);
+    watch_signal(loop, signal_a, stop_its_loop_once);
     watch_signal(loop, signal_b, NULL);
     signal_at_rest(signal_a, 0);
 
