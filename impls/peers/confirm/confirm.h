@@ -139,4 +139,27 @@ static inline int64_t microseconds(void)
     return now.tv_sec * INT64_C(1000000) + now.tv_nsec / 1000;
 }
 
+static inline void work_until(int64_t time)
+{
+    while (microseconds() < time)
+        continue;
+}
+
+/* `await_timer` arms a timer and polls until it expires. Each try starts elsewhere in a tick. */
+static inline bool expires_early(void (*await_timer)(int milliseconds))
+{
+    const int delay = 20;
+    const int64_t margin = 100;
+
+    for (int i = 1; i <= PASSES; i++) {
+        work_until(microseconds() + i * margin);
+        int64_t due = microseconds() + delay * INT64_C(1000);
+
+        await_timer(delay);
+        if (microseconds() < due - margin)
+            return true;
+    }
+    return false;
+}
+
 #endif

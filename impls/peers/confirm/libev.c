@@ -1,14 +1,14 @@
 /* What libev does. With WITH_SIGNALFD defined as 1, it is asked to use signalfd. */
 #include <ev.h>
 
-#include "confirm.h"
+#include "signals.h"
 
 #ifndef WITH_SIGNALFD
 #define WITH_SIGNALFD 0
 #endif
 
 static struct ev_loop *loop;
-static ev_signal watcher;
+static ev_signal watchers[NSIG];
 static int wakes;
 
 static void count(struct ev_loop *from, ev_signal *signal, int events)
@@ -24,14 +24,18 @@ static void count_wake(struct ev_loop *from, ev_async *async, int events)
 static void watch(int signal, void (*callback)(struct ev_loop *, ev_signal *, int))
 {
     loop = ev_default_loop(EVFLAG_NOENV | (WITH_SIGNALFD ? EVFLAG_SIGNALFD : 0));
-    ev_signal_init(&watcher, callback, signal);
-    ev_signal_start(loop, &watcher);
+    ev_signal_init(&watchers[signal], callback, signal);
+    ev_signal_start(loop, &watchers[signal]);
 }
 
-static void settle(void)
+static void count_signal(int signal)
 {
-    for (int i = 0; i < PASSES; i++)
-        ev_run(loop, EVRUN_NOWAIT);
+    watch(signal, count);
+}
+
+static void poll_once(void)
+{
+    ev_run(loop, EVRUN_NOWAIT);
 }
 
 static void nest(struct ev_loop *from, ev_signal *signal, int events)
@@ -61,7 +65,7 @@ static bool child_gets_callback(void)
 /* With signalfd the pending signal is the kernel's, which a fork does not copy. */
 static bool copies_signal(void)
 {
-    watch(SIGUSR1, count);
+    count_signal(SIGUSR1);
     raise(SIGUSR1);
     return in_child(child_gets_callback, 0) == !WITH_SIGNALFD;
 }
@@ -70,7 +74,7 @@ static bool copies_wake(void)
 {
     static ev_async async;
 
-    watch(SIGUSR1, count);
+    count_signal(SIGUSR1);
     ev_async_init(&async, count_wake);
     ev_async_start(loop, &async);
     ev_async_send(loop, &async);
@@ -81,33 +85,17 @@ static bool forgets_state(void)
 {
     signal(SIGUSR1, own_handler);
     block(SIGUSR1);
-    watch(SIGUSR1, count);
-    ev_signal_stop(loop, &watcher);
+    count_signal(SIGUSR1);
+    ev_signal_stop(loop, &watchers[SIGUSR1]);
     return WITH_SIGNALFD ? !is_blocked(SIGUSR1) : disposition(SIGUSR1) == SIG_DFL;
 }
 
 static bool dies_of_pending_signal(void)
 {
-    watch(SIGUSR1, count);
+    count_signal(SIGUSR1);
     raise(SIGUSR1);
-    ev_signal_stop(loop, &watcher);
+    ev_signal_stop(loop, &watchers[SIGUSR1]);
     return true;
-}
-
-static bool reaps_strangers(void)
-{
-    watch(SIGUSR1, count);
-    pid_t stranger = exited_child();
-    settle();
-    return waitpid(stranger, NULL, WNOHANG) < 0 && errno == ECHILD;
-}
-
-static bool merges_realtime(void)
-{
-    watch(SIGRTMIN, count);
-    raise_many(SIGRTMIN, 5);
-    settle();
-    return calls[SIGRTMIN] > 0 && calls[SIGRTMIN] < 5;
 }
 
 int main(void)

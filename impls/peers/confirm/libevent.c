@@ -4,7 +4,7 @@
 #include <sys/epoll.h>
 #include <sys/syscall.h>
 
-#include "confirm.h"
+#include "signals.h"
 
 enum {
     DELAY = 10000 /* microseconds */
@@ -33,39 +33,24 @@ static void count_manual(evutil_socket_t none, short events, void *data)
     manual_calls++;
 }
 
+static void count_signal(int signal)
+{
+    if (base == NULL) {
+        evthread_use_pthreads();
+        base = event_base_new();
+    }
+    event_add(evsignal_new(base, signal, count, NULL), NULL);
+}
+
 static void set_up(event_callback_fn on_manual)
 {
-    evthread_use_pthreads();
-    base = event_base_new();
+    count_signal(SIGUSR1);
     manual = event_new(base, -1, 0, on_manual, NULL);
-    event_add(evsignal_new(base, SIGUSR1, count, NULL), NULL);
-    event_add(evsignal_new(base, SIGUSR2, count, NULL), NULL);
 }
 
-static void settle(void)
+static void poll_once(void)
 {
-    for (int i = 0; i < PASSES; i++)
-        event_base_loop(base, EVLOOP_NONBLOCK);
-}
-
-static bool loses_after_flood(void)
-{
-    set_up(count_manual);
-    raise_many(SIGUSR1, FLOOD);
-    raise(SIGUSR2);
-    settle();
-    bool lost = calls[SIGUSR2] == 0;
-    raise(SIGUSR2);
-    settle();
-    return lost && calls[SIGUSR2] == 1;
-}
-
-static bool fires_in_parent(void)
-{
-    set_up(count_manual);
-    in_child(raise_usr1, 0);
-    settle();
-    return calls[SIGUSR1] == 1;
+    event_base_loop(base, EVLOOP_NONBLOCK);
 }
 
 static bool signal_then_rebuild(void)
@@ -130,8 +115,7 @@ static void arm_then_work(evutil_socket_t none, short events, void *data)
     event_base_update_cache_time(base);
     event_add(manual, &(struct timeval){.tv_usec = DELAY});
     due = microseconds() + DELAY;
-    while (microseconds() < due)
-        continue;
+    work_until(due);
 }
 
 static bool oversleeps(void)
@@ -140,6 +124,19 @@ static bool oversleeps(void)
     event_active(manual, EV_READ, 0);
     event_base_dispatch(base);
     return false;
+}
+
+static void await_timer(int milliseconds)
+{
+    event_add(manual, &(struct timeval){.tv_usec = milliseconds * 1000L});
+    for (manual_calls = 0; manual_calls == 0;)
+        poll_once();
+}
+
+static bool reads_coarse_clock(void)
+{
+    set_up(count_manual);
+    return expires_early(await_timer);
 }
 
 static void nest(evutil_socket_t none, short events, void *data)
@@ -170,6 +167,7 @@ int main(void)
         {"fork-wake", "a child gets a pending wake too", copies_wake, 0},
         {"busy-wakes", "an event that activates itself starves the rest", starves, 0},
         {"timer-after-work", "a slow callback delays a timer twice over", oversleeps, 0},
+        {"timer-almost-due", "a timer expires early", reads_coarse_clock, 0},
         {"nested-signal", "a nested run is refused", refuses_nesting, 0},
     };
 

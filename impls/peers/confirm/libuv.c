@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <uv.h>
 
-#include "confirm.h"
+#include "signals.h"
 
 enum {
     ROUNDS = 1000000,
@@ -15,8 +15,9 @@ enum {
 };
 
 static uv_loop_t *loop;
-static uv_signal_t watchers[2];
+static uv_signal_t watchers[NSIG];
 static uv_async_t async;
+static uv_timer_t timer;
 static bool raise_in_rebuild;
 
 static struct {
@@ -43,40 +44,22 @@ static void read_work(uv_async_t *handle)
         work[i].value += 0; /* takes each line away from the sender's cache */
 }
 
-static void set_up(void)
+static void count_signal(int signal)
 {
     loop = uv_default_loop();
+    uv_signal_init(loop, &watchers[signal]);
+    uv_signal_start(&watchers[signal], count, signal);
+}
+
+static void set_up(void)
+{
+    count_signal(SIGUSR1);
     uv_async_init(loop, &async, read_work);
-    for (int i = 0; i < 2; i++) {
-        uv_signal_init(loop, &watchers[i]);
-        uv_signal_start(&watchers[i], count, i == 0 ? SIGUSR1 : SIGUSR2);
-    }
 }
 
-static void settle(void)
+static void poll_once(void)
 {
-    for (int i = 0; i < PASSES; i++)
-        uv_run(loop, UV_RUN_NOWAIT);
-}
-
-static bool loses_after_flood(void)
-{
-    set_up();
-    raise_many(SIGUSR1, FLOOD);
-    raise(SIGUSR2);
-    settle();
-    bool lost = calls[SIGUSR2] == 0;
-    raise(SIGUSR2);
-    settle();
-    return lost && calls[SIGUSR2] == 1;
-}
-
-static bool fires_in_parent(void)
-{
-    set_up();
-    in_child(raise_usr1, 0);
-    settle();
-    return calls[SIGUSR1] == 1;
+    uv_run(loop, UV_RUN_NOWAIT);
 }
 
 static bool signal_then_rebuild(void)
@@ -135,14 +118,33 @@ static bool forgets_handler(void)
 {
     signal(SIGUSR1, own_handler);
     set_up();
-    uv_signal_stop(&watchers[0]);
+    uv_signal_stop(&watchers[SIGUSR1]);
     return disposition(SIGUSR1) == SIG_DFL;
+}
+
+static void do_nothing(uv_timer_t *handle)
+{
+}
+
+static void await_timer(int milliseconds)
+{
+    uv_update_time(loop);
+    uv_timer_start(&timer, do_nothing, (uint64_t)milliseconds, 0);
+    while (uv_is_active((uv_handle_t *)&timer))
+        poll_once();
+}
+
+static bool truncates_time(void)
+{
+    set_up();
+    uv_timer_init(loop, &timer);
+    return expires_early(await_timer);
 }
 
 static void *keep_polling(void *none)
 {
     for (;;) {
-        uv_run(loop, UV_RUN_NOWAIT);
+        poll_once();
         passes.value++;
     }
     return NULL;
@@ -188,6 +190,7 @@ int main(int argc, char **argv)
         {"fork-rebuild", "a signal during uv_loop_fork aborts", aborts_in_rebuild, 0},
         {"fork-wake", "a wake pending at the fork leaves the child deaf", deaf_after_fork, 0},
         {"state-restored", "stopping leaves SIG_DFL", forgets_handler, 0},
+        {"timer-almost-due", "a timer expires early", truncates_time, 0},
     };
     static const struct claim races[] = {
         {"publish-wake", "work published with a release store is missed", release_loses, 0},

@@ -2,7 +2,7 @@
 #include <libubox/uloop.h>
 #include <sys/mman.h>
 
-#include "confirm.h"
+#include "signals.h"
 
 static struct uloop_signal *second;
 static struct uloop_fd sockets[2];
@@ -25,16 +25,20 @@ static struct uloop_signal *watch(int signal, uloop_signal_handler callback)
     return watcher;
 }
 
-static void settle(void)
+static void count_signal(int signal)
 {
-    for (int i = 0; i < PASSES; i++)
-        uloop_run_timeout(0);
+    watch(signal, count);
+}
+
+static void poll_once(void)
+{
+    uloop_run_timeout(0);
 }
 
 static bool confuses_signals(void)
 {
-    watch(SIGUSR1, count);
-    watch(SIGUSR1 + 32, count);
+    count_signal(SIGUSR1);
+    count_signal(SIGUSR1 + 32);
     raise(SIGUSR1 + 32);
     settle();
     return calls[SIGUSR1] == 1;
@@ -42,28 +46,10 @@ static bool confuses_signals(void)
 
 static bool clobbers_errno(void)
 {
-    watch(SIGUSR1, count);
+    count_signal(SIGUSR1);
     errno = EDOM;
     raise_many(SIGUSR1, FLOOD);
     return errno == EAGAIN;
-}
-
-static bool loses_after_flood(void)
-{
-    watch(SIGUSR1, count);
-    watch(SIGUSR2, count);
-    raise_many(SIGUSR1, FLOOD);
-    raise(SIGUSR2);
-    settle();
-    return calls[SIGUSR1] > 0 && calls[SIGUSR2] == 0;
-}
-
-static bool fires_in_parent(void)
-{
-    watch(SIGUSR1, count);
-    in_child(raise_usr1, 0);
-    settle();
-    return calls[SIGUSR1] == 1;
 }
 
 static void nest(struct uloop_signal *signal)
@@ -89,7 +75,7 @@ static bool drops_shared_handler(void)
 {
     struct uloop_signal *first = watch(SIGUSR1, count);
 
-    watch(SIGUSR1, count);
+    count_signal(SIGUSR1);
     uloop_signal_delete(first);
     return raise_usr1();
 }
@@ -124,21 +110,19 @@ static bool swallows_sigterm(void)
     return uloop_run_timeout(0) == 0 && !uloop_cancelled;
 }
 
-static bool expires_early(void)
+static void await_timer(int milliseconds)
 {
     struct uloop_timeout timer = {0};
 
-    uloop_init();
-    for (int i = 0; i < PASSES; i++) {
-        int64_t start = microseconds();
+    uloop_timeout_set(&timer, milliseconds);
+    while (timer.pending)
+        poll_once();
+}
 
-        uloop_timeout_set(&timer, 1);
-        while (timer.pending)
-            uloop_run_timeout(0);
-        if (microseconds() - start < 500)
-            return true;
-    }
-    return false;
+static bool truncates_time(void)
+{
+    uloop_init();
+    return expires_early(await_timer);
 }
 
 static void lose_interest(struct uloop_fd *socket, unsigned ready)
@@ -159,22 +143,6 @@ static bool reports_old_readiness(void)
     return events == 2;
 }
 
-static bool reaps_strangers(void)
-{
-    uloop_init();
-    pid_t stranger = exited_child();
-    settle();
-    return waitpid(stranger, NULL, WNOHANG) < 0 && errno == ECHILD;
-}
-
-static bool merges_realtime(void)
-{
-    watch(SIGRTMIN, count);
-    raise_many(SIGRTMIN, 5);
-    settle();
-    return calls[SIGRTMIN] == 1;
-}
-
 int main(void)
 {
     static const struct claim claims[] = {
@@ -190,8 +158,9 @@ int main(void)
         {"state-restored signal-during-destroy", "SIGPIPE stays ignored after uloop_done",
          leaves_sigpipe_ignored, 0},
         {"stop-on-signal", "SIGTERM before the run is swallowed", swallows_sigterm, 0},
-        {"timer-order timer-cancel timer-after-work timer-under-signals signal-with-timer",
-         "a timer expires early", expires_early, 0},
+        {"timer-order timer-cancel timer-after-work timer-under-signals signal-with-timer "
+         "timer-almost-due",
+         "a timer expires early", truncates_time, 0},
         {"stale-readiness", "readiness outlives the interest in it", reports_old_readiness, 0},
         {"foreign-child", "a child that nobody watches is reaped", reaps_strangers, 0},
         {"realtime-burst", "realtime signals merge", merges_realtime, 0},
