@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 bool call_read(struct run *run, struct thread *thread, uint64_t address, void *bytes, size_t size)
@@ -156,6 +157,7 @@ static void mapping_call(struct run *run, struct thread *thread)
 static void dispatch(struct run *run, struct thread *thread)
 {
     static const struct rusage unused;
+    const uint64_t *arguments = thread->call.arguments;
 
     switch (thread->call.number) {
     case SYS_futex:
@@ -226,10 +228,16 @@ static void dispatch(struct run *run, struct thread *thread)
         break;
     case SYS_prctl:
         /* A process that cannot be dumped cannot be read by its tracer. */
-        if ((int)thread->call.arguments[0] == PR_SET_DUMPABLE)
+        if ((int)arguments[0] == PR_SET_DUMPABLE)
             call_return(run, thread, 0);
         else
             call_through(run, thread);
+        break;
+    case SYS_setsockopt:
+        run->has_socket_timeouts |=
+            (int)arguments[1] == SOL_SOCKET &&
+            ((int)arguments[2] == SO_RCVTIMEO || (int)arguments[2] == SO_SNDTIMEO);
+        call_through(run, thread);
         break;
     case SYS_sched_yield:
         call_return(run, thread, 0);
@@ -238,9 +246,7 @@ static void dispatch(struct run *run, struct thread *thread)
         break;
     case SYS_getrusage:
         call_return(run, thread,
-                    call_write(run, thread, thread->call.arguments[1], &unused, sizeof unused)
-                        ? 0
-                        : -EFAULT);
+                    call_write(run, thread, arguments[1], &unused, sizeof unused) ? 0 : -EFAULT);
         break;
     default:
         if (streams_call(run, thread))
@@ -289,7 +295,8 @@ void kernel_call(struct run *run, struct thread *thread)
         number != SYS_time)
         stores_drain(run, thread);
     run->calls++;
-    dispatch(run, thread);
+    if (!holdings_answer(run, thread))
+        dispatch(run, thread);
     if (!judge_is_circling(run->result.judge, thread->number))
         run->activity++;
     if (thread->state == THREAD_PARKED)

@@ -3,35 +3,41 @@
 
 #include <linux/futex.h>
 
+/* A private futex and a shared one never meet, even at one address. */
+struct key {
+    const struct memory *space;
+    uint64_t address;
+    bool private;
+};
+
 /* Processes that share a futex are taken to have it at one address, as they do after a fork. */
-static struct memory *space_of(const struct run *run, const struct thread *thread, bool private)
+static bool waits_on(const struct run *run, const struct thread *thread, struct key key)
 {
-    return private || !run->shares_memory ? thread->process->memory : NULL;
+    return thread->state == THREAD_ON_FUTEX && thread->sleep.futex == key.address &&
+           thread->sleep.futex_is_private == key.private &&
+           (thread->process->memory == key.space || (!key.private && run->shares_memory));
 }
 
-static struct thread *first_waiter(const struct run *run, const struct memory *space,
-                                   uint64_t address, uint32_t bits)
+static struct thread *first_waiter(const struct run *run, struct key key, uint32_t bits)
 {
     struct thread *first = NULL;
 
     for (size_t i = 0; i < run->threads->len; i++) {
         struct thread *thread = thread_at(run, i);
 
-        if (thread->state == THREAD_ON_FUTEX && thread->sleep.futex == address &&
-            (thread->sleep.futex_bits & bits) && (!space || thread->process->memory == space) &&
+        if (waits_on(run, thread, key) && (thread->sleep.futex_bits & bits) &&
             (!first || thread->sleep.order < first->sleep.order))
             first = thread;
     }
     return first;
 }
 
-static long wake(struct run *run, const struct memory *space, uint64_t address, uint32_t bits,
-                 int limit)
+static long wake(struct run *run, struct key key, uint32_t bits, int limit)
 {
     struct thread *waiter = NULL;
     long count = 0;
 
-    for (; count < limit && (waiter = first_waiter(run, space, address, bits)); count++)
+    for (; count < limit && (waiter = first_waiter(run, key, bits)); count++)
         call_return(run, waiter, 0);
     return count;
 }
@@ -59,19 +65,20 @@ static void wait_on(struct run *run, struct thread *thread, bool has_bits)
     thread->sleep = (struct sleep){
         .futex = arguments[0],
         .futex_bits = has_bits ? (uint32_t)arguments[5] : FUTEX_BITSET_MATCH_ANY,
+        .futex_is_private = arguments[1] & FUTEX_PRIVATE_FLAG,
         .futex_is_condition = has_bits,
     };
     sleep_virtually(run, thread, THREAD_ON_FUTEX,
                     has_bits ? clock_from(clock, time) : time_after(run->now, time));
 }
 
-static long requeue(struct run *run, const struct memory *space, const uint64_t *arguments)
+static long requeue(struct run *run, struct key key, const uint64_t *arguments)
 {
-    long count = wake(run, space, arguments[0], FUTEX_BITSET_MATCH_ANY, (int)arguments[2]);
+    long count = wake(run, key, FUTEX_BITSET_MATCH_ANY, (int)arguments[2]);
     struct thread *waiter = NULL;
 
     for (int moved = 0; moved < (int)arguments[3] && arguments[4] != arguments[0] &&
-                        (waiter = first_waiter(run, space, arguments[0], FUTEX_BITSET_MATCH_ANY));
+                        (waiter = first_waiter(run, key, FUTEX_BITSET_MATCH_ANY));
          moved++, count++)
         waiter->sleep.futex = arguments[4];
     return count;
@@ -81,7 +88,7 @@ void futex_call(struct run *run, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     int operation = (int)arguments[1] & FUTEX_CMD_MASK;
-    const struct memory *space = space_of(run, thread, arguments[1] & FUTEX_PRIVATE_FLAG);
+    struct key key = {thread->process->memory, arguments[0], arguments[1] & FUTEX_PRIVATE_FLAG};
     long failure = 0;
 
     switch (operation) {
@@ -92,14 +99,14 @@ void futex_call(struct run *run, struct thread *thread)
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
         call_return(run, thread,
-                    wake(run, space, arguments[0],
+                    wake(run, key,
                          operation == FUTEX_WAKE ? FUTEX_BITSET_MATCH_ANY : (uint32_t)arguments[5],
                          MAX((int)arguments[2], 1)));
         break;
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE:
         failure = operation == FUTEX_REQUEUE ? 0 : compare(run, thread, (uint32_t)arguments[5]);
-        call_return(run, thread, failure ? failure : requeue(run, space, arguments));
+        call_return(run, thread, failure ? failure : requeue(run, key, arguments));
         break;
     default:
         run_give_up(run, "the subject uses futex operation %d, which is not modelled", operation);
@@ -110,7 +117,8 @@ void futex_call(struct run *run, struct thread *thread)
 void futex_wake_joiners(struct run *run, struct thread *thread)
 {
     static const uint32_t zero;
+    struct key key = {thread->process->memory, thread->clear_tid, false};
 
     if (thread->clear_tid && call_write(run, thread, thread->clear_tid, &zero, sizeof zero))
-        wake(run, thread->process->memory, thread->clear_tid, FUTEX_BITSET_MATCH_ANY, 1);
+        wake(run, key, FUTEX_BITSET_MATCH_ANY, 1);
 }

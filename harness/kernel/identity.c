@@ -133,7 +133,7 @@ void identity_before_call(const struct run *run, struct thread *thread, struct c
     }
 }
 
-void identity_disguise(const struct run *run, struct thread *thread, uint64_t address)
+static void disguise(const struct run *run, struct thread *thread, uint64_t address)
 {
     pid_t real = 0;
     pid_t identity = 0;
@@ -148,9 +148,26 @@ void identity_disguise_info(const struct run *run, struct thread *thread, uint64
 {
     siginfo_t info;
 
-    if (address && memory_read(memory_of(thread), address, &info, sizeof info) &&
-        (info.si_signo == SIGCHLD || info.si_code == SI_USER || info.si_code == SI_TKILL))
-        identity_disguise(run, thread, address + offsetof(siginfo_t, si_pid));
+    if (!address || !memory_read(memory_of(thread), address, &info, sizeof info))
+        return;
+    if (info.si_code == SI_TIMER)
+        timers_report_overrun(run, thread, info.si_timerid,
+                              address + offsetof(siginfo_t, si_overrun));
+    else if (info.si_signo == SIGCHLD || info.si_code == SI_USER || info.si_code == SI_TKILL)
+        disguise(run, thread, address + offsetof(siginfo_t, si_pid));
+}
+
+/* The same for what a signalfd gives. */
+static void disguise_record(const struct run *run, struct thread *thread, uint64_t address)
+{
+    struct signalfd_siginfo record = {0};
+
+    memory_read(memory_of(thread), address, &record, sizeof record);
+    if (record.ssi_code == SI_TIMER)
+        timers_report_overrun(run, thread, (int)record.ssi_tid,
+                              address + offsetof(struct signalfd_siginfo, ssi_overrun));
+    else
+        disguise(run, thread, address + offsetof(struct signalfd_siginfo, ssi_pid));
 }
 
 static bool reads_signals(const struct thread *thread, const struct call *call)
@@ -184,10 +201,10 @@ void identity_after_call(const struct run *run, struct thread *thread, struct ca
                                    call->arguments[call->number == SYS_waitid ? 2 : 1]);
         break;
     case SYS_read:
-        for (long at = reads_signals(thread, call) ? 0 : call->result; at < call->result;
-             at += sizeof(struct signalfd_siginfo))
-            identity_disguise(run, thread,
-                              call->arguments[1] + at + offsetof(struct signalfd_siginfo, ssi_pid));
+        if (!reads_signals(thread, call))
+            break;
+        for (long at = 0; at < call->result; at += sizeof(struct signalfd_siginfo))
+            disguise_record(run, thread, call->arguments[1] + at);
         break;
     default:
         break;

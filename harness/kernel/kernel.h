@@ -39,8 +39,8 @@ enum call_flag {
     CALL_PRIVATE = 8,     /* a later fork is as good as if it had made the call itself */
     CALL_DESCRIPTOR = 16, /* its first argument is one */
     CALL_UNMODELLED = 32,
-    CALL_REMAPS = 128, /* memory may change wholesale */
     CALL_OUTSIDE = 64, /* it changes what other programs can see */
+    CALL_REMAPS = 128, /* memory may change wholesale */
 };
 
 unsigned call_flags(long number);
@@ -81,6 +81,25 @@ void sleep_virtually(struct run *run, struct thread *thread, enum thread_state s
 void sleep_retry(struct run *run, struct thread *thread);
 void sleep_note_turn(struct run *run, struct thread *thread, int weight, bool empty);
 
+/* holdings.c */
+
+/* Keeps the sets of a poll or select that has just gone to sleep. */
+void holdings_take(struct thread *thread);
+/* Swaps them with what is now in their place: before the call is made again, and after. */
+void holdings_exchange(struct thread *thread, bool answered);
+/* Has a poll that is over say POLLNVAL of what was closed under it, and gives its new result. */
+long holdings_report(struct thread *thread, long result);
+/* Puts off a close until nobody sleeps on the descriptor. False if the call is still to be made. */
+bool holdings_answer(struct run *run, struct thread *thread);
+
+/* transfers.c */
+
+/* What SO_RCVTIMEO or SO_SNDTIMEO allows the thread's call, or NEVER. */
+int64_t transfer_timeout(struct run *run, struct thread *thread);
+/* Whether the kernel would go on, after `moved` more bytes, with transfer_rest(). */
+bool transfer_goes_on(struct run *run, struct thread *thread, long moved);
+struct call transfer_rest(struct thread *thread);
+
 /* futex.c */
 void futex_call(struct run *run, struct thread *thread);
 void futex_wake_joiners(struct run *run, struct thread *thread);
@@ -102,6 +121,10 @@ GArray *timers_new(void);
 void timers_call(struct run *run, struct thread *thread);
 int64_t timers_next(const struct run *run);
 void timers_fire(struct run *run);
+/* Deletes the POSIX timers, as exec does. */
+void timers_after_exec(struct run *run, const struct process *process);
+/* Stores at `address` how often that POSIX timer expired while its signal was pending. */
+void timers_report_overrun(const struct run *run, struct thread *thread, int id, uint64_t address);
 
 /* signals.c */
 void signals_call(struct run *run, struct thread *thread);
@@ -136,8 +159,7 @@ pid_t identity_resolve(const struct run *run, pid_t identity);
 pid_t identity_resolve_group(const struct run *run, pid_t identity);
 void identity_before_call(const struct run *run, struct thread *thread, struct call *call);
 void identity_after_call(const struct run *run, struct thread *thread, struct call *call);
-/* Replaces the real pid that the kernel has stored there, or in that siginfo. */
-void identity_disguise(const struct run *run, struct thread *thread, uint64_t address);
+/* Puts the sender's identity, or a timer's overrun, into a siginfo that the kernel has stored. */
 void identity_disguise_info(const struct run *run, struct thread *thread, uint64_t address);
 
 /* streams.c */

@@ -44,6 +44,17 @@ int process_reap(struct run *run, struct process *process)
     return process->status;
 }
 
+static void tell_parent(struct run *run, const struct process *child)
+{
+    struct process *parent = child->parent;
+    bool reaped_by_kernel = parent->shuns_zombies || (parent->ignored & signal_bit(SIGCHLD));
+
+    signals_note(run, parent, SIGCHLD, false);
+    if (reaped_by_kernel && parent->thread_count > 0)
+        run_emit(run, process_live_thread(run, parent),
+                 (struct event){EVENT_REAPED, .values = {identity_of(run, child->pid)}});
+}
+
 void process_died(struct run *run, struct thread *thread, int status)
 {
     struct process *process = thread->process;
@@ -57,11 +68,7 @@ void process_died(struct run *run, struct thread *thread, int status)
     run->epoch++;
     run_emit(run, thread, (struct event){EVENT_EXIT, .values = {status}});
     if (process->parent)
-        signals_note(run, process->parent, SIGCHLD, false);
-    if (process->parent && (process->parent->ignored & signal_bit(SIGCHLD)) &&
-        process->parent->thread_count > 0)
-        run_emit(run, process_live_thread(run, process->parent),
-                 (struct event){EVENT_REAPED, .values = {identity_of(run, process->pid)}});
+        tell_parent(run, process);
     run->over |= process->number == 0;
 }
 
@@ -242,6 +249,8 @@ static void execute(struct run *run, struct thread *thread)
     process->image = image_new();
     process->relocated = is_randomised(process->pid);
     process->handled = process->one_shot = process->marker.end = 0;
+    process->shuns_zombies = false;
+    timers_after_exec(run, process);
     memset(process->noisy_files, 0, sizeof process->noisy_files);
     thread->call_pc = thread->clear_tid = thread->jump = 0;
     run->subject->too_far = false;

@@ -112,6 +112,8 @@ static void change_action(struct run *run, struct thread *thread)
     set_bit(&process->handled, bit, handler > (uintptr_t)SIG_IGN);
     set_bit(&process->ignored, bit, handler == (uintptr_t)SIG_IGN);
     set_bit(&process->one_shot, bit, flags & SA_RESETHAND);
+    if (bit == signal_bit(SIGCHLD))
+        process->shuns_zombies = flags & SA_NOCLDWAIT;
     if (!(process->handled & bit))
         run->epoch++; /* a pending signal may have been discarded */
 }

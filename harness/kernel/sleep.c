@@ -103,7 +103,6 @@ static void complete(struct run *run, struct thread *thread, long result, bool s
     bool waits = wait_of(number)->form != NO_TIMEOUT;
 
     run->epoch += !waits || number == SYS_rt_sigtimedwait; /* which takes a pending signal */
-    run->sent_epoch = result == -EPIPE || result == -EFBIG ? run->epoch : run->sent_epoch;
     report_remaining(run, thread);
     call_return(run, thread, streams_after_call(run, thread, result));
     note_reaping(run, thread);
@@ -177,37 +176,69 @@ static struct call without_timeout(struct thread *thread, bool expired)
     return call;
 }
 
+/* Makes the call, or as much of it as needs no sleep. False if the thread did not come back. */
+static bool probe(struct run *run, struct thread *thread, long *result)
+{
+    bool expired = thread->sleep.deadline <= run->now;
+    bool cannot_sleep = expired && wait_of(thread->call.number)->form != NO_TIMEOUT;
+
+    for (;;) {
+        struct call call =
+            thread->sleep.transferred ? transfer_rest(thread) : without_timeout(thread, expired);
+
+        holdings_exchange(thread, false);
+        if (!call_really(run, thread, &call, !cannot_sleep))
+            return false;
+        holdings_exchange(thread, call.result >= 0);
+        *result = holdings_report(thread, call.result);
+        if (call.result == -EPIPE || call.result == -EFBIG) /* each comes with a signal */
+            run->sent_epoch = ++run->epoch;
+        if (!transfer_goes_on(run, thread, call.result))
+            return !run->over && thread->state != THREAD_GONE;
+        thread->sleep.transferred += call.result;
+        run->epoch++;
+    }
+}
+
+/* Bytes that were transferred count for more than whatever stopped the rest. */
+static long outcome(const struct thread *thread, long result)
+{
+    return thread->sleep.transferred ? thread->sleep.transferred + MAX(result, 0) : result;
+}
+
 static void attempt(struct run *run, struct thread *thread)
 {
     bool slept = thread->state != THREAD_RUNNABLE;
+    bool is_socket_timeout =
+        thread->sleep.deadline <= run->now && wait_of(thread->call.number)->form == NO_TIMEOUT;
+    long result = 0;
 
-    for (;;) {
-        bool expired = thread->sleep.deadline <= run->now;
-        struct call call = without_timeout(thread, expired);
+    while (probe(run, thread, &result)) {
         bool signalled = false;
 
-        if (!call_really(run, thread, &call, !expired))
-            return;
-        if (!is_interruption(call.result)) {
-            complete(run, thread, call.result, slept);
+        if (!is_interruption(result)) {
+            complete(run, thread, outcome(thread, result), slept);
             return;
         }
         signalled = signals_pending(run, thread) & ~thread->sleep.mask;
-        if (signalled && interrupt(run, thread, call.result))
+        if (signalled && interrupt(run, thread, outcome(thread, result)))
             return;
         /* The kernel leaves a call's own mask in force until it has looked for signals. */
         if (thread->sleep.mask != thread->mask)
             tracee_set_mask(&thread->tracee, thread->mask);
-        /* An ignored signal that was already pending does end the call. One sent later is dropped.
-         */
-        if (signalled && !slept && call.result == -EINTR) {
-            complete(run, thread, call.result, slept);
-            return;
-        }
-        if (!signalled) {
+        /* An ignored signal ends the call only if it was already pending. */
+        if (signalled && (slept || result != -EINTR))
+            continue;
+        if (signalled) {
+            complete(run, thread, outcome(thread, result), slept);
+        } else if (is_socket_timeout) {
+            complete(run, thread, outcome(thread, -EAGAIN), slept);
+        } else {
+            if (!slept)
+                holdings_take(thread);
             fall_asleep(run, thread, THREAD_IN_KERNEL);
-            return;
         }
+        return;
     }
 }
 
@@ -215,6 +246,8 @@ static int64_t timeout_of(struct run *run, struct thread *thread, const struct w
 {
     uint64_t argument = wait->timeout ? thread->call.arguments[wait->timeout - 1] : 0;
 
+    if (wait->form == NO_TIMEOUT)
+        return transfer_timeout(run, thread);
     if (wait->form == MILLISECONDS)
         return (int)argument < 0 ? NEVER : (int)argument * INT64_C(1000000);
     return argument ? time_read(run, thread, argument, unit_of(wait)) : NEVER;
@@ -226,11 +259,14 @@ void sleep_really(struct run *run, struct thread *thread)
     int64_t timeout = timeout_of(run, thread, wait);
     uint64_t mask = wait->mask ? thread->call.arguments[wait->mask - 1] : 0;
 
+    if (run->over || thread->state == THREAD_GONE)
+        return;
     if (timeout < 0) {
         call_return(run, thread, timeout);
         return;
     }
     thread->sleep = (struct sleep){.deadline = time_after(run->now, timeout), .mask = thread->mask};
+    g_byte_array_set_size(thread->sets, 0);
     if (mask && wait->number == SYS_pselect6)
         call_read(run, thread, mask, &mask, sizeof mask);
     if (mask)

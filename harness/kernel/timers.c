@@ -90,6 +90,17 @@ static uint64_t take_count(const struct timer *timer)
     return read(timer->pipe, &count, sizeof count) == sizeof count ? count : 0;
 }
 
+/* A POSIX timer has one signal in the queue at most. */
+static bool is_queued(const struct run *run, const struct timer *timer)
+{
+    const struct thread *thread = process_live_thread(run, timer->process);
+
+    if (timer->notice.sigev_notify == SIGEV_THREAD_ID)
+        thread = thread_find(run, identity_resolve(run, timer->notice._sigev_un._tid));
+    return timer->kind == TIMER_POSIX && thread &&
+           tracee_has_timer_signal(&thread->tracee, (int)timer->id);
+}
+
 static void notify(struct run *run, struct timer *timer, uint64_t count)
 {
     siginfo_t info = {.si_signo = timer->notice.sigev_signo, .si_code = SI_TIMER};
@@ -104,8 +115,13 @@ static void notify(struct run *run, struct timer *timer, uint64_t count)
     }
     if (timer->notice.sigev_notify == SIGEV_NONE)
         return;
+    if (is_queued(run, timer)) {
+        timer->overrun = (int)MIN(timer->overrun + count, INT32_MAX);
+        return;
+    }
+    timer->overrun = (int)MIN(count - 1, INT32_MAX);
+    info.si_timerid = timer->kind == TIMER_POSIX ? (int)timer->id : -1;
     info.si_value = timer->notice.sigev_value;
-    info.si_overrun = timer->overrun = (int)MIN(count - 1, INT32_MAX);
     if (timer->notice.sigev_notify == SIGEV_THREAD_ID)
         syscall(SYS_rt_tgsigqueueinfo, timer->process->pid,
                 identity_resolve(run, timer->notice._sigev_un._tid), info.si_signo, &info);
@@ -129,6 +145,27 @@ void timers_fire(struct run *run)
             timer->interval > 0 ? time_after(timer->deadline, count * timer->interval) : NEVER;
         notify(run, timer, count);
     }
+}
+
+void timers_after_exec(struct run *run, const struct process *process)
+{
+    for (size_t i = run->timers->len; i-- > 0;)
+        if (timer_at(run, i)->kind == TIMER_POSIX && timer_at(run, i)->process == process)
+            g_array_remove_index(run->timers, i);
+}
+
+void timers_report_overrun(const struct run *run, struct thread *thread, int id, uint64_t address)
+{
+    const struct timer *timer = find(run, thread, TIMER_POSIX, id);
+
+    if (timer)
+        memory_write(memory_of(thread), address, &timer->overrun, sizeof timer->overrun);
+}
+
+/* Virtual processors use no time, so the timers of these clocks never expire. */
+static bool counts_processor_time(clockid_t clock)
+{
+    return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
 }
 
 static int64_t remaining(const struct run *run, const struct timer *timer)
@@ -164,7 +201,8 @@ static long set(struct run *run, struct thread *thread, struct timer *timer, boo
         take_count(timer);
     timer->interval = interval;
     timer->deadline = absolute ? clock_from(timer->clock, value) : time_after(run->now, value);
-    timer->deadline = value == 0 ? NEVER : timer->deadline;
+    if (value == 0 || counts_processor_time(timer->clock))
+        timer->deadline = NEVER;
     timers_fire(run);
     return 0;
 }
@@ -255,8 +293,8 @@ static long answer(struct run *run, struct thread *thread)
     if (number == SYS_alarm)
         return set_alarm(run, thread, (unsigned)arguments[0]);
     if (number == SYS_setitimer || number == SYS_getitimer) {
-        /* Virtual processors use no time, so the timers of CPU time never expire. */
-        struct timer unused = {TIMER_INTERVAL, .deadline = NEVER};
+        struct timer unused = {TIMER_INTERVAL, .clock = CLOCK_PROCESS_CPUTIME_ID,
+                               .deadline = NEVER};
 
         timer = (int)arguments[0] == ITIMER_REAL ? interval_timer(run, thread) : &unused;
         return number == SYS_getitimer ? get(run, thread, timer, arguments[1])

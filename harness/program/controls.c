@@ -38,7 +38,7 @@ static char *check_scouting(const struct program *program, const struct scouting
         if ((program->signals & ~scouting->charged) >> (number - 1) & 1)
             return g_strdup_printf(
                 "the program never takes charge of %s: it goes to sleep with no handler for it, "
-                "and without blocking it%s",
+                "and without blocking it in its first thread%s",
                 signal_name(number),
                 scouting->has_children
                     ? ". Only the first process is signalled, so a wrapper must exec the program"

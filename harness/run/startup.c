@@ -52,15 +52,12 @@ void startup_before_call(struct run *run, struct thread *thread)
     run->over |= boots && subject->spoilt;
 }
 
+/* The first thread's mask says what is meant. Another that leaves the signal open is a finding. */
 static uint64_t signals_in_charge(const struct run *run)
 {
     const struct process *process = run->processes->pdata[0];
-    uint64_t blocked = process->thread_count > 0 ? UINT64_MAX : 0;
 
-    for (size_t i = 0; i < run->threads->len; i++)
-        if (thread_at(run, i)->process == process && thread_at(run, i)->state != THREAD_GONE)
-            blocked &= thread_at(run, i)->mask;
-    return (process->handled | blocked) & run->program->signals;
+    return (process->handled | process_live_thread(run, process)->mask) & run->program->signals;
 }
 
 static void scout(struct run *run)
@@ -88,7 +85,8 @@ static void find_landmarks(struct run *run, struct process *process)
     for (size_t i = 0; i < run->program->expectation_count; i++) {
         if (run->program->expectations[i].kind != EXPECT_CALL)
             continue;
-        symbols_track(run->subject->symbols, process->pid, process->image);
+        symbols_track(run->subject->symbols, cpu_of(process_live_thread(run, process))->tid,
+                      process->image);
         g_array_set_size(addresses, 0);
         symbols_find(run->subject->symbols, run->program->expectations[i].text, addresses);
         run->subject->scouting.found |= (unsigned)(addresses->len > 0) << i;

@@ -23,8 +23,10 @@ struct sleep {
     uint64_t awaited;    /* signals that it takes though they are blocked */
     unsigned long epoch; /* when it was last found unable to go on */
     unsigned long order; /* futex waiters wake first come, first served */
+    long transferred;    /* bytes, by a write or a read that has more to do */
     uint64_t futex;
     uint32_t futex_bits;
+    bool futex_is_private;
     bool futex_is_condition; /* as far as the operation tells */
 };
 
@@ -67,6 +69,7 @@ struct thread {
     struct call call; /* the one it is making, or made last */
     uint64_t call_pc;
     struct sleep sleep;
+    GByteArray *sets; /* of descriptors, as its poll or select read them */
     uint64_t clear_tid;
     pid_t offspring; /* the thread its call made, or -1 if that was an exec */
 
@@ -105,7 +108,9 @@ struct process {
     bool relocated;      /* it has exec'd to addresses that differ from run to run */
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
-    uint64_t offers;
+    bool shuns_zombies;    /* SA_NOCLDWAIT */
+    uint64_t offers;       /* the signals that are tried at each point */
+    GArray *closed;        /* descriptors that stay open only for a thread that sleeps on them */
     struct mapping marker; /* the code that may send marks */
     struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
@@ -164,6 +169,7 @@ struct run {
     unsigned long activity;   /* counts what could end a spin */
     unsigned long calls;
     bool shares_memory; /* between processes */
+    bool has_socket_timeouts;
 
     int64_t now;
     GArray *timers;

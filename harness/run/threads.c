@@ -19,7 +19,9 @@ struct process *process_add(struct run *run, pid_t pid, const struct process *mo
     process->number = (int)run->processes->len;
     process->memory = memory_new(pid, model ? model->memory : NULL);
     process->image = model ? model->image : image_new();
+    process->closed = model ? g_array_copy(model->closed) : g_array_new(FALSE, FALSE, sizeof(int));
     if (model) {
+        process->shuns_zombies = model->shuns_zombies;
         process->relocated = model->relocated;
         process->handled = model->handled;
         process->one_shot = model->one_shot;
@@ -36,6 +38,7 @@ void process_free(void *data)
     struct process *process = data;
 
     memory_release(process->memory);
+    g_array_unref(process->closed);
     g_free(process);
 }
 
@@ -48,6 +51,7 @@ struct thread *thread_add(struct run *run, struct process *process, pid_t tid)
     thread->number = (int)run->threads->len;
     thread->stores = g_array_new(FALSE, FALSE, sizeof(struct buffered_store));
     thread->loads = g_array_new(FALSE, FALSE, sizeof(struct access));
+    thread->sets = g_byte_array_new();
     process->thread_count++;
     g_ptr_array_add(run->threads, thread);
     if (!run->current)
@@ -62,6 +66,7 @@ void thread_free(void *data)
     cpu_clear(cpu_of(thread));
     g_array_unref(thread->stores);
     g_array_unref(thread->loads);
+    g_byte_array_unref(thread->sets);
     json_decref(thread->slept);
     json_decref(thread->blame);
     g_free(thread);

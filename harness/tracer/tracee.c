@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 enum {
-    SYSCALL_TRAP = SIGTRAP | 0x80
+    SYSCALL_TRAP = SIGTRAP | 0x80,
+    PEEKED = 16 /* signals at a time */
 };
 
 /* Statuses that arrived while we waited for another thread. */
@@ -294,21 +295,43 @@ static uint64_t pending_by_status(pid_t tid)
     return pending;
 }
 
+/* Gives how many signals it read, from the thread's own queue or from its process's. */
+static long peek(const struct tracee *tracee, bool shared, uint64_t from, siginfo_t queued[PEEKED])
+{
+    struct __ptrace_peeksiginfo_args request = {from, shared ? PTRACE_PEEKSIGINFO_SHARED : 0,
+                                                PEEKED};
+
+    return ptrace(PTRACE_PEEKSIGINFO, tracee->cpu.tid, &request, queued);
+}
+
 uint64_t tracee_pending(const struct tracee *tracee)
 {
-    static const unsigned queues[] = {0, PTRACE_PEEKSIGINFO_SHARED};
-    siginfo_t queued[16];
+    siginfo_t queued[PEEKED];
     uint64_t pending = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++) {
-        struct __ptrace_peeksiginfo_args request = {.flags = queues[i], .nr = G_N_ELEMENTS(queued)};
-        long count = ptrace(PTRACE_PEEKSIGINFO, tracee->cpu.tid, &request, queued);
+    for (int shared = false; shared <= true; shared++) {
+        long count = peek(tracee, shared, 0, queued);
 
         /* Peeking is the cheaper way, but quadratic in the length of the queue. */
-        if (count == request.nr)
+        if (count == PEEKED)
             return pending_by_status(tracee->cpu.tid);
         while (count > 0)
             pending |= signal_bit(queued[--count].si_signo);
     }
     return pending;
+}
+
+bool tracee_has_timer_signal(const struct tracee *tracee, int timer)
+{
+    siginfo_t queued[PEEKED];
+
+    for (int shared = false; shared <= true; shared++) {
+        for (long from = 0, count = PEEKED; count == PEEKED; from += count) {
+            count = peek(tracee, shared, from, queued);
+            for (long i = 0; i < count; i++)
+                if (queued[i].si_code == SI_TIMER && queued[i].si_timerid == timer)
+                    return true;
+        }
+    }
+    return false;
 }

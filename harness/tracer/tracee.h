@@ -82,6 +82,8 @@ void tracee_detach(struct tracee *tracee, pid_t pid);
 uint64_t tracee_mask(const struct tracee *tracee);
 void tracee_set_mask(const struct tracee *tracee, uint64_t mask);
 uint64_t tracee_pending(const struct tracee *tracee);
+/* Whether a signal from that POSIX timer waits in the thread's queue or its process's. */
+bool tracee_has_timer_signal(const struct tracee *tracee, int timer);
 
 /* Waits for a thread that is dying, and returns its wait status. */
 int tracee_reap(pid_t tid);

@@ -1,0 +1,62 @@
+/* The models of system calls keep to the small print of the man pages. */
+#include "tests/support/programs.h"
+
+#define EXITS "--signal=USR1", "--expect-exit=0"
+#define HANDLED_SOON HANDLED, "--allow-delay=200ms"
+
+struct corner {
+    const char *story;
+    const char *options[7];
+};
+
+static struct outcome exec_corner(const struct corner *corner, const char *twin)
+{
+    return exec_words(corner->options, WORDS(program("corners_%s", twin), corner->story));
+}
+
+static const struct corner sleepers[] = {
+    {"close-read", {EXITS}},         {"close-poll", {EXITS}}, {"edit-poll", {EXITS}},
+    {"edit-select", {EXITS}},        {"futex", {EXITS}},      {"clock-tick", {HANDLED_SOON}},
+    {"socket-tick", {HANDLED_SOON}},
+};
+
+START_TEST(a_sleep_ends_only_for_what_would_end_it_in_the_kernel)
+{
+    assert_undecided(exec_corner(&sleepers[_i], "bug"), 2, "asleep for ever");
+    assert_verdict(exec_corner(&sleepers[_i], "ok"), NULL);
+}
+END_TEST
+
+static const struct corner promises[] = {
+    {"transfer", {HANDLED}},
+    {"cut-write", {HANDLED}},
+    {"close-both", {HANDLED}},
+    {"overrun", {HANDLED}},
+    {"exec-timer", {HANDLED}},
+    {"no-zombies", {"--expect-reaped"}},
+    {"first-exits", {"--signal=USR1", "--expect-call=write"}},
+};
+
+START_TEST(a_program_may_rely_on_what_the_kernel_promises)
+{
+    assert_verdict(exec_corner(&promises[_i], "ok"), NULL);
+}
+END_TEST
+
+START_TEST(a_thread_that_leaves_the_signal_open_is_a_finding)
+{
+    const struct corner late = {"late-block", {HANDLED}};
+
+    assert_verdict(exec_corner(&late, "bug"), "crash");
+    assert_verdict(exec_corner(&late, "ok"), NULL);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_sleep_ends_only_for_what_would_end_it_in_the_kernel, 0,
+                        G_N_ELEMENTS(sleepers));
+    tcase_add_loop_test(tests, a_program_may_rely_on_what_the_kernel_promises, 0,
+                        G_N_ELEMENTS(promises));
+    tcase_add_test(tests, a_thread_that_leaves_the_signal_open_is_a_finding);
+}
