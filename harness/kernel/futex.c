@@ -51,6 +51,19 @@ static long compare(struct run *run, struct thread *thread, uint32_t expected)
     return value == expected ? 0 : -EAGAIN;
 }
 
+/* Only in libc's own futexes does the value have a known meaning. */
+static bool is_lock(struct run *run, struct thread *thread)
+{
+    enum {
+        LOCKED_WITH_WAITERS = 2
+    };
+
+    if ((uint32_t)thread->call.arguments[2] != LOCKED_WITH_WAITERS)
+        return false;
+    symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
+    return symbols_is_libc_internal(run->subject->symbols, thread->call_pc);
+}
+
 static void wait_on(struct run *run, struct thread *thread, bool has_bits)
 {
     const uint64_t *arguments = thread->call.arguments;
@@ -66,7 +79,7 @@ static void wait_on(struct run *run, struct thread *thread, bool has_bits)
         .futex = arguments[0],
         .futex_bits = has_bits ? (uint32_t)arguments[5] : FUTEX_BITSET_MATCH_ANY,
         .futex_is_private = arguments[1] & FUTEX_PRIVATE_FLAG,
-        .futex_is_condition = has_bits,
+        .futex_is_lock = !has_bits && is_lock(run, thread),
     };
     sleep_virtually(run, thread, THREAD_ON_FUTEX,
                     has_bits ? clock_from(clock, time) : time_after(run->now, time));

@@ -140,11 +140,7 @@ static bool interrupt(struct run *run, struct thread *thread, long result)
 
 static void fall_asleep(struct run *run, struct thread *thread, enum thread_state state)
 {
-    enum {
-        LOCKED_WITH_WAITERS = 2
-    };
-    bool on_lock = state == THREAD_ON_FUTEX && !thread->sleep.futex_is_condition &&
-                   (uint32_t)thread->call.arguments[2] == LOCKED_WITH_WAITERS;
+    bool on_lock = state == THREAD_ON_FUTEX && thread->sleep.futex_is_lock;
     bool was_awake = thread->state == THREAD_RUNNABLE;
 
     thread->state = state;

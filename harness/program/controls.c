@@ -47,7 +47,9 @@ static char *check_scouting(const struct program *program, const struct scouting
         return g_strdup("the program starts no child, so there is none to reap");
     for (size_t i = 0; i < program->expectation_count; i++)
         if (program->expectations[i].kind == EXPECT_CALL && !(scouting->found >> i & 1))
-            return g_strdup_printf("the program has no function named %s; is it stripped?",
+            return g_strdup_printf("the program has no function named %s. Is it stripped? A name "
+                                   "in C++ or Rust needs debug information, and one that libc "
+                                   "resolves at start-up, such as memcpy, cannot be followed",
                                    program->expectations[i].text);
     return NULL;
 }

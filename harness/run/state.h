@@ -27,7 +27,7 @@ struct sleep {
     uint64_t futex;
     uint32_t futex_bits;
     bool futex_is_private;
-    bool futex_is_condition; /* as far as the operation tells */
+    bool futex_is_lock;
 };
 
 struct handler {

@@ -103,6 +103,7 @@ void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image)
         g_hash_table_remove_all(symbols->plumbing);
         g_hash_table_remove_all(symbols->callees);
         symbols->errno_sought = false;
+        symbols->internal_pc = 0;
     }
     g_free(symbols->modules);
     symbols->modules = g_string_free(summary, FALSE);
@@ -158,6 +159,17 @@ bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc)
     return known;
 }
 
+bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc)
+{
+    if (pc != symbols->internal_pc && symbols_is_plumbing(symbols, pc)) {
+        Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+
+        if (module && g_strcmp0(dwfl_module_addrname(module, pc), "syscall") != 0)
+            symbols->internal_pc = pc;
+    }
+    return pc == symbols->internal_pc;
+}
+
 char *symbols_address_text(struct symbols *symbols, uint64_t pc)
 {
     Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
@@ -168,13 +180,18 @@ char *symbols_address_text(struct symbols *symbols, uint64_t pc)
     return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, pc - start);
 }
 
-/* The compiler's specialised copies count; the cold and partial ones start in mid-function. */
+/* A piece that the compiler has split off starts in mid-function. */
+static bool is_fragment(const char *symbol)
+{
+    return strstr(symbol, ".cold") || strstr(symbol, ".part");
+}
+
+/* The compiler's specialised copies count. */
 static bool names_function(const char *symbol, const char *function)
 {
     const char *rest = g_str_has_prefix(symbol, function) ? symbol + strlen(function) : NULL;
 
-    return rest && (*rest == '\0' || *rest == '@' ||
-                    (*rest == '.' && !strstr(rest, ".cold") && !strstr(rest, ".part")));
+    return rest && (*rest == '\0' || *rest == '@' || (*rest == '.' && !is_fragment(rest)));
 }
 
 static void find_symbols(Dwfl_Module *module, const char *function, GArray *addresses)
@@ -190,42 +207,58 @@ static void find_symbols(Dwfl_Module *module, const char *function, GArray *addr
     }
 }
 
-struct inline_search {
+struct function_search {
     const char *function;
+    Dwfl_Module *module;
     Dwarf_Addr bias;
     GArray *addresses;
 };
 
-static int add_instance(Dwarf_Die *instance, void *data)
+/* Zero if it has no code. */
+static Dwarf_Addr start_of(Dwarf_Die *code)
 {
-    struct inline_search *search = data;
-    Dwarf_Addr address = 0;
+    Dwarf_Addr start = 0;
     Dwarf_Addr base = 0;
     Dwarf_Addr end = 0;
 
-    if (dwarf_entrypc(instance, &address) == 0 ||
-        dwarf_ranges(instance, 0, &base, &address, &end) > 0) {
-        address += search->bias;
+    if (dwarf_entrypc(code, &start) != 0)
+        dwarf_ranges(code, 0, &base, &start, &end);
+    return start;
+}
+
+static int add_instance(Dwarf_Die *instance, void *data)
+{
+    struct function_search *search = data;
+    Dwarf_Addr address = start_of(instance) + search->bias;
+
+    if (address != search->bias)
         g_array_append_val(search->addresses, address);
-    }
     return DWARF_CB_OK;
 }
 
 static int add_instances(Dwarf_Die *function, void *data)
 {
-    const struct inline_search *search = data;
+    const struct function_search *search = data;
+    Dwarf_Addr start = 0;
+    const char *symbol = NULL;
 
-    if (g_strcmp0(dwarf_diename(function), search->function) == 0)
-        dwarf_func_inline_instances(function, add_instance, data);
+    if (g_strcmp0(dwarf_diename(function), search->function) != 0)
+        return DWARF_CB_OK;
+    dwarf_func_inline_instances(function, add_instance, data);
+    /* In C++ or Rust the symbol is mangled, and only the debug information has the plain name. */
+    start = start_of(function);
+    symbol = start ? dwfl_module_addrname(search->module, start + search->bias) : NULL;
+    if (symbol && !is_fragment(symbol))
+        add_instance(function, data);
     return DWARF_CB_OK;
 }
 
 void symbols_find(struct symbols *symbols, const char *function, GArray *addresses)
 {
     g_autoptr(GPtrArray) modules = all_modules(symbols);
-    struct inline_search search = {function, 0, addresses};
 
     for (size_t i = 0; i < modules->len; i++) {
+        struct function_search search = {function, modules->pdata[i], 0, addresses};
         Dwarf_Die *unit = NULL;
 
         if (module_path(modules->pdata[i])[0] != '/')

@@ -13,6 +13,7 @@ struct symbols {
     char *modules;        /* names and addresses, to see whether a new image is really new */
     bool has_shared_libc; /* otherwise libc is part of the program */
     uint64_t errno_location;
+    uint64_t internal_pc; /* the last that symbols_is_libc_internal() accepted */
     bool errno_sought;
     GHashTable *plumbing, *callees; /* by address */
 

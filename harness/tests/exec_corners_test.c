@@ -34,6 +34,7 @@ static const struct corner promises[] = {
     {"overrun", {HANDLED}},
     {"exec-timer", {HANDLED}},
     {"no-zombies", {"--expect-reaped"}},
+    {"mangled", {"--signal=USR1", "--expect-call=rotate_logs"}},
     {"first-exits", {"--signal=USR1", "--expect-call=write"}},
 };
 
@@ -43,12 +44,18 @@ START_TEST(a_program_may_rely_on_what_the_kernel_promises)
 }
 END_TEST
 
-START_TEST(a_thread_that_leaves_the_signal_open_is_a_finding)
-{
-    const struct corner late = {"late-block", {HANDLED}};
+static const struct {
+    struct corner corner;
+    const char *kind;
+} findings[] = {
+    {{"late-block", {HANDLED}}, "crash"},
+    {{"relock", {EXITS}}, "deadlock"},
+};
 
-    assert_verdict(exec_corner(&late, "bug"), "crash");
-    assert_verdict(exec_corner(&late, "ok"), NULL);
+START_TEST(only_the_faulty_twin_fails)
+{
+    assert_verdict(exec_corner(&findings[_i].corner, "bug"), findings[_i].kind);
+    assert_verdict(exec_corner(&findings[_i].corner, "ok"), NULL);
 }
 END_TEST
 
@@ -58,5 +65,5 @@ void add_tests(TCase *tests)
                         G_N_ELEMENTS(sleepers));
     tcase_add_loop_test(tests, a_program_may_rely_on_what_the_kernel_promises, 0,
                         G_N_ELEMENTS(promises));
-    tcase_add_test(tests, a_thread_that_leaves_the_signal_open_is_a_finding);
+    tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(findings));
 }

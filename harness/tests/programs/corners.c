@@ -131,23 +131,38 @@ static void edits_select_set(void)
     rouse_on_signal(select_until_woken, add_interest);
 }
 
+/* In one of libc's futexes, this value would stand for a lock. */
+static volatile int generation = 2;
+
 static void *wait_privately(void *unused)
 {
-    while (!caught)
-        syscall(SYS_futex, &caught, FUTEX_WAIT_PRIVATE, 0, unused);
+    while (generation == 2)
+        syscall(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, 2, unused);
     _exit(0);
 }
 
 /* A private futex and a shared one are two futexes, even at one address. */
 static void wake_futex(void)
 {
-    caught = 1;
-    syscall(SYS_futex, &caught, FAULTY ? FUTEX_WAKE : FUTEX_WAKE_PRIVATE, 1);
+    generation++;
+    syscall(SYS_futex, &generation, FAULTY ? FUTEX_WAKE : FUTEX_WAKE_PRIVATE, 1);
 }
 
 static void mixes_futexes(void)
 {
     rouse_on_signal(wait_privately, wake_futex);
+}
+
+static void locks_twice(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    awaited = block(SIGUSR1);
+    if (FAULTY)
+        pthread_mutex_lock(&lock);
+    sigwaitinfo(&awaited, NULL);
+    pthread_mutex_lock(&lock);
+    _exit(0);
 }
 
 /* A thread that started before the signal was blocked can take it, and die of it. */
@@ -280,6 +295,21 @@ static void leaves_a_timer_to_exec(void)
     execl("/proc/self/exe", "corners", "naps", NULL);
 }
 
+/* Its symbol is what a C++ compiler would make of the name. */
+void rotate_logs(void) __asm__("_Z11rotate_logsv");
+
+__attribute__((noinline)) void rotate_logs(void)
+{
+    say("rotated\n");
+}
+
+static void calls_a_mangled_name(void)
+{
+    awaited = block(SIGUSR1);
+    while (sigwaitinfo(&awaited, NULL) > 0)
+        rotate_logs();
+}
+
 static void naps(void)
 {
     usleep(2 * TICK_NS / 1000);
@@ -317,6 +347,7 @@ int main(int argc, char **argv)
         {"edit-poll", edits_poll_set},
         {"edit-select", edits_select_set},
         {"futex", mixes_futexes},
+        {"relock", locks_twice},
         {"late-block", blocks_too_late},
         {"clock-tick", ticks_on_a_clock},
         {"socket-tick", ticks_on_a_socket},
@@ -325,6 +356,7 @@ int main(int argc, char **argv)
         {"cut-write", is_interrupted_in_a_write},
         {"overrun", overruns},
         {"exec-timer", leaves_a_timer_to_exec},
+        {"mangled", calls_a_mangled_name},
         {"naps", naps},
         {"no-zombies", wants_no_zombies},
         {"first-exits", outlives_first_thread},
