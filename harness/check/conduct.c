@@ -121,7 +121,7 @@ void conduct_observe(struct judge *judge, const struct event *event)
         conduct->asleep = false;
         break;
     case EVENT_TURN:
-        /* A scenario shows its work by callbacks; a program only by finding something ready. */
+        /* A scenario shows its work by callbacks; a program by finding something new. */
         conduct->turns += event->values[0];
         conduct->empty_turns =
             event->values[1] || !judge->program ? conduct->empty_turns + event->values[0] : 0;

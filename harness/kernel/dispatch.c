@@ -154,11 +154,58 @@ static void mapping_call(struct run *run, struct thread *thread)
         run_give_up(run, "the subject maps one page at two addresses, which is not modelled");
 }
 
-static void dispatch(struct run *run, struct thread *thread)
+/* The calls that have no file of their own. */
+static void other_call(struct run *run, struct thread *thread)
 {
     static const struct rusage unused;
     const uint64_t *arguments = thread->call.arguments;
 
+    switch (thread->call.number) {
+    case SYS_clone3: /* libc does without these, as on an older kernel */
+    case SYS_rseq:
+    case SYS_pidfd_send_signal:
+        call_return(run, thread, -ENOSYS);
+        break;
+    case SYS_getpid:
+    case SYS_gettid:
+        call_return(run, thread,
+                    identity_of(run, thread->call.number == SYS_getpid ? thread->process->pid
+                                                                       : cpu_of(thread)->tid));
+        break;
+    case SYS_prctl:
+        /* A process that cannot be dumped cannot be read by its tracer. */
+        if ((int)arguments[0] == PR_SET_DUMPABLE)
+            call_return(run, thread, 0);
+        else
+            call_through(run, thread);
+        break;
+    case SYS_setsockopt:
+        run->has_socket_timeouts |=
+            (int)arguments[1] == SOL_SOCKET &&
+            ((int)arguments[2] == SO_RCVTIMEO || (int)arguments[2] == SO_SNDTIMEO);
+        call_through(run, thread);
+        break;
+    case SYS_sched_yield:
+        call_return(run, thread, 0);
+        sleep_note_turn(run, thread, 1, true);
+        run->yielding = true;
+        break;
+    case SYS_getrusage:
+        call_return(run, thread,
+                    call_write(run, thread, arguments[1], &unused, sizeof unused) ? 0 : -EFAULT);
+        break;
+    default:
+        if (streams_call(run, thread))
+            break;
+        if (call_flags(thread->call.number) & CALL_INSTANT)
+            call_through(run, thread);
+        else
+            sleep_really(run, thread);
+    }
+}
+
+static void dispatch(struct run *run, struct thread *thread)
+{
     switch (thread->call.number) {
     case SYS_futex:
         futex_call(run, thread);
@@ -205,6 +252,7 @@ static void dispatch(struct run *run, struct thread *thread)
     case SYS_exit:
     case SYS_exit_group:
     case SYS_set_tid_address:
+    case SYS_set_robust_list:
         process_call(run, thread);
         break;
     case SYS_mmap:
@@ -215,46 +263,8 @@ static void dispatch(struct run *run, struct thread *thread)
     case SYS_membarrier:
         mapping_call(run, thread);
         break;
-    case SYS_clone3: /* libc does without these, as on an older kernel */
-    case SYS_rseq:
-    case SYS_pidfd_send_signal:
-        call_return(run, thread, -ENOSYS);
-        break;
-    case SYS_getpid:
-    case SYS_gettid:
-        call_return(run, thread,
-                    identity_of(run, thread->call.number == SYS_getpid ? thread->process->pid
-                                                                       : cpu_of(thread)->tid));
-        break;
-    case SYS_prctl:
-        /* A process that cannot be dumped cannot be read by its tracer. */
-        if ((int)arguments[0] == PR_SET_DUMPABLE)
-            call_return(run, thread, 0);
-        else
-            call_through(run, thread);
-        break;
-    case SYS_setsockopt:
-        run->has_socket_timeouts |=
-            (int)arguments[1] == SOL_SOCKET &&
-            ((int)arguments[2] == SO_RCVTIMEO || (int)arguments[2] == SO_SNDTIMEO);
-        call_through(run, thread);
-        break;
-    case SYS_sched_yield:
-        call_return(run, thread, 0);
-        sleep_note_turn(run, thread, 1, true);
-        run->yielding = true;
-        break;
-    case SYS_getrusage:
-        call_return(run, thread,
-                    call_write(run, thread, arguments[1], &unused, sizeof unused) ? 0 : -EFAULT);
-        break;
     default:
-        if (streams_call(run, thread))
-            break;
-        if (call_flags(thread->call.number) & CALL_INSTANT)
-            call_through(run, thread);
-        else
-            sleep_really(run, thread);
+        other_call(run, thread);
     }
 }
 

@@ -72,11 +72,20 @@ void process_died(struct run *run, struct thread *thread, int status)
     run->over |= process->number == 0;
 }
 
+/* An empty list points to its own head. */
+static bool holds_robust_mutex(struct thread *thread)
+{
+    return thread->robust_list &&
+           memory_word(memory_of(thread), thread->robust_list) != thread->robust_list;
+}
+
 static void leave(struct run *run, struct thread *thread, struct call call)
 {
     bool alone = call.number == SYS_exit && thread->process->thread_count > 1;
     struct stop stop;
 
+    if (alone && holds_robust_mutex(thread))
+        run_give_up(run, "a thread exits holding a robust mutex, which is not modelled");
     if (alone)
         futex_wake_joiners(run, thread);
     else
@@ -252,7 +261,7 @@ static void execute(struct run *run, struct thread *thread)
     process->shuns_zombies = false;
     timers_after_exec(run, process);
     memset(process->noisy_files, 0, sizeof process->noisy_files);
-    thread->call_pc = thread->clear_tid = thread->jump = 0;
+    thread->call_pc = thread->clear_tid = thread->robust_list = thread->jump = 0;
     run->subject->too_far = false;
     run->epoch++;
     process_prepare_image(thread);
@@ -265,6 +274,10 @@ void process_call(struct run *run, struct thread *thread)
     switch (thread->call.number) {
     case SYS_set_tid_address:
         thread->clear_tid = thread->call.arguments[0];
+        call_through(run, thread);
+        break;
+    case SYS_set_robust_list:
+        thread->robust_list = thread->call.arguments[0];
         call_through(run, thread);
         break;
     case SYS_execve:

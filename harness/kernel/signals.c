@@ -1,5 +1,4 @@
-/* Sending and delivering signals. The real kernel queues them, applies the masks and builds frames.
- */
+/* Sending and delivering signals. The real kernel queues them, masks them and builds frames. */
 #include "kernel/kernel.h"
 
 #include <sys/syscall.h>
@@ -189,6 +188,8 @@ static void send_signal(struct run *run, struct thread *thread)
         kill_group(run, thread, target, signal_number);
     else if (!receiver) /* Nothing outside the run is ever signalled. */
         call_return(run, thread, target == PARENT_IDENTITY ? 0 : -ESRCH);
+    else if (receiver->process->thread_count == 0) /* Its pid may be a stranger's by now. */
+        call_return(run, thread, kill(cpu_of(receiver)->tid, 0) == 0 ? 0 : -ESRCH);
     else if (call_through(run, thread))
         note_sent(run, receiver->process, signal_number);
 }

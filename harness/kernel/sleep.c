@@ -101,13 +101,18 @@ static void complete(struct run *run, struct thread *thread, long result, bool s
 {
     long number = thread->call.number;
     bool waits = wait_of(number)->form != NO_TIMEOUT;
+    bool in_vain = result == 0 || result == -EAGAIN;
 
     run->epoch += !waits || number == SYS_rt_sigtimedwait; /* which takes a pending signal */
+    /* What a program finds ready again, having done nothing about it, is no work. */
+    in_vain |= run->program && thread->turn_epoch == run->epoch;
+    if (waits && result > 0)
+        thread->turn_epoch = run->epoch;
     report_remaining(run, thread);
     call_return(run, thread, streams_after_call(run, thread, result));
     note_reaping(run, thread);
     if (!slept && waits)
-        sleep_note_turn(run, thread, TURN_WEIGHT, result == 0 || result == -EAGAIN);
+        sleep_note_turn(run, thread, TURN_WEIGHT, in_vain);
     else if (!slept && (result == -EAGAIN || (number == SYS_wait4 && result == 0)))
         sleep_note_turn(run, thread, 1, true);
 }
@@ -233,6 +238,8 @@ static void attempt(struct run *run, struct thread *thread)
             if (!slept)
                 holdings_take(thread);
             fall_asleep(run, thread, THREAD_IN_KERNEL);
+            /* TCP looks for a signal before it looks whether the handshake is over. */
+            run->epoch += !slept && thread->call.number == SYS_connect;
         }
         return;
     }

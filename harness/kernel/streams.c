@@ -1,5 +1,4 @@
-/* What a program prints is kept by the harness, and what it draws at random is the same each time.
- */
+/* Files: the harness keeps what a program prints, and fixes what it draws at random. */
 #include "kernel/kernel.h"
 
 #include <string.h>
@@ -106,11 +105,42 @@ void streams_remove_socket(void *path)
     g_free(path);
 }
 
+/* The last part of the path that the thread's call opens, or NULL. */
+static char *opened_name(struct thread *thread)
+{
+    const struct call *call = &thread->call;
+    g_autofree char *path = NULL;
+
+    if (call->number != SYS_open && call->number != SYS_openat)
+        return NULL;
+    path = memory_string(memory_of(thread), call->arguments[call->number == SYS_openat]);
+    return g_path_get_basename(path);
+}
+
+/* Opening a FIFO waits for the other end, but two calls are never in the kernel together. */
+static bool meets_at_fifo(struct run *run, struct thread *thread)
+{
+    for (size_t i = 0; i < run->threads->len; i++) {
+        struct thread *other = thread_at(run, i);
+        g_autofree char *awaited = other->state == THREAD_IN_KERNEL ? opened_name(other) : NULL;
+        g_autofree char *name = awaited ? opened_name(thread) : NULL;
+
+        if (name && g_str_equal(name, awaited))
+            return true;
+    }
+    return false;
+}
+
 /* False if the call is not one of ours. */
 bool streams_call(struct run *run, struct thread *thread)
 {
     const struct call *call = &thread->call;
 
+    if (meets_at_fifo(run, thread)) {
+        run_give_up(run, "the subject opens a FIFO while it waits in open at the other end, which "
+                         "is not modelled");
+        return true;
+    }
     if (call->number == SYS_bind) {
         bind_socket(run, thread);
         return true;

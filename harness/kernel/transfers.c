@@ -4,10 +4,16 @@
  */
 #include "kernel/kernel.h"
 
+#include <linux/major.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/time.h>
+
+enum {
+    NO_DATA = -1
+};
 
 /* Arguments count from 1. */
 struct transfer {
@@ -24,7 +30,7 @@ static const struct transfer *transfer_of(long number)
         {SYS_sendto, SYS_sendto, 4, SO_SNDTIMEO},     {SYS_sendmsg, SYS_sendto, 3, SO_SNDTIMEO},
         {SYS_read, SYS_read, 0, SO_RCVTIMEO},         {SYS_readv, SYS_read, 0, SO_RCVTIMEO},
         {SYS_recvfrom, SYS_recvfrom, 4, SO_RCVTIMEO}, {SYS_recvmsg, SYS_recvfrom, 3, SO_RCVTIMEO},
-        {SYS_accept, SYS_accept, 0, SO_RCVTIMEO},     {SYS_accept4, SYS_accept4, 0, SO_RCVTIMEO},
+        {SYS_accept, NO_DATA, 0, SO_RCVTIMEO},        {SYS_accept4, NO_DATA, 0, SO_RCVTIMEO},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(transfers); i++)
@@ -91,12 +97,19 @@ static struct range remainder_of(struct thread *thread, const struct transfer *t
     return (struct range){0};
 }
 
-static bool is_stream(struct run *run, struct thread *thread)
+static struct stat status_of(const struct thread *thread)
 {
     g_autofree char *path = descriptor_path(thread, thread->call.arguments[0]);
     struct stat status = {0};
 
     stat(path, &status);
+    return status;
+}
+
+static bool is_stream(struct run *run, struct thread *thread)
+{
+    struct stat status = status_of(thread);
+
     return S_ISFIFO(status.st_mode) ||
            (S_ISSOCK(status.st_mode) && socket_option(run, thread, SO_TYPE).tv_sec == SOCK_STREAM);
 }
@@ -106,12 +119,16 @@ bool transfer_goes_on(struct run *run, struct thread *thread, long moved)
     const struct transfer *transfer = transfer_of(thread->call.number);
     uint64_t done = thread->sleep.transferred + moved;
 
-    if (!transfer || moved <= 0)
+    if (!transfer || transfer->plain == NO_DATA || moved <= 0 ||
+        remainder_of(thread, transfer, done).size == 0)
         return false;
-    if (transfer->timeout_option == SO_RCVTIMEO &&
+    /* /dev/zero and /dev/urandom look for a signal after each page. */
+    if (transfer->plain == SYS_read)
+        return moved == MEMORY_PAGE && major(status_of(thread).st_rdev) == MEM_MAJOR;
+    if (transfer->plain == SYS_recvfrom &&
         (flags_of(&thread->call, transfer) & (MSG_WAITALL | MSG_PEEK)) != MSG_WAITALL)
         return false;
-    return remainder_of(thread, transfer, done).size > 0 && is_stream(run, thread);
+    return is_stream(run, thread);
 }
 
 struct call transfer_rest(struct thread *thread)

@@ -61,17 +61,18 @@ struct thread {
     struct process *process;
     int number;
     enum thread_state state;
-    unsigned long held; /* when it was switched away from; 0 if it is not held */
-    int turns;          /* taken since it last slept or gave way */
+    unsigned long held;       /* when it was switched away from; 0 if it is not held */
+    int turns;                /* taken since it last slept or gave way */
+    unsigned long turn_epoch; /* when a poll last found something */
     bool reaped;
     bool may_fail; /* its calls are offered failures */
 
     struct call call; /* the one it is making, or made last */
     uint64_t call_pc;
     struct sleep sleep;
-    GByteArray *sets; /* of descriptors, as its poll or select read them */
-    uint64_t clear_tid;
-    pid_t offspring; /* the thread its call made, or -1 if that was an exec */
+    GByteArray *sets;                /* of descriptors, as its poll or select read them */
+    uint64_t clear_tid, robust_list; /* addresses that the kernel looks at when it exits */
+    pid_t offspring;                 /* the thread its call made, or -1 if that was an exec */
 
     uint64_t mask, pending;
     unsigned long pending_epoch;

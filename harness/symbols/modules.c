@@ -248,7 +248,7 @@ static int add_instances(Dwarf_Die *function, void *data)
     /* In C++ or Rust the symbol is mangled, and only the debug information has the plain name. */
     start = start_of(function);
     symbol = start ? dwfl_module_addrname(search->module, start + search->bias) : NULL;
-    if (symbol && !is_fragment(symbol))
+    if (symbol && !is_fragment(symbol) && !names_function(symbol, search->function))
         add_instance(function, data);
     return DWARF_CB_OK;
 }

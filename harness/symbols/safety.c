@@ -10,28 +10,32 @@ static const char posix_functions[] =
     " abort accept access aio_error aio_return aio_suspend alarm bind cfgetispeed cfgetospeed"
     " cfsetispeed cfsetospeed chdir chmod chown clock_gettime close connect creat dup dup2 execl"
     " execle execv execve Exit faccessat fchdir fchmod fchmodat fchown fchownat fcntl fdatasync"
-    " fexecve ffs fork Fork fstat fstatat fsync ftruncate futimens getegid geteuid getgid getgroups"
-    " getpeername getpgrp getpid getppid getsockname getsockopt getuid htonl htons kill link linkat"
-    " listen longjmp lseek lstat memccpy memchr memcmp memcpy memmove memset mkdir mkdirat mkfifo"
-    " mkfifoat mknod mknodat ntohl ntohs open openat pause pipe poll pselect pthread_kill"
-    " pthread_self pthread_sigmask raise read readlink readlinkat recv recvfrom recvmsg rename"
-    " renameat rmdir select sem_post send sendmsg sendto setgid setpgid setsid setsockopt setuid"
-    " shutdown sigaction sigaddset sigdelset sigemptyset sigfillset sigismember siglongjmp signal"
-    " sigpause sigpending sigprocmask sigqueue sigset sigsuspend sleep sockatmark socket socketpair"
-    " stat stpcpy stpncpy strcat strchr strcmp strcpy strcspn strlen strncat strncmp strncpy "
-    "strnlen"
-    " strpbrk strrchr strspn strstr strtok_r symlink symlinkat tcdrain tcflow tcflush tcgetattr"
-    " tcgetpgrp tcsendbreak tcsetattr tcsetpgrp time timer_getoverrun timer_gettime timer_settime"
-    " times umask uname unlink unlinkat utime utimensat utimes wait waitpid write ";
+    " fexecve ffs fork Fork fstat fstatat fsync ftruncate futimens getegid geteuid getgid"
+    " getgroups getpeername getpgrp getpid getppid getsockname getsockopt getuid htonl htons kill"
+    " link linkat listen longjmp lseek lstat memccpy memchr memcmp memcpy memmove memset mkdir"
+    " mkdirat mkfifo mkfifoat mknod mknodat ntohl ntohs open openat pause pipe poll pselect"
+    " pthread_kill pthread_self pthread_sigmask raise read readlink readlinkat recv recvfrom"
+    " recvmsg rename renameat rmdir select sem_post send sendmsg sendto setgid setpgid setsid"
+    " setsockopt setuid shutdown sigaction sigaddset sigdelset sigemptyset sigfillset sigismember"
+    " siglongjmp signal sigpause sigpending sigprocmask sigqueue sigset sigsuspend sleep"
+    " sockatmark socket socketpair stat stpcpy stpncpy strcat strchr strcmp strcpy strcspn strlen"
+    " strncat strncmp strncpy strnlen strpbrk strrchr strspn strstr strtok_r symlink symlinkat"
+    " tcdrain tcflow tcflush tcgetattr tcgetpgrp tcsendbreak tcsetattr tcsetpgrp time"
+    " timer_getoverrun timer_gettime timer_settime times umask uname unlink unlinkat utime"
+    " utimensat utimes wait waitpid write ";
 
 /* Bare system calls and stateless helpers, which POSIX does not speak of. */
 static const char linux_functions[] =
-    " accept4 clock_nanosleep dup3 epoll_ctl epoll_pwait epoll_wait errno_location eventfd_read"
-    " eventfd_write getitimer getpgid getrlimit getrusage gettid gettimeofday ioctl killpg"
-    " libc_current_sigrtmax libc_current_sigrtmin madvise mmap mprotect munmap nanosleep pipe2"
-    " ppoll prctl pread pthread_equal pthread_getspecific pthread_sigqueue pwrite quick_exit readv"
-    " sched_yield setitimer sigaltstack sigsetjmp stack_chk_fail syscall sysv_signal tgkill"
-    " timerfd_settime tls_get_addr usleep wait3 wait4 waitid writev fdelt assert_fail ";
+    " accept4 assert_fail clock_getres clock_nanosleep ctype_b_loc ctype_tolower_loc"
+    " ctype_toupper_loc dup3 epoll_create1 epoll_ctl epoll_pwait epoll_pwait2 epoll_wait"
+    " errno_location eventfd eventfd_read eventfd_write fdelt flock getitimer getpgid getpriority"
+    " getrandom getrlimit getrusage getsid gettid gettimeofday ioctl killpg libc_current_sigrtmax"
+    " libc_current_sigrtmin madvise mmap mprotect munmap nanosleep pidfd_open pidfd_send_signal"
+    " pipe2 ppoll prctl pread preadv pthread_equal pthread_getspecific pthread_sigqueue pwrite"
+    " pwritev quick_exit readv recvmmsg sched_getcpu sched_yield sendmmsg setitimer setpriority"
+    " setrlimit sigaltstack signalfd sigsetjmp sigtimedwait sigwait sigwaitinfo stack_chk_fail"
+    " sync syncfs syscall sysv_signal tgkill timerfd_gettime timerfd_settime tls_get_addr usleep"
+    " wait3 wait4 waitid writev ";
 
 /* `__read_chk` and `open64` are as safe as `read` and `open`. */
 static char *plain_name(const char *symbol)

@@ -1,6 +1,8 @@
 /* The models of system calls keep to the small print of the man pages. */
 #include "tests/support/programs.h"
 
+#include <unistd.h>
+
 #define EXITS "--signal=USR1", "--expect-exit=0"
 #define HANDLED_SOON HANDLED, "--allow-delay=200ms"
 
@@ -34,13 +36,25 @@ static const struct corner promises[] = {
     {"overrun", {HANDLED}},
     {"exec-timer", {HANDLED}},
     {"no-zombies", {"--expect-reaped"}},
+    {"zeros", {HANDLED}},
+    {"connect", {HANDLED}},
+    {"bare-call", {HANDLED}},
     {"mangled", {"--signal=USR1", "--expect-call=rotate_logs"}},
     {"first-exits", {"--signal=USR1", "--expect-call=write"}},
 };
 
 START_TEST(a_program_may_rely_on_what_the_kernel_promises)
 {
-    assert_verdict(exec_corner(&promises[_i], "ok"), NULL);
+    assert_verdict(exec_words(promises[_i].options, WORDS(program("promises"), promises[_i].story)),
+                   NULL);
+}
+END_TEST
+
+START_TEST(a_promise_that_is_not_modelled_is_named)
+{
+    ck_assert_int_eq(chdir(scratch(".")), 0);
+    assert_undecided(exec(HANDLED, "--", program("promises"), "fifo"), 3, "FIFO");
+    assert_undecided(exec(HANDLED, "--", program("promises"), "robust"), 3, "robust mutex");
 }
 END_TEST
 
@@ -49,6 +63,7 @@ static const struct {
     const char *kind;
 } findings[] = {
     {{"late-block", {HANDLED}}, "crash"},
+    {{"undrained", {HANDLED}}, "busy-loop"},
     {{"relock", {EXITS}}, "deadlock"},
 };
 
@@ -65,5 +80,6 @@ void add_tests(TCase *tests)
                         G_N_ELEMENTS(sleepers));
     tcase_add_loop_test(tests, a_program_may_rely_on_what_the_kernel_promises, 0,
                         G_N_ELEMENTS(promises));
+    tcase_add_test(tests, a_promise_that_is_not_modelled_is_named);
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(findings));
 }

@@ -1,52 +1,8 @@
-/*
- * Programs that rest on the small print of the man pages. Each faulty one really hangs or dies,
- * and each correct one really works.
- */
-#include "program.h"
+/* Pairs of programs that only the small print of the man pages tells apart. */
+#include "corners.h"
 
 #include <linux/futex.h>
-#include <pthread.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/wait.h>
-#include <time.h>
-
-enum {
-    TICK_NS = 100000000,
-    PIPEFULS = 3 << 16
-};
-
-static int ends[2], wake[2];
-static sigset_t awaited;
-static volatile sig_atomic_t caught;
-
-static void note_signal(int signal_number)
-{
-    caught = signal_number;
-}
-
-static void start(void *(*work)(void *))
-{
-    pthread_t thread;
-
-    must(pthread_create(&thread, NULL, work, NULL) == 0);
-}
-
-static void *idle(void *unused)
-{
-    for (;;)
-        pause();
-    return unused;
-}
-
-static void serve(void)
-{
-    awaited = block(SIGUSR1);
-    for (;;)
-        if (sigwaitinfo(&awaited, NULL) > 0)
-            say("handled\n");
-}
+#include <sys/signalfd.h>
 
 /* In the next stories the first thread takes the signal, and must get a second out of a call. */
 static void rouse_on_signal(void *(*sleeper)(void *), void (*rouse)(void))
@@ -208,135 +164,24 @@ static void ticks_on_a_socket(void)
     }
 }
 
-/* The rest have no faulty twin. They exit if the kernel seems to break its word. */
-static void transfers_in_full(void)
-{
-    static char bytes[PIPEFULS];
-    static char copy[2 * PIPEFULS];
-    struct iovec parts[] = {{bytes, 1}, {bytes + 1, PIPEFULS - 2}, {bytes + PIPEFULS - 1, 1}};
-
-    for (size_t i = 0; i < PIPEFULS; i += 1000)
-        bytes[i] = (char)(i / 1000);
-    must(pipe(wake) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
-    if (fork() == 0) {
-        for (ssize_t size = 0; (size = read(wake[0], copy, PIPEFULS)) > 0;)
-            must(send(ends[1], copy, size, 0) == size);
-    } else if (fork() == 0) {
-        must(write(wake[1], bytes, PIPEFULS) == PIPEFULS && writev(wake[1], parts, 3) == PIPEFULS);
-        _exit(0);
-    }
-    must(recv(ends[0], copy, sizeof copy, MSG_WAITALL) == sizeof copy);
-    must(memcmp(copy, bytes, PIPEFULS) == 0 && memcmp(copy + PIPEFULS, bytes, PIPEFULS) == 0);
-    serve();
-}
-
-static void *close_both_ends(void *unused)
-{
-    usleep(1000);
-    must(close(ends[0]) == 0 && fcntl(ends[0], F_GETFD) < 0 && close(ends[1]) == 0);
-    return unused;
-}
-
-static void wakes_on_a_closed_file(void)
-{
-    struct pollfd entry = {.events = POLLIN};
-    char byte = 0;
-
-    must(pipe(ends) == 0);
-    start(close_both_ends);
-    must(read(ends[0], &byte, 1) == 0 && fcntl(ends[0], F_GETFD) < 0);
-    usleep(1000);
-    must(pipe(ends) == 0);
-    entry.fd = ends[0];
-    start(close_both_ends);
-    must(poll(&entry, 1, -1) == 1 && entry.revents == POLLNVAL);
-    usleep(1000);
-    serve();
-}
-
-static void is_interrupted_in_a_write(void)
-{
-    static char bytes[PIPEFULS];
-
-    must(pipe(ends) == 0 && pipe2(wake, O_NONBLOCK) == 0);
-    must(write(wake[1], bytes, PIPEFULS) == fcntl(wake[1], F_GETPIPE_SZ));
-    handle(SIGALRM, note_signal, SA_RESTART);
-    alarm(1);
-    must(write(ends[1], bytes, PIPEFULS) == fcntl(ends[1], F_GETPIPE_SZ) && caught);
-    serve();
-}
-
-static void overruns(void)
-{
-    struct sigevent notice = {.sigev_signo = SIGRTMIN};
-    sigset_t set = block(SIGRTMIN);
-    timer_t timers[2];
-    siginfo_t info;
-
-    for (int i = 0; i < 2; i++) {
-        must(timer_create(CLOCK_MONOTONIC, &notice, &timers[i]) == 0);
-        timer_settime(timers[i], 0, &(struct itimerspec){{0, TICK_NS}, {0, TICK_NS}}, NULL);
-    }
-    usleep(TICK_NS / 1000 * 7 / 2);
-    for (int i = 0; i < 2; i++)
-        must(sigwaitinfo(&set, &info) > 0 && info.si_overrun == 2 &&
-             timer_getoverrun(timers[i]) == 2);
-    must(sigtimedwait(&set, NULL, &(struct timespec){0}) < 0);
-    must(timer_delete(timers[0]) == 0 && timer_delete(timers[1]) == 0);
-    serve();
-}
-
-static void leaves_a_timer_to_exec(void)
-{
-    timer_t timer;
-
-    must(timer_create(CLOCK_MONOTONIC, NULL, &timer) == 0);
-    must(timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, TICK_NS}}, NULL) == 0);
-    execl("/proc/self/exe", "corners", "naps", NULL);
-}
-
-/* Its symbol is what a C++ compiler would make of the name. */
-void rotate_logs(void) __asm__("_Z11rotate_logsv");
-
-__attribute__((noinline)) void rotate_logs(void)
-{
-    say("rotated\n");
-}
-
-static void calls_a_mangled_name(void)
+/* The fault loses no signal, but never sleeps again after the first. */
+static void leaves_a_pipe_full(void)
 {
     awaited = block(SIGUSR1);
-    while (sigwaitinfo(&awaited, NULL) > 0)
-        rotate_logs();
-}
+    ends[0] = signalfd(-1, &awaited, SFD_NONBLOCK);
+    must(pipe2(wake, O_NONBLOCK) == 0);
+    for (;;) {
+        struct pollfd both[] = {{ends[0], POLLIN, 0}, {wake[0], POLLIN, 0}};
+        struct signalfd_siginfo info;
 
-static void naps(void)
-{
-    usleep(2 * TICK_NS / 1000);
-    serve();
-}
-
-static void wants_no_zombies(void)
-{
-    const struct sigaction action = {.sa_flags = SA_NOCLDWAIT};
-
-    must(sigaction(SIGCHLD, &action, NULL) == 0);
-    if (fork() == 0)
-        idle(NULL);
-    idle(NULL);
-}
-
-static void *serve_alone(void *unused)
-{
-    serve();
-    return unused;
-}
-
-static void outlives_first_thread(void)
-{
-    block(SIGUSR1);
-    start(serve_alone);
-    syscall(SYS_exit, 0);
+        poll(both, 2, -1);
+        if (both[1].revents && !FAULTY)
+            drain(wake[0]);
+        if (both[0].revents && read(ends[0], &info, sizeof info) > 0) {
+            say("handled\n");
+            poke(wake[1]);
+        }
+    }
 }
 
 int main(int argc, char **argv)
@@ -351,15 +196,7 @@ int main(int argc, char **argv)
         {"late-block", blocks_too_late},
         {"clock-tick", ticks_on_a_clock},
         {"socket-tick", ticks_on_a_socket},
-        {"transfer", transfers_in_full},
-        {"close-both", wakes_on_a_closed_file},
-        {"cut-write", is_interrupted_in_a_write},
-        {"overrun", overruns},
-        {"exec-timer", leaves_a_timer_to_exec},
-        {"mangled", calls_a_mangled_name},
-        {"naps", naps},
-        {"no-zombies", wants_no_zombies},
-        {"first-exits", outlives_first_thread},
+        {"undrained", leaves_a_pipe_full},
         {0},
     };
 

@@ -142,7 +142,8 @@ static void is_kept_awake(void)
     block(SIGUSR1);
     take_charge();
     for (;;) {
-        ppoll(&ready, 1, NULL, &none);
+        if (ppoll(&ready, 1, NULL, &none) > 0)
+            must(read(ready.fd, &(char){0}, 1) == 1);
         if (!FAULTY)
             ppoll(NULL, 0, &(struct timespec){0}, &none);
         if (caught)
