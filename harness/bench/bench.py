@@ -51,7 +51,7 @@ def search(*arguments: str, rounds: int = 5) -> Search:
 
 def output_of(*command: object) -> str:
     return subprocess.run([str(word) for word in command], check=True, text=True,
-                          capture_output=True, stdin=subprocess.DEVNULL).stdout
+                          capture_output=True, stdin=subprocess.DEVNULL, timeout=60).stdout
 
 
 def gdb_rate(*program: Path) -> float:

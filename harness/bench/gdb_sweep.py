@@ -54,11 +54,10 @@ def main() -> None:
                     "environment LD_BIND_NOW=1", "suppress-cli-notifications on"):
         run(f"set {setting}")
     run("handle SIGUSR1 nostop noprint pass")
-    run("tbreak main")
-    run("run")
     for wait in WAITS:
-        run(f"break *{wait}")
-    points = count_points()
+        run(f"break -qualified {wait}")
+    # A clock read is tried again if a tick falls inside it, so a count can be too high.
+    points = min(count_points() for _ in range(7))
     began = time.perf_counter()
     for index in range(SAMPLE):
         try_point(1 + points * (2 * index + 1) // (2 * SAMPLE))
