@@ -56,6 +56,10 @@ static int play(const char *loop_path, const char *scenario_path)
     }
     choose_signals();
 
+    /* Setting up the heap here spares each run its system calls and page faults. */
+    void *volatile first_block = malloc(1);
+    free(first_block);
+
     mark(MARK_BEGIN, scenario->depth, 0, 0);
     first_process = this_process = getpid();
     scenario->play();

@@ -159,6 +159,6 @@ uint64_t cpu_fingerprint(const struct cpu *cpu)
     if (cpu->vectors_loaded)
         memcpy(values + CPU_UNWIND_REGISTERS, cpu->vectors, LEGACY_AREA);
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        hash = scramble(hash ^ values[i]);
+        hash += values[i] ? scramble(values[i] ^ scramble(i)) : 0;
     return hash;
 }
