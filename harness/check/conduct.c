@@ -59,6 +59,16 @@ static void judge_handler(struct judge *judge, const struct conduct *conduct,
                 errno_name(event->values[0]), errno_name(event->values[1]));
 }
 
+/* Whether the thread plays a scenario that has neither ended nor said that it may now sleep. */
+static bool has_more_to_do(const struct judge *judge, int thread)
+{
+    const struct conduct *conduct = conduct_of(judge, thread);
+    const struct account *account = account_of(judge, conduct->process);
+
+    return !judge->program && !conduct->idle && !account->may_exit &&
+           thread == account->first_thread && (thread == 0 || account->marked);
+}
+
 static void judge_rest(struct judge *judge, int thread, const struct event *event)
 {
     const struct conduct *conduct = conduct_of(judge, thread);
@@ -81,10 +91,7 @@ static void judge_rest(struct judge *judge, int thread, const struct event *even
     } else if (blocked && conduct->on_lock &&
                (debt || (event->type == EVENT_END && conduct->idle))) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "waits for a lock that nobody will release");
-    } else if (event->type == EVENT_END && !judge->program && conduct->asleep && !conduct->idle &&
-               thread == account_of(judge, conduct->process)->first_thread &&
-               !account_of(judge, conduct->process)->may_exit &&
-               (thread == 0 || account_of(judge, conduct->process)->marked)) {
+    } else if (event->type == EVENT_END && conduct->asleep && has_more_to_do(judge, thread)) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "sleeps for ever in a call that should return");
     }
 }

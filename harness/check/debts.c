@@ -165,21 +165,26 @@ static void sleep_on(struct judge *judge, struct account *account, struct watche
             owed);
 }
 
-void debts_observe(struct judge *judge, const struct event *event)
+/* Drops the debts of processes that are gone or, at the end, of all. */
+static void close_books(struct judge *judge, const struct event *event)
 {
-    struct cursor cursor = {0};
-
-    for (size_t process = 0;
-         process < judge->accounts->len && (event->type == EVENT_END || event->type == EVENT_EXIT);
-         process++) {
+    for (size_t process = 0; process < judge->accounts->len; process++) {
         struct account *account = account_of(judge, (int)process);
 
-        for (size_t i = 0;
-             i < account->watcher_count && (account->gone || event->type == EVENT_END); i++)
-            debt_drop(judge, &account->watchers[i], event);
+        if (account->gone || event->type == EVENT_END)
+            for (size_t i = 0; i < account->watcher_count; i++)
+                debt_drop(judge, &account->watchers[i], event);
     }
-    if (event->type != EVENT_TURN && event->type != EVENT_REST &&
-        (event->type != EVENT_MARK || event->mark != MARK_ENTER))
+}
+
+void debts_observe(struct judge *judge, const struct event *event)
+{
+    bool is_callback = event->type == EVENT_MARK && event->mark == MARK_ENTER;
+    struct cursor cursor = {0};
+
+    if (event->type == EVENT_END || event->type == EVENT_EXIT)
+        close_books(judge, event);
+    if (event->type != EVENT_TURN && event->type != EVENT_REST && !is_callback)
         return;
     for (struct watcher *watcher = NULL; (watcher = next_debt(judge, &cursor));) {
         if (watcher->debt.due > event->time)

@@ -22,7 +22,7 @@ enum event_type {
     EVENT_SYSCALL,     /* values[0] starts; `text` holds its strings, if they are of interest */
     EVENT_ASLEEP,      /* until values[0]; values[1]: on a lock */
     EVENT_AWAKE,       /* its call has returned */
-    EVENT_TURN,        /* a poll did not sleep; values[0]: its weight; values[1]: found nothing */
+    EVENT_TURN,        /* a poll did not sleep; values[0]: its weight; values[1]: it was in vain */
     EVENT_SPIN,        /* it is back in a state it was in before, with no call in between */
     EVENT_INPUT,       /* the program is given its line */
     EVENT_OUTPUT,      /* `size` bytes of `text` */

@@ -97,9 +97,10 @@ static void judge_exit(struct judge *judge, const struct event *event)
     else if (!proper)
         violate(judge, KIND_CRASH, event->thread, NULL, "exits with status %d",
                 WEXITSTATUS(status));
-    for (size_t i = 0;
-         i < program->expectation_count && proper && (!judge->quits || judge->verdict.overdue);
-         i++) {
+    /* One that quits of its own accord owes nothing, unless it slept on the debt first. */
+    if (!proper || (judge->quits && !judge->verdict.overdue))
+        return;
+    for (size_t i = 0; i < program->expectation_count; i++) {
         if (watcher_of(account, (int64_t)i)->debt.open)
             violate(judge, KIND_LOST_WAKEUP, event->thread, NULL,
                     "exits while it still owes its reaction (%s)", program->expectations[i].label);

@@ -36,8 +36,8 @@ struct account {
     int first_thread, parent;
     int64_t pid;
     bool may_exit, gone;
-    bool marked;   /* a child that never is belongs to the loop, not to the scenario */
-    long sent[65]; /* by signal */
+    bool marked; /* a child that never is belongs to the loop, not to the scenario */
+    long sent[NSIG];
     size_t watcher_count;
     struct watcher watchers[MARK_WATCHERS];
 };

@@ -61,8 +61,7 @@ bool call_buffers(struct thread *thread, const struct call *call, struct buffers
 bool call_is_private(struct thread *thread);
 bool call_reaches_outside(struct thread *thread);
 
-/* failures.c: the errors, ending with 0, that the call could give without anything else changing.
- */
+/* failures.c: the errors, ending with 0, that the call could give at any time. */
 const int *call_failures(struct thread *thread);
 
 /* text.c */
@@ -163,6 +162,7 @@ void identity_after_call(const struct run *run, struct thread *thread, struct ca
 void identity_disguise_info(const struct run *run, struct thread *thread, uint64_t address);
 
 /* streams.c */
+/* False if the call is not one of its own. */
 bool streams_call(struct run *run, struct thread *thread);
 long streams_after_call(struct run *run, struct thread *thread, long result);
 void streams_remove_socket(void *path);

@@ -131,7 +131,6 @@ static bool meets_at_fifo(struct run *run, struct thread *thread)
     return false;
 }
 
-/* False if the call is not one of ours. */
 bool streams_call(struct run *run, struct thread *thread)
 {
     const struct call *call = &thread->call;

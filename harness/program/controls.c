@@ -1,5 +1,4 @@
-/* The runs that come before any search of a program, to see that its expectations mean something.
- */
+/* The runs before any search of a program, which show that its expectations mean something. */
 #include "program/controls.h"
 #include "run/run.h"
 

@@ -52,8 +52,7 @@ struct program {
     char *refusal; /* why no search of it would mean anything */
     char *problem; /* why no run of it proves anything */
     bool has_timeout;
-    /* The status, as a shell gives it, with which a calm reaction exits: by signal, or 0 for input.
-     */
+    /* The status, as a shell gives it, with which a calm reaction exits. Input is "signal" 0. */
     int endings[NSIG];
     GHashTable *statistics;      /* what it read from /proc, to be read the same in every run */
     bool touches_world;          /* two runs at once could disturb each other */

@@ -55,8 +55,7 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
 }
 
-/* Once a reaction is overdue the run has failed, and the ticks that follow are not worth a sweep.
- */
+/* Once a reaction is overdue the run has failed, and what follows is not worth a sweep. */
 static bool is_swept(struct run *run)
 {
     return run->sweeping && !judge_verdict(run->result.judge)->overdue &&
@@ -129,7 +128,6 @@ bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor
 
 void points_record(struct run *run, uint64_t pc, const struct effect *effect, unsigned flags)
 {
-
     struct point point = {
         .pc = pc,
         .flags = flags | (effect->flags & EFFECT_FENCE ? POINT_FENCE : 0),

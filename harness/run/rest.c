@@ -77,7 +77,7 @@ static bool do_errand(struct run *run)
     return !run->over && (errand->kind == ERRAND_SIGNAL || errand->kind == ERRAND_CHILD_EXITS);
 }
 
-static int64_t next_timeout(const struct run *run, bool *napping)
+static int64_t next_timeout(const struct run *run)
 {
     int64_t next = timers_next(run);
 
@@ -87,9 +87,21 @@ static int64_t next_timeout(const struct run *run, bool *napping)
         if (thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
             thread->state == THREAD_ON_FUTEX)
             next = MIN(next, thread->sleep.deadline);
-        *napping |= thread->state == THREAD_ON_TIMER && (!run->program || thread->handler_count);
     }
     return next;
+}
+
+/* How many timeouts may pass with nothing owed before the run is over. */
+static int idle_allowance(const struct run *run, bool starting)
+{
+    /* A nap in a scenario or in a handler is on the way to something else. */
+    for (size_t i = 0; i < run->threads->len; i++)
+        if (thread_at(run, i)->state == THREAD_ON_TIMER &&
+            (!run->program || thread_at(run, i)->handler_count))
+            return STARTUP_TIMEOUTS;
+    if (starting)
+        return STARTUP_TIMEOUTS;
+    return run->calls - run->subject->ready_call < IDLE_CALLS ? run->plan->idle_timeouts : 0;
 }
 
 static bool try_timed_event(struct run *run)
@@ -121,9 +133,9 @@ void rest(struct run *run)
     struct judge *judge = run->result.judge;
     bool starting = run->program && !startup_is_done(run);
     struct errand *errand = starting ? NULL : g_queue_peek_head(&run->errands);
-    bool napping = false;
-    int64_t timeout = next_timeout(run, &napping);
-    int64_t next = MIN(timeout, judge_next_deadline(judge, run->now));
+    int64_t timeout = next_timeout(run);
+    int64_t next_debt = judge_next_deadline(judge, run->now);
+    int64_t next = MIN(timeout, next_debt);
 
     if (try_timed_event(run))
         return;
@@ -133,7 +145,7 @@ void rest(struct run *run)
     for (size_t i = 0; i < run->threads->len && run->timeline && judge_verdict(judge)->overdue; i++)
         if (!thread_at(run, i)->slept && thread_at(run, i)->state != THREAD_GONE)
             thread_at(run, i)->slept = run_stack(run, thread_at(run, i));
-    if (judge_is_owed(judge, run->now)) {
+    if (judge_is_owed(judge, run->now) || (next_debt != NEVER && !errand)) {
         pass_time(run, next);
     } else if (errand) {
         errand->due = MIN(errand->due, errand->kind == ERRAND_TIMEOUT && timeout != NEVER
@@ -143,14 +155,9 @@ void rest(struct run *run)
         /* A second event may come before the sleeper has woken for the first. */
         if (errand->due <= run->now && do_errand(run))
             try_timed_event(run);
-    } else if (next != NEVER &&
-               (judge_next_deadline(judge, run->now) != NEVER ||
-                run->idle_timeouts < (starting || napping ? STARTUP_TIMEOUTS
-                                      : run->calls - run->subject->ready_call < IDLE_CALLS
-                                          ? run->plan->idle_timeouts
-                                          : 0))) {
-        run->idle_timeouts += judge_next_deadline(judge, run->now) == NEVER;
-        pass_time(run, next);
+    } else if (timeout != NEVER && run->idle_timeouts < idle_allowance(run, starting)) {
+        run->idle_timeouts++;
+        pass_time(run, timeout);
     } else {
         run->result.has_timeout = timeout != NEVER;
         run_emit(run, run->current, (struct event){.type = EVENT_END});

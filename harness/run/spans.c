@@ -26,8 +26,7 @@ void spans_resume(struct run *run, struct thread *thread)
     }
 }
 
-/* After a jump out of a handler the interrupted code never goes on, so each of its stores counts.
- */
+/* After a jump out of a handler the interrupted code never goes on, so all its stores count. */
 void spans_abandon(struct run *run, struct thread *thread)
 {
     for (int i = 0; i < run->fired; i++) {

@@ -64,8 +64,8 @@ struct thread {
     unsigned long held;       /* when it was switched away from; 0 if it is not held */
     int turns;                /* taken since it last slept or gave way */
     unsigned long turn_epoch; /* when a poll last found something */
-    bool reaped;
-    bool may_fail; /* its calls are offered failures */
+    bool reaped;              /* by the harness */
+    bool may_fail;            /* its calls are offered failures */
 
     struct call call; /* the one it is making, or made last */
     uint64_t call_pc;
@@ -162,8 +162,8 @@ struct run {
     struct thread *current;
     struct thread *next; /* chosen by an event */
     bool yielding;
-    int yields; /* since a thread was last held or released */
-    unsigned long order;
+    int yields;               /* since a thread was last held or released */
+    unsigned long order;      /* ranks futex waiters and held threads by arrival */
     unsigned long epoch;      /* counts what could end a sleep */
     unsigned long sent_epoch; /* when a signal was last sent */
     bool expects_signals;     /* a call may have asked the kernel for some, such as SIGIO */
@@ -179,7 +179,8 @@ struct run {
     size_t output_size;
     GPtrArray *sockets; /* paths that it has bound */
 
-    bool sweeping, counting;
+    bool sweeping;    /* timed events may land here */
+    bool counting;    /* stretches are numbered, from when the sweep first opens */
     uint32_t stretch; /* the number of the next one */
     int fired;        /* timed events */
     struct span spans[DEPTH_LIMIT];

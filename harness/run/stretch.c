@@ -168,7 +168,7 @@ static enum ending step_on(struct run *run, struct thread *thread, struct cursor
     struct effect effect;
     enum ending ending = GOES_ON;
 
-    memory_of(thread);
+    memory_of(thread); /* aims the cache at this thread, once and not at every step */
     if (run->plan->describe)
         symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
     for (size_t steps = 1; ending == GOES_ON && !run->over; steps++) {

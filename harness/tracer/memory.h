@@ -65,8 +65,7 @@ void memory_remapped(struct memory *memory);
 /* The mapping that holds an address; all zero if there is none. */
 struct mapping memory_mapping(struct memory *memory, uint64_t address);
 
-/* Whether a store can show at a second address, which neither the cache nor a footprint would see.
- */
+/* Whether a store can show at a second address, unseen by the cache and by footprints. */
 bool memory_has_aliases(struct memory *memory);
 
 #endif
