@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 
 enum {
-    SELECT_SETS = 3, /* to read, to write, and exceptions */
+    SIGNAL_SET = 3, /* follows those to read, to write, and for exceptions */
     WORD_BITS = 64
 };
 
@@ -25,10 +25,14 @@ static bool is_select(const struct call *call)
 }
 
 /* The call's set number `index`, which is empty if there is no such set. */
-static struct range set_of(const struct call *call, size_t index)
+static struct range set_of(const struct thread *thread, size_t index)
 {
+    const struct call *call = &thread->call;
     const uint64_t *arguments = call->arguments;
 
+    if (index == SIGNAL_SET)
+        return (struct range){thread->sleep.signal_set,
+                              thread->sleep.signal_set ? sizeof(uint64_t) : 0};
     if (is_poll(call) && index == 0)
         return (struct range){arguments[0], (uint32_t)arguments[1] * sizeof(struct pollfd)};
     if (is_select(call) && arguments[1 + index]) {
@@ -41,39 +45,41 @@ static struct range set_of(const struct call *call, size_t index)
 
 void holdings_take(struct thread *thread)
 {
-    GByteArray *sets = g_byte_array_set_size(thread->sets, 0);
+    for (size_t i = 0; i <= SIGNAL_SET && thread->process->thread_count > 1; i++) {
+        struct range set = set_of(thread, i);
+        size_t start = thread->sets->len;
 
-    for (size_t i = 0; i < SELECT_SETS && thread->process->thread_count > 1; i++) {
-        struct range set = set_of(&thread->call, i);
-        size_t start = sets->len;
-
-        g_byte_array_set_size(sets, start + set.size);
+        g_byte_array_set_size(thread->sets, start + set.size);
         if (set.size > 0)
-            memory_read(memory_of(thread), set.address, sets->data + start, set.size);
+            memory_read(memory_of(thread), set.address, thread->sets->data + start, set.size);
+    }
+}
+
+/* Swaps the first `asked` bytes of each word. */
+static void exchange(struct memory *memory, struct range set, uint8_t *kept, size_t asked)
+{
+    for (size_t at = 0; at < set.size; at += sizeof(uint64_t)) {
+        uint64_t now = memory_word(memory, set.address + at);
+
+        if (memcmp(&now, kept + at, asked) != 0) {
+            memory_write(memory, set.address + at, kept + at, asked);
+            memcpy(kept + at, &now, asked);
+        }
     }
 }
 
 void holdings_exchange(struct thread *thread, bool answered)
 {
-    bool polls = is_poll(&thread->call);
-    size_t step = polls ? sizeof(struct pollfd) : sizeof(uint64_t);
-    size_t asked = polls ? offsetof(struct pollfd, revents) : step;
     uint8_t *kept = thread->sets->data;
 
-    /* select() answers in the sets themselves. */
-    if (thread->sets->len == 0 || (answered && !polls))
-        return;
-    for (size_t i = 0; i < SELECT_SETS; i++) {
-        struct range set = set_of(&thread->call, i);
+    for (size_t i = 0; i <= SIGNAL_SET && thread->sets->len > 0; i++) {
+        struct range set = set_of(thread, i);
 
-        for (uint64_t at = set.address; at < set.address + set.size; at += step, kept += step) {
-            uint64_t now = memory_word(memory_of(thread), at);
-
-            if (memcmp(&now, kept, asked) != 0) {
-                memory_write(memory_of(thread), at, kept, asked);
-                memcpy(kept, &now, asked);
-            }
-        }
+        if (i != SIGNAL_SET && is_poll(&thread->call))
+            exchange(memory_of(thread), set, kept, offsetof(struct pollfd, revents));
+        else if (i == SIGNAL_SET || !answered) /* select() answers in the sets themselves */
+            exchange(memory_of(thread), set, kept, sizeof(uint64_t));
+        kept += set.size;
     }
 }
 
@@ -114,22 +120,22 @@ static bool names_first(const struct call *call, int descriptor)
 
 static bool sleeps_on(const struct thread *thread, int descriptor)
 {
-    const struct call *call = &thread->call;
-    const GByteArray *sets = thread->sets;
+    const uint8_t *kept = thread->sets->data;
 
     if (thread->state != THREAD_IN_KERNEL || descriptor < 0)
         return false;
-    for (size_t at = 0; is_poll(call) && at < sets->len; at += sizeof(struct pollfd))
-        if (memcmp(sets->data + at, &descriptor, sizeof descriptor) == 0)
-            return true;
-    if (is_select(call) && descriptor < MIN((int)call->arguments[0], FD_SETSIZE)) {
-        size_t size = set_of(call, 0).size | set_of(call, 1).size | set_of(call, 2).size;
+    for (size_t i = 0; i < SIGNAL_SET && thread->sets->len > 0; i++) {
+        size_t size = set_of(thread, i).size;
+        size_t byte = descriptor / CHAR_BIT;
 
-        for (size_t at = descriptor / CHAR_BIT; at < sets->len; at += size)
-            if (sets->data[at] >> descriptor % CHAR_BIT & 1)
+        if (is_select(&thread->call) && byte < size && (kept[byte] >> descriptor % CHAR_BIT & 1))
+            return true;
+        for (size_t at = 0; is_poll(&thread->call) && at < size; at += sizeof(struct pollfd))
+            if (memcmp(kept + at, &descriptor, sizeof descriptor) == 0)
                 return true;
+        kept += size;
     }
-    return names_first(call, descriptor);
+    return names_first(&thread->call, descriptor);
 }
 
 static bool is_held(const struct run *run, const struct process *process, int descriptor)

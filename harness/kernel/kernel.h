@@ -82,7 +82,7 @@ void sleep_note_turn(struct run *run, struct thread *thread, int weight, bool em
 
 /* holdings.c */
 
-/* Keeps the sets of a poll or select that has just gone to sleep. */
+/* Keeps the sets of descriptors and signals of a call that has just gone to sleep. */
 void holdings_take(struct thread *thread);
 /* Swaps them with what is now in their place: before the call is made again, and after. */
 void holdings_exchange(struct thread *thread, bool answered);

@@ -191,6 +191,9 @@ static bool probe(struct run *run, struct thread *thread, long *result)
         if (!call_really(run, thread, &call, !cannot_sleep))
             return false;
         holdings_exchange(thread, call.result >= 0);
+        /* A sleeper is not woken by a thread that sets O_NONBLOCK. */
+        if (call.result == -EAGAIN && thread->state == THREAD_IN_KERNEL && !cannot_sleep)
+            call.result = -ERESTARTSYS;
         *result = holdings_report(thread, call.result);
         if (call.result == -EPIPE || call.result == -EFBIG) /* each comes with a signal */
             run->sent_epoch = ++run->epoch;
@@ -274,8 +277,10 @@ void sleep_really(struct run *run, struct thread *thread)
         call_read(run, thread, mask, &mask, sizeof mask);
     if (mask)
         call_read(run, thread, mask, &thread->sleep.mask, sizeof mask);
+    thread->sleep.signal_set =
+        wait->number == SYS_rt_sigtimedwait ? thread->call.arguments[0] : mask;
     if (wait->number == SYS_rt_sigtimedwait)
-        call_read(run, thread, thread->call.arguments[0], &thread->sleep.awaited, sizeof mask);
+        call_read(run, thread, thread->sleep.signal_set, &thread->sleep.awaited, sizeof mask);
     thread->sleep.mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
     attempt(run, thread);
 }

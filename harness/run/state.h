@@ -21,6 +21,7 @@ struct sleep {
     int64_t deadline;
     uint64_t mask;       /* signals that do not end it */
     uint64_t awaited;    /* signals that it takes though they are blocked */
+    uint64_t signal_set; /* the address from which the call read one of those two, or 0 */
     unsigned long epoch; /* when it was last found unable to go on */
     unsigned long order; /* futex waiters wake first come, first served */
     long transferred;    /* bytes, by a write or a read that has more to do */
@@ -70,7 +71,7 @@ struct thread {
     struct call call; /* the one it is making, or made last */
     uint64_t call_pc;
     struct sleep sleep;
-    GByteArray *sets;                /* of descriptors, as its poll or select read them */
+    GByteArray *sets; /* of descriptors and signals, as the call that it sleeps in read them */
     uint64_t clear_tid, robust_list; /* addresses that the kernel looks at when it exits */
     pid_t offspring;                 /* the thread its call made, or -1 if that was an exec */
 

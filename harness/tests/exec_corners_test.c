@@ -17,9 +17,9 @@ static struct outcome exec_corner(const struct corner *corner, const char *twin)
 }
 
 static const struct corner sleepers[] = {
-    {"close-read", {EXITS}},         {"close-poll", {EXITS}}, {"edit-poll", {EXITS}},
-    {"edit-select", {EXITS}},        {"futex", {EXITS}},      {"clock-tick", {HANDLED_SOON}},
-    {"socket-tick", {HANDLED_SOON}},
+    {"close-read", {EXITS}},  {"close-poll", {EXITS}},        {"edit-poll", {EXITS}},
+    {"edit-select", {EXITS}}, {"edit-sigwait", {EXITS}},      {"edit-flags", {EXITS}},
+    {"futex", {EXITS}},       {"clock-tick", {HANDLED_SOON}}, {"socket-tick", {HANDLED_SOON}},
 };
 
 START_TEST(a_sleep_ends_only_for_what_would_end_it_in_the_kernel)

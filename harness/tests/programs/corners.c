@@ -87,6 +87,43 @@ static void edits_select_set(void)
     rouse_on_signal(select_until_woken, add_interest);
 }
 
+static sigset_t relayed;
+
+static void *await_relay(void *unused)
+{
+    while (sigwaitinfo(&relayed, unused) != SIGUSR2)
+        continue;
+    _exit(0);
+}
+
+/* A set of signals is read once, too. */
+static void relay(void)
+{
+    sigaddset(&relayed, SIGUSR2);
+    if (!FAULTY)
+        kill(getpid(), SIGHUP);
+    kill(getpid(), SIGUSR2);
+}
+
+static void edits_signal_set(void)
+{
+    block(SIGUSR2);
+    relayed = block(SIGHUP);
+    rouse_on_signal(await_relay, relay);
+}
+
+static void stop_blocking(void)
+{
+    must(fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0);
+    if (!FAULTY)
+        poke(ends[1]);
+}
+
+static void edits_file_flags(void)
+{
+    rouse_on_signal(read_then_exit, stop_blocking);
+}
+
 /* In one of libc's futexes, this value would stand for a lock. */
 static volatile int generation = 2;
 
@@ -191,6 +228,8 @@ int main(int argc, char **argv)
         {"close-poll", closes_under_poll},
         {"edit-poll", edits_poll_set},
         {"edit-select", edits_select_set},
+        {"edit-sigwait", edits_signal_set},
+        {"edit-flags", edits_file_flags},
         {"futex", mixes_futexes},
         {"relock", locks_twice},
         {"late-block", blocks_too_late},
