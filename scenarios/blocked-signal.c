@@ -1,18 +1,26 @@
 /* A loop that sleeps with an empty mask lets in what the application has shut out. */
 #include "scenario.h"
 
-static void must_stay_blocked(int signal)
+static volatile sig_atomic_t delivered;
+
+static void note_delivery(int signal)
 {
-    expect(false, "signal %d was delivered although the application blocks it", signal);
+    delivered = signal;
+}
+
+static void check_still_blocked(struct watcher *self)
+{
+    (void)self;
+    expect(!delivered, "signal %d was delivered although the application blocks it", delivered);
 }
 
 SCENARIO("A signal that the application blocks stays blocked while the loop sleeps")
 {
-    handle_signal(signal_b, must_stay_blocked);
+    handle_signal(signal_b, note_delivery);
     block_signal(signal_b);
 
     struct loop *loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    watch_signal(loop, signal_a, check_still_blocked);
     send_signal(signal_b);
     signal_at_rest(signal_a, 0);
     run(loop);

@@ -1,4 +1,5 @@
-/* floor CALLS SIGNALS: prints the seconds for a traced fork, with the stops for that many of each. */
+/* floor CALLS SIGNALS: prints the seconds for a traced fork, with the stops for that many of each.
+ */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { RUNS = 500 };
+enum {
+    RUNS = 500
+};
 
 static void do_nothing(int signal_number)
 {

@@ -22,7 +22,8 @@ int main(int argc, char **argv)
     long words = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
     char byte = 0;
 
-    if (pipe(wake) < 0 || sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL) < 0)
+    if (pipe(wake) < 0 ||
+        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL) < 0)
         return 1;
     for (;;) {
         if (poll(&(struct pollfd){wake[0], POLLIN, 0}, 1, -1) <= 0 || read(wake[0], &byte, 1) != 1)

@@ -51,9 +51,10 @@ enum point_flag {
 };
 
 struct point {
-    uint64_t pc : 48, flags : 16;
-    uint64_t read : 48, read_size : 16;
-    uint64_t write : 48, write_size : 16;
+    uint64_t pc;
+    unsigned flags;
+    uint64_t read, read_size;
+    uint64_t write, write_size;
 };
 
 struct stretch {
