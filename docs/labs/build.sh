@@ -13,10 +13,10 @@ source=$1
 shift
 if [ $# -gt 0 ]; then
     compile -shared -o build/loop.so "$source"
-    # A scenario reports to the checker by a raw system call, which a loop must not imitate.
-    objdump -dT build/loop.so >build/listing
-    if grep -Eq '[[:space:]](syscall|dlv?sym|dlopen|wakecheck_[a-z_]*)[[:space:]]*$' build/listing; then
-        echo "$source: error: a loop may not use raw system calls, dlsym or a scenario's functions" >&2
+    # The checker believes what a scenario's functions tell it, so a loop must not reach them.
+    objdump -T build/loop.so >build/listing
+    if grep -Eq '[[:space:]](dlv?sym|dlopen|wakecheck_[a-z_]*)[[:space:]]*$' build/listing; then
+        echo "$source: error: a loop may not use dlopen, dlsym or a scenario's functions" >&2
         exit 1
     fi
     for scenario; do

@@ -4,12 +4,24 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 void (*after_reacting)(void);
 
 static const char *mode = "";
 static void (*hangup_work)(void);
 static sigset_t hangup;
+
+/* A SIGHUP comes by itself, so that SIGTERM is also tried on a loop that something else woke. */
+static void stir(void)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGHUP};
+    timer_t timer;
+
+    insist(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
+               timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = 1}, NULL) == 0,
+           "cannot set a timer");
+}
 
 /* glibc passes main's arguments to constructors too. */
 __attribute__((constructor(999))) static void set_up(int argc, char **argv)
@@ -20,6 +32,8 @@ __attribute__((constructor(999))) static void set_up(int argc, char **argv)
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     if (argc > 1)
         mode = argv[1];
+    if (mode_is("stir"))
+        stir();
 }
 
 bool mode_is(const char *word)

@@ -1,4 +1,5 @@
 /* In the mode "flood", a storm of signals arrives during the first reaction. */
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -22,8 +23,7 @@ static bool is_pipe_end(int descriptor, int access, struct stat *status)
 static void fill(int reader, int writer)
 {
     char bytes[PAGE];
-    bool holds_bytes = poll(&(struct pollfd){.fd = reader, .events = POLLIN}, 1, 0) > 0;
-    ssize_t size = holds_bytes ? read(reader, bytes, sizeof bytes) : 0;
+    ssize_t size = read(reader, bytes, sizeof bytes);
 
     if (size <= 0)
         return;
@@ -35,17 +35,25 @@ static void fill(int reader, int writer)
 
 static void flood(void)
 {
+    struct pollfd all[DESCRIPTORS];
     struct stat one, other;
 
     after_reacting = NULL;
     kill(getpid(), SIGHUP);
-    for (int reader = STDERR_FILENO + 1; reader < DESCRIPTORS; reader++) {
-        if (!is_pipe_end(reader, O_RDONLY, &one))
+    for (int i = 0; i < DESCRIPTORS; i++)
+        all[i] = (struct pollfd){.fd = i > STDERR_FILENO ? i : -1, .events = POLLIN | POLLOUT};
+    poll(all, DESCRIPTORS, 0);
+    for (int reader = 0; reader < DESCRIPTORS; reader++) {
+        if (!(all[reader].revents & POLLIN) || !is_pipe_end(reader, O_RDONLY, &one))
             continue;
-        for (int writer = STDERR_FILENO + 1; writer < DESCRIPTORS; writer++)
-            if (is_pipe_end(writer, O_WRONLY, &other) && one.st_ino == other.st_ino)
+        for (int writer = 0; writer < DESCRIPTORS; writer++)
+            if ((all[writer].revents & POLLOUT) && is_pipe_end(writer, O_WRONLY, &other) &&
+                one.st_ino == other.st_ino) {
                 fill(reader, writer);
+                break;
+            }
     }
+    errno = 0; /* An EAGAIN left by the drain would hide the handler's. */
     kill(getpid(), SIGHUP);
 }
 
