@@ -35,6 +35,13 @@ struct grader {
     struct board *board;
 };
 
+static const char *extension(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+
+    return dot ? dot : "";
+}
+
 /* Adds the files named as the lab's to `named`, and others of its type to `like`. */
 static void gather(const char *folder, const char *file, int depth, GPtrArray *named,
                    GPtrArray *like)
@@ -50,7 +57,7 @@ static void gather(const char *folder, const char *file, int depth, GPtrArray *n
                 gather(path, file, depth - 1, named, like);
         } else if (g_ascii_strcasecmp(name, file) == 0) {
             g_ptr_array_add(named, g_strdup(path));
-        } else if (g_strcmp0(strrchr(name, '.'), strrchr(file, '.')) == 0) {
+        } else if (g_ascii_strcasecmp(extension(name), extension(file)) == 0) {
             g_ptr_array_add(like, g_strdup(path));
         }
     }

@@ -1,4 +1,5 @@
 #include "course/rubric.h"
+#include "check/judge.h"
 #include "course/files.h"
 
 #include <string.h>
@@ -12,15 +13,15 @@ enum {
 /* One group's keys, in lower case. Each is removed as it is read, so what remains is a mistake. */
 typedef GHashTable entries;
 
-static entries *entries_read(GKeyFile *file, const char *group)
+static bool entries_read(entries *table, GKeyFile *file, const char *group, GError **error)
 {
-    entries *table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
 
     for (char **key = keys; *key; key++)
-        g_hash_table_insert(table, g_ascii_strdown(*key, -1),
-                            g_strstrip(g_key_file_get_value(file, group, *key, NULL)));
-    return table;
+        if (!g_hash_table_insert(table, g_ascii_strdown(*key, -1),
+                                 g_strstrip(g_key_file_get_value(file, group, *key, NULL))))
+            return course_refuse(error, "`%s` is given twice", *key);
+    return true;
 }
 
 static char *take(entries *table, const char *key, const char *fallback)
@@ -57,7 +58,8 @@ static bool take_number(entries *table, const char *key, double *number, GError 
     if (text)
         *number = g_ascii_strtod(text, &end);
     return (!*end && *number >= 0 && *number <= MOST_NUMBER) ||
-           course_refuse(error, "`%s` needs a number from 0 to %d", key, MOST_NUMBER);
+           course_refuse(error, "`%s` needs a number from 0 to %d, not '%s'", key, MOST_NUMBER,
+                         text ? text : "");
 }
 
 static bool nothing_remains(entries *table, GError **error)
@@ -89,6 +91,22 @@ static const struct test *test_named(const struct lab *lab, const char *name)
     return NULL;
 }
 
+static bool are_kinds(char **names, GError **error)
+{
+    for (; *names; names++) {
+        enum kind kind = 0;
+
+        while (kind < KIND_COUNT && !g_str_equal(*names, kind_names[kind]))
+            kind++;
+        if (kind == KIND_COUNT)
+            return course_refuse(error,
+                                 "`tolerates` needs kinds from `wakecheck explain`, "
+                                 "between spaces, not '%s'",
+                                 *names);
+    }
+    return true;
+}
+
 static bool read_test(struct lab *lab, const char *name, entries *table, GError **error)
 {
     static const char *const visibilities[] = {"visible", "hidden", "after_due_date",
@@ -109,6 +127,7 @@ static bool read_test(struct lab *lab, const char *name, entries *table, GError 
     if (!take_number(table, "points", &test->points, error) ||
         !split(take(table, "check", ""), &test->check, error) ||
         !split(take_name(table, "tolerates", ""), &test->tolerates, error) ||
+        !are_kinds(test->tolerates, error) ||
         !split(take_name(table, "answer", ""), &test->answer, error))
         return false;
     lab->points += test->points;
@@ -128,7 +147,9 @@ static bool read_heading(struct lab *lab, entries *table, GError **error)
 {
     double format = 0;
 
-    if (!take_number(table, "format", &format, NULL) || format != RUBRIC_FORMAT)
+    if (!take_number(table, "format", &format, error))
+        return false;
+    if (format != RUBRIC_FORMAT)
         return course_refuse(error, "this wakecheck reads only `format = %d`", RUBRIC_FORMAT);
     lab->title = take(table, "title", lab->name);
     lab->file = take(table, "file", NULL);
@@ -141,14 +162,15 @@ static bool read_heading(struct lab *lab, entries *table, GError **error)
 
 static bool read_group(struct lab *lab, GKeyFile *file, const char *group, GError **error)
 {
-    g_autoptr(GHashTable) table = entries_read(file, group);
+    g_autoptr(GHashTable) table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *name = g_strstrip(g_ascii_strdown(group, -1));
     bool read = false;
 
     if (g_str_equal(name, "lab") && !lab->file)
-        read = read_heading(lab, table, error);
+        read = entries_read(table, file, group, error) && read_heading(lab, table, error);
     else if (g_str_has_prefix(name, "test ") && lab->file)
-        read = read_test(lab, g_strchug(name + strlen("test ")), table, error);
+        read = entries_read(table, file, group, error) &&
+               read_test(lab, g_strchug(name + strlen("test ")), table, error);
     else
         read = course_refuse(error, "expected one [lab], and then [test NAME] groups");
     if (read && nothing_remains(table, error))

@@ -170,13 +170,15 @@ START_TEST(files_and_names_as_people_make_them)
         "\xef\xbb\xbf", replaced(file_text(solve(scratch("base"))), "\n", "\r\n"), NULL);
 
     scratch_file("=Zoë \"Z\", jr/src/Daemon.C", windows);
+    scratch_file("renamed/LAB2.C", windows);
     scratch_file("empty/notes.txt", "");
     ck_assert_int_eq(symlink(scratch("base"), scratch("link.c")), 0);
 
     struct outcome outcome = in_folder(scratch(""), "grade", "--format=csv", "--html=page.html",
-                                       "2", "=Zoë \"Z\", jr", "empty", "link.c");
+                                       "2", "=Zoë \"Z\", jr", "renamed", "empty", "link.c");
     assert_status(outcome, 3);
     assert_contains(outcome.out, "\r\n\"'=Zoë \"\"Z\"\", jr\",graded,10,10,0,6,4,");
+    assert_contains(outcome.out, "\"renamed\",graded,10,10,");
     assert_contains(outcome.out, "\"empty\",graded,0,10,0,0,0,\"it holds no daemon.c\"");
     assert_contains(outcome.out, "\"link.c\",not graded,,10,,,,");
     assert_contains(file_text(scratch("page.html")), "it holds no daemon.c");
@@ -199,6 +201,9 @@ static const char *const mistakes[][3] = {
     {"format = 1", "format = 2", "reads only `format = 1`"},
     {"points = 6", "points = six", "[test hangup]: `points` needs a number"},
     {"points = 6", "points = 6\nneed = calm", "unknown key `need`"},
+    {"format = 1", "format = 1 ; the first", "not '1 ; the first'"},
+    {"points = 6", "points = 6\npoints = 2", "`points` is given twice"},
+    {"points = 6", "points = 6\ntolerates = crash, deadlock", "not 'crash,'"},
     {"needs = calm", "needs = terminate", "must name an earlier test"},
     {"[test terminate]", "[test HANGUP]", "two tests have this name"},
     {"[test terminate]", "[test hangup]", "two tests have this name"},
