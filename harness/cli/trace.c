@@ -139,16 +139,19 @@ static GPtrArray *record_stored(const char *const *loops, GError **error)
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
 
     for (; *loops; loops++) {
-        if (!catalogue_has_loop(*loops)) {
+        bool own = catalogue_is_file(*loops);
+        g_autofree char *name = own ? g_path_get_basename(*loops) : g_strdup(*loops);
+
+        if (own ? !folder : !catalogue_has_loop(name)) {
             g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT,
-                        "only the loops in `wakecheck list` have stored traces, not '%s'", *loops);
+                        "'%s' is not in `wakecheck list`; a .c or .so file needs --folder", *loops);
             return NULL;
         }
         for (const char *const *scenario = stored_scenarios; *scenario; scenario++) {
             char *trace = fresh_trace(*loops, *scenario, error);
             if (!trace)
                 return NULL;
-            g_ptr_array_add(pairs, stored_path(*loops, *scenario));
+            g_ptr_array_add(pairs, stored_path(name, *scenario));
             g_ptr_array_add(pairs, trace);
             if (!g_strv_contains(reference_loops, *loops))
                 break;
@@ -173,7 +176,7 @@ static int check_or_update(const char *const *loops, bool update)
     if (differing == 0)
         printf("traces %s: %u\n", update ? "written" : "unchanged", pairs->len / 2);
     else
-        printf("traces changed: %d of %u. If that is meant, run `wakecheck trace --update`.\n",
+        printf("traces changed: %d of %u. If that is meant, use --update in place of --check.\n",
                differing, pairs->len / 2);
     return differing == 0 ? STATUS_PASS : STATUS_FINDING;
 }

@@ -26,6 +26,18 @@ START_TEST(one_more_syscall_is_shown_as_a_diff)
 }
 END_TEST
 
+START_TEST(a_loop_of_your_own_is_stored_only_where_you_say)
+{
+    const char *folder = scratch("traces");
+    const char *loop = "impls/peers/example.c";
+
+    assert_status(wakecheck("trace", "--update", loop), 2);
+    assert_status(wakecheck("trace", "--update", "--folder", folder, loop), 0);
+    assert_contains(file_text(scratch("traces/example.c/idle-signal.strace")), "read(signalfd");
+    assert_status(wakecheck("trace", "--check", "--folder", folder, loop), 0);
+}
+END_TEST
+
 START_TEST(two_loops_are_shown_side_by_side_with_counts)
 {
     struct outcome outcome = wakecheck("trace", "--diff", "signalfd", "pipe");
@@ -75,6 +87,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_stored_traces_are_current);
     tcase_add_test(tests, one_more_syscall_is_shown_as_a_diff);
+    tcase_add_test(tests, a_loop_of_your_own_is_stored_only_where_you_say);
     tcase_add_test(tests, two_loops_are_shown_side_by_side_with_counts);
     tcase_add_test(tests, options_of_the_real_strace_change_nothing);
     tcase_add_test(tests, an_unreadable_line_is_named);
