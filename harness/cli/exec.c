@@ -40,7 +40,10 @@ static const GOptionEntry entries[] = {
 
 static bool read_program(struct program *program, GArray *signals, GError **error)
 {
-    *program = (struct program){.reaps = typed.reaps, .input = typed.input, .before = typed.before};
+    *program = (struct program){.reaps = typed.reaps,
+                                .input = typed.input,
+                                .before = typed.before,
+                                .give_up_at = explore_deadline()};
     for (int number = 0; number < NSIG; number++)
         program->endings[number] = NEVER_EXITS;
     for (char **text = typed.signals; text && *text; text++) {

@@ -44,8 +44,18 @@ static gboolean parse_shard(const char *name, const char *text, void *unused, GE
 
 static gboolean parse_budget(const char *name, const char *text, void *unused, GError **error)
 {
+    double seconds = 0;
+
     (void)unused;
-    return parse_seconds(name, text, &options.budget, error);
+    if (!parse_seconds(name, text, &seconds, error))
+        return FALSE;
+    options.give_up_at = g_get_monotonic_time() + (int64_t)(MIN(seconds, 1e9) * G_USEC_PER_SEC);
+    return TRUE;
+}
+
+int64_t explore_deadline(void)
+{
+    return options.give_up_at;
 }
 
 void explore_add_options(GOptionContext *context)

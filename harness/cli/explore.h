@@ -18,6 +18,9 @@
 /* Adds the search options, and those of conclude_add_options(). */
 void explore_add_options(GOptionContext *context);
 
+/* When the budget runs out, on the monotonic clock of GLib; 0 for never. */
+int64_t explore_deadline(void);
+
 /* Searches as those options say, prints the report and gives the exit status. */
 int explore(const struct job *jobs, size_t count);
 

@@ -69,7 +69,7 @@ const char *call_name(long number);
 /* -1 if there is none. */
 long call_number(const char *name);
 /* The finished call for a timeline, or NULL if it is not worth a row. */
-char *call_text(struct thread *thread);
+char *call_text(const struct run *run, struct thread *thread);
 /* All the text that its arguments point to. */
 char *call_strings(struct thread *thread);
 
@@ -118,6 +118,7 @@ int64_t time_after(int64_t start, int64_t length);
 /* timers.c */
 GArray *timers_new(void);
 void timers_call(struct run *run, struct thread *thread);
+bool timers_own(const struct run *run, const struct thread *thread, int descriptor);
 int64_t timers_next(const struct run *run);
 void timers_fire(struct run *run);
 /* Deletes the POSIX timers, as exec does. */

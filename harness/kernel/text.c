@@ -45,7 +45,7 @@ char *call_strings(struct thread *thread)
     return g_string_free(strings, FALSE);
 }
 
-static char *descriptor_role(const struct thread *thread, int descriptor)
+static char *descriptor_role(const struct run *run, const struct thread *thread, int descriptor)
 {
     static const char *const standard[] = {"stdin", "stdout", "stderr"};
     g_autofree char *path = descriptor_path(thread, descriptor);
@@ -56,6 +56,8 @@ static char *descriptor_role(const struct thread *thread, int descriptor)
         return g_strdup(standard[descriptor]);
     if (g_str_has_prefix(kind, "/dev/pts/"))
         return g_strdup("stdout");
+    if (timers_own(run, thread, descriptor))
+        kind = "timerfd";
     if (g_str_has_prefix(kind, "anon_inode:["))
         kind += strlen("anon_inode:[");
     if (kind[0] == '/')
@@ -63,7 +65,7 @@ static char *descriptor_role(const struct thread *thread, int descriptor)
     return g_strdup_printf("%.*s %d", (int)strcspn(kind, ":]"), kind, descriptor);
 }
 
-static char *argument_text(struct thread *thread)
+static char *argument_text(const struct run *run, struct thread *thread)
 {
     enum {
         SHOWN = 40
@@ -94,7 +96,7 @@ static char *argument_text(struct thread *thread)
         if (!(call_flags(thread->call.number) & CALL_DESCRIPTOR))
             return g_strdup("");
     }
-    first = descriptor_role(thread, (int)arguments[0]);
+    first = descriptor_role(run, thread, (int)arguments[0]);
     if (!g_str_has_prefix(first, "std") ||
         (thread->call.number != SYS_write && thread->call.number != SYS_writev))
         return g_steal_pointer(&first);
@@ -104,7 +106,7 @@ static char *argument_text(struct thread *thread)
                            strlen(escaped) > SHOWN ? "..." : "");
 }
 
-char *call_text(struct thread *thread)
+char *call_text(const struct run *run, struct thread *thread)
 {
     long result = thread->call.result;
     g_autofree char *arguments = NULL;
@@ -134,12 +136,15 @@ char *call_text(struct thread *thread)
     default:
         break;
     }
-    if (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK)
+    /* A handler is about to run, which turns the kernel's other private codes into EINTR. */
+    if (result == -ERESTARTSYS || result == -ERESTARTNOINTR)
         value = g_strdup("interrupted");
+    else if (result == -ERESTARTNOHAND || result == -ERESTART_RESTARTBLOCK)
+        value = g_strdup("EINTR");
     else if (result < 0 && strerrorname_np((int)-result))
         value = g_strdup(strerrorname_np((int)-result));
     else
         value = g_strdup_printf("%ld", result);
-    arguments = argument_text(thread);
+    arguments = argument_text(run, thread);
     return g_strdup_printf("%s(%s) = %s", call_name(thread->call.number), arguments, value);
 }

@@ -256,6 +256,11 @@ static uint64_t inode_of(const struct thread *thread, uint64_t descriptor)
     return stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
 }
 
+bool timers_own(const struct run *run, const struct thread *thread, int descriptor)
+{
+    return find(run, thread, TIMER_DESCRIPTOR, inode_of(thread, descriptor));
+}
+
 static void create_descriptor(struct run *run, struct thread *thread)
 {
     int ends[2] = {0};

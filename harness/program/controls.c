@@ -58,6 +58,7 @@ static struct result run_control(struct subject *subject, struct program *progra
     struct result result;
 
     plan.step_from = UINT32_MAX;
+    plan.give_up_at = program->give_up_at;
     result = run_subject(subject, &plan);
     program->touches_world |= result.touched_world;
     if (!program->problem && !plan.unprovoked)

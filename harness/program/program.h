@@ -46,6 +46,7 @@ struct program {
     bool skips_startup;
     char *input;
     int64_t allowed_delay; /* ns */
+    int64_t give_up_at;    /* the budget, for its controls */
     char *before;          /* a shell command to run before each run */
 
     /* Learnt from the controls. */

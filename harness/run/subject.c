@@ -159,6 +159,7 @@ struct result run_subject(struct subject *subject, const struct plan *plan)
 
 static bool boot_program(struct subject *subject, GError **error)
 {
+    struct plan plan = undisturbed;
     struct result scouted;
 
     /* How far a program gets by a given call can differ a little between starts. */
@@ -169,7 +170,8 @@ static bool boot_program(struct subject *subject, GError **error)
         if (!boot(subject, error))
             return false;
     }
-    scouted = run_for(subject, &undisturbed, PURPOSE_SCOUT);
+    plan.give_up_at = subject->job->program->give_up_at;
+    scouted = run_for(subject, &plan, PURPOSE_SCOUT);
     subject->scouting.problem = g_steal_pointer(&scouted.problem);
     result_clear(&scouted);
     return true;

@@ -167,7 +167,7 @@ void timeline_observe(struct run *run, struct thread *thread, const struct event
         observe_sleep(run, thread, event);
         break;
     case EVENT_AWAKE:
-        text = call_text(thread);
+        text = call_text(run, thread);
         if (text)
             timeline_add(run, thread, "step", "%s", text);
         break;

@@ -217,9 +217,6 @@ json_t *search(const struct job *jobs, size_t count, const struct search_options
 
     if (assignment.board == MAP_FAILED)
         g_error("out of memory");
-    if (options->budget > 0)
-        assignment.give_up_at =
-            g_get_monotonic_time() + (int64_t)(MIN(options->budget, 1e9) * G_USEC_PER_SEC);
     for (size_t i = 0; i < count; i++)
         json_array_append_new(results, result_new(&jobs[i]));
     if (dismiss(crew, hire(crew, &assignment, error) && gather(crew, &assignment, results, error),

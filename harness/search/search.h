@@ -19,13 +19,13 @@ struct job {
 };
 
 struct search_options {
-    int depth;     /* timed events per run */
-    bool reduce;   /* run one schedule per class */
-    int workers;   /* 0: one for each allowed CPU */
-    int shard;     /* from 1 */
-    int shards;    /* 1: the whole search */
-    double budget; /* seconds; 0: no limit */
-    bool show;     /* give each result the timeline of its undisturbed run */
+    int depth;          /* timed events per run */
+    bool reduce;        /* run one schedule per class */
+    int workers;        /* 0: one for each allowed CPU */
+    int shard;          /* from 1 */
+    int shards;         /* 1: the whole search */
+    int64_t give_up_at; /* on the monotonic clock of GLib; 0 for never */
+    bool show;          /* give each result the timeline of its undisturbed run */
     /* Called in the caller's process, a few times a second. May be NULL. */
     void (*progress)(int depth, size_t jobs_done, size_t jobs, unsigned long runs);
 };

@@ -133,14 +133,15 @@ static void work_on(struct worker *worker, size_t job, int depth)
     json_t *part = NULL;
 
     if (worker->broken || !has_work(board, depth) ||
-        (assignment->give_up_at && g_get_monotonic_time() > assignment->give_up_at))
+        (assignment->options->give_up_at &&
+         g_get_monotonic_time() > assignment->options->give_up_at))
         return;
     if (!explorer_open(&explorer, &assignment->jobs[job], &error)) {
         send_error(worker, job, error);
         return;
     }
     explorer.reduce = assignment->options->reduce;
-    explorer.give_up_at = assignment->give_up_at;
+    explorer.give_up_at = assignment->options->give_up_at;
     if (!subject_skip_reason(explorer.subject)) {
         list_units(&explorer, board, assignment->options->depth);
         timeline = do_units(worker, &explorer, job, depth);

@@ -23,7 +23,7 @@ struct assignment {
     const struct job *jobs;
     size_t count;
     const struct search_options *options;
-    int64_t give_up_at;
+
     struct board *board;
 };
 

@@ -168,6 +168,8 @@ GPtrArray *log_parse(const char *text, size_t size)
     char *rest = valid + (g_str_has_prefix(valid, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
     unsigned first = 1;
 
+    if (!strchr(rest, '\n'))
+        g_strdelimit(rest, "\r", '\n');
     for (unsigned number = 1; rest; number++) {
         g_autofree char *piece = printable(g_strchomp(strsep(&rest, "\n")));
         g_autofree char *kept = pattern_replace(REMARK, piece, "");
