@@ -1,6 +1,12 @@
 /* Opens a subject for searching, and judges its undisturbed run. */
 #include "search/explorer.h"
 
+void explorer_note_problem(struct explorer *explorer, const char *problem)
+{
+    if (problem && !explorer->problem)
+        explorer->problem = g_strdup(problem);
+}
+
 bool explorer_open(struct explorer *explorer, const struct job *job, GError **error)
 {
     *explorer = (struct explorer){.job = job, .reduce = true, .root.step_from = UINT32_MAX};

@@ -1,8 +1,7 @@
 /*
  * The reduction. One run stands for a class: the point where its event landed, and each following
  * point of the stretch for as long as the instructions passed commute with the event's footprint.
- * That footprint is the union over every deeper run, since a second event may land inside the
- * first.
+ * The footprint is the union over all deeper runs, as a second event may land inside the first.
  */
 #include "search/explorer.h"
 
@@ -26,12 +25,6 @@ struct trial {
 
 static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch);
 
-void explorer_note_problem(struct explorer *explorer, const char *problem)
-{
-    if (problem && !explorer->problem)
-        explorer->problem = g_strdup(problem);
-}
-
 static bool is_store(const struct survey *survey, size_t point)
 {
     return survey_point(survey, point).write_size > 0;
@@ -44,14 +37,6 @@ struct timed_event variant_event(const struct survey *survey, struct variant var
     for (size_t i = variant.hidden_from; i < point; i++)
         event.hidden += is_store(survey, i);
     return event;
-}
-
-static struct plan plan_for(const struct explorer *explorer, const struct node *node)
-{
-    return (struct plan){.schedule = node->schedule,
-                         .survey = node->survey,
-                         .step_from = node->step_from,
-                         .give_up_at = explorer->give_up_at};
 }
 
 static void report_windows(const struct sweep *sweep)
@@ -68,15 +53,14 @@ static struct sweep sweep_begin(struct explorer *explorer, const struct node *no
                           .windows = g_array_new(FALSE, FALSE, sizeof(struct window))};
 }
 
-static void descend(struct explorer *explorer, const struct node *child, int depth,
-                    struct trial *trial)
+static uint64_t descend(struct explorer *explorer, const struct node *child, int depth)
 {
     struct sweep sweep = sweep_begin(explorer, child, depth);
 
     for (size_t i = 0; i < child->survey->stretches->len; i++)
         sweep_stretch(&sweep, survey_stretch(child->survey, i));
     report_windows(&sweep);
-    trial->schedules = sweep.schedules;
+    return sweep.schedules;
 }
 
 /* Runs the variant at one point, with all that lies below it, and adds to its footprint. */
@@ -97,8 +81,11 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     if (node->survey->spins)
         child.step_from = 0;
     g_array_set_size(explorer->resumed[node->schedule.count], 0);
-    plan = plan_for(explorer, &child);
-    plan.reference = node->survey;
+    plan = (struct plan){.schedule = child.schedule,
+                         .survey = child.survey,
+                         .reference = node->survey,
+                         .step_from = child.step_from,
+                         .give_up_at = explorer->give_up_at};
     for (int i = 0; i < child.schedule.count; i++)
         plan.footprints[i] = &explorer->footprints[i];
     result = run_subject(explorer->subject, &plan);
@@ -113,7 +100,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
         return trial;
     /* A run that has failed was reported at its own depth, and more events cannot mend that. */
     if (!explorer->problem && !(child.kinds & ~node->kinds & ~HANDLER_KINDS))
-        descend(explorer, &child, sweep->depth - 1, &trial);
+        trial.schedules = descend(explorer, &child, sweep->depth - 1);
     survey_free(child.survey);
     return trial;
 }
@@ -186,6 +173,7 @@ static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t
     size_t limit = last_buffered(sweep->node->survey, store, action);
     size_t last = sweep->depth > 1 ? store : class_end(sweep, variant, store, limit);
     uint64_t schedules = (last - store) * plain.schedules;
+
     while (last < limit && !sweep->explorer->problem) {
         size_t first = last + 1;
         struct trial trial = try_point(sweep, variant, first);
@@ -206,6 +194,7 @@ static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
            stretch->has_siblings && footprint_sees_store(footprint_of(sweep), &step);
 }
 
+/* Counts a class's schedules, also for count_class() at the level above. */
 static void credit(struct sweep *sweep, const struct stretch *stretch, size_t first, size_t last,
                    uint64_t schedules)
 {
