@@ -1,7 +1,9 @@
 #include "fixture.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -67,11 +69,38 @@ void destroy_loop(void)
     loop = NULL;
 }
 
+void mask_signal(int how, int signal)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    pthread_sigmask(how, &only, NULL);
+}
+
 bool is_blocked(int signal)
 {
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     return sigismember(&mask, signal) == 1;
+}
+
+bool is_pending(int signal)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, signal) == 1;
+}
+
+size_t heap_growth(void (*step)(void))
+{
+    size_t before = 0;
+    for (int round = 0; round < 40; round++) {
+        if (round == 20)
+            before = mallinfo2().uordblks;
+        step();
+    }
+    size_t after = mallinfo2().uordblks;
+    return after > before ? after - before : 0;
 }
 
 int64_t now(void)
@@ -119,6 +148,8 @@ static uint64_t descriptors_at_start;
 
 static void set_up(void)
 {
+    /* A test that hangs with signals blocked must not outlive the runner. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
@@ -154,6 +185,10 @@ static int count_failures(void)
     add_case(suite, "runs", add_run_tests);
     add_case(suite, "misuse", add_misuse_tests);
     add_case(suite, "threads", add_thread_tests);
+    add_case(suite, "interposed", add_interposed_tests);
+    TCase *first_loop = tcase_create("first loop");
+    add_first_loop_tests(first_loop);
+    suite_add_tcase(suite, first_loop);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
     int failures = srunner_ntests_run(runner) > 0 ? srunner_ntests_failed(runner) : 1;

@@ -38,7 +38,10 @@ void probe_wake(struct probe *probe);
 void poll_loop(void);
 void run_until_called(const struct probe *probe);
 void destroy_loop(void);
+void mask_signal(int how, int signal);
 bool is_blocked(int signal);
+bool is_pending(int signal);
+size_t heap_growth(void (*step)(void)); /* over many calls, once malloc's caches are full */
 int64_t now(void);
 void assert_child_succeeds(pid_t child);
 
@@ -54,5 +57,7 @@ void add_process_tests(TCase *tests);
 void add_run_tests(TCase *tests);
 void add_misuse_tests(TCase *tests);
 void add_thread_tests(TCase *tests);
+void add_interposed_tests(TCase *tests);
+void add_first_loop_tests(TCase *tests); /* these start before any loop has been made */
 
 #endif

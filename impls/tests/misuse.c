@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <limits.h>
+
 START_TEST(a_watcher_needs_a_callback)
 {
     struct wakeloop_watcher *watcher;
@@ -40,7 +42,9 @@ START_TEST(a_wake_signal_must_be_catchable_and_free)
     struct probe probe = {0};
     struct wakeloop *other;
     probe_signal(&probe, SIGUSR1);
-    ck_assert_int_eq(wakeloop_pwait.create(&other, &(struct wakeloop_options){SIGKILL}), -EINVAL);
+    const struct wakeloop_options uncatchable[] = {{SIGKILL}, {SIGKILL}, {INT_MAX}};
+    for (int index = 0; index < 3; index++)
+        ck_assert_int_eq(wakeloop_pwait.create(&other, &uncatchable[index]), -EINVAL);
     ck_assert_int_eq(wakeloop_pwait.create(&other, &(struct wakeloop_options){SIGUSR1}), -EBUSY);
     kill(getpid(), SIGUSR1);
     run_until_called(&probe);

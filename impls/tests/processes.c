@@ -1,11 +1,16 @@
 #include "fixture.h"
 
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static pid_t fork_child(void)
 {
     pid_t child = fork();
-    ck_assert_int_ge(child, 0);
+    if (child == 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    else
+        ck_assert_int_gt(child, 0);
     return child;
 }
 
@@ -75,8 +80,6 @@ START_TEST(a_rebuilt_child_has_its_own_events_only)
     if (child == 0) {
         kill(getpid(), SIGUSR2);
         ops->wake(loop, childs_wake.watcher);
-        if (ops->watch_wake(loop, record, NULL, &childs.watcher) != -ECHILD)
-            leave(3);
         if (ops->run(loop) != -ECHILD || ops->after_fork(loop) != 0)
             leave(1);
         run_until_called(&childs);
@@ -149,6 +152,103 @@ START_TEST(before_exec_leaves_a_clean_mask)
     assert_child_succeeds(child);
 }
 
+static void fail_to_watch(void)
+{
+    struct wakeloop_watcher *watcher;
+    if (ops->watch_wake(loop, record, NULL, &watcher) != -ECHILD)
+        leave(1);
+}
+
+START_TEST(an_inherited_loop_refuses_watchers_and_leaks_nothing)
+{
+    pid_t child = fork_child();
+    if (child == 0)
+        leave(heap_growth(fail_to_watch) > 0);
+    assert_child_succeeds(child);
+}
+
+static pid_t probe_exited_child(struct probe *probe)
+{
+    pid_t child = spawn(0);
+    await_exit(child);
+    ck_assert_int_eq(ops->watch_child(loop, child, record, probe, &probe->watcher), 0);
+    return child;
+}
+
+START_TEST(an_unwatched_child_keeps_its_status)
+{
+    struct probe probe = {0};
+    pid_t child = probe_exited_child(&probe);
+    ops->unwatch(loop, probe.watcher);
+    poll_loop();
+    assert_child_succeeds(child);
+}
+
+START_TEST(a_child_reaped_by_someone_else_is_reported)
+{
+    struct probe probe = {0};
+    assert_child_succeeds(probe_exited_child(&probe));
+    run_until_called(&probe);
+    ck_assert_int_eq(probe.last.status, -ECHILD);
+}
+
+START_TEST(a_spent_watcher_stands_for_no_child)
+{
+    struct probe probe = {0};
+    probe_exited_child(&probe);
+    run_until_called(&probe);
+    ck_assert_int_eq(ops->watch_child(loop, 0, record, NULL, &probe.watcher), -EINVAL);
+    pid_t stranger = spawn(0);
+    await_exit(stranger);
+    poll_loop();
+    assert_child_succeeds(stranger);
+}
+
+START_TEST(a_child_is_reported_though_sigchld_was_ignored)
+{
+    struct probe signals = {0};
+    struct probe probe = {0};
+    signal(SIGCHLD, SIG_IGN);
+    probe_signal(&signals, SIGCHLD);
+    probe_exited_child(&probe);
+    run_until_called(&probe);
+    ck_assert_int_eq(probe.last.status, 0);
+}
+
+START_TEST(a_failed_rebuild_leaves_the_mask_and_can_be_retried)
+{
+    struct probe probe = {0};
+    probe_signal(&probe, SIGUSR1);
+    bool blocked = is_blocked(SIGUSR1);
+    pid_t child = fork_child();
+    if (child == 0) {
+        struct rlimit saved;
+        getrlimit(RLIMIT_NOFILE, &saved);
+        mask_signal(blocked ? SIG_UNBLOCK : SIG_BLOCK, SIGUSR1);
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, saved.rlim_max});
+        if (ops->after_fork(loop) != -EMFILE || is_blocked(SIGUSR1) == blocked)
+            leave(1);
+        setrlimit(RLIMIT_NOFILE, &saved);
+        leave(ops->after_fork(loop) || is_blocked(SIGUSR1) != blocked);
+    }
+    assert_child_succeeds(child);
+}
+
+START_TEST(a_running_child_is_not_waited_for)
+{
+    struct probe probe = {0};
+    pid_t child = fork_child();
+    if (child == 0)
+        leave(pause());
+    ck_assert_int_eq(ops->watch_child(loop, child, record, &probe, &probe.watcher), 0);
+    raise(SIGCHLD);
+    poll_loop();
+    ck_assert_int_eq(probe.calls, 0);
+    kill(child, SIGKILL);
+    run_until_called(&probe);
+    ck_assert_int_eq(probe.last.status, W_EXITCODE(0, SIGKILL));
+}
+
 void add_process_tests(TCase *tests)
 {
     tcase_add_test(tests, each_watched_child_is_reported_and_no_other);
@@ -158,4 +258,11 @@ void add_process_tests(TCase *tests)
     tcase_add_test(tests, a_parents_child_is_not_the_childs);
     tcase_add_test(tests, destroy_in_a_child_leaves_the_parent_alone);
     tcase_add_test(tests, before_exec_leaves_a_clean_mask);
+    tcase_add_test(tests, an_inherited_loop_refuses_watchers_and_leaks_nothing);
+    tcase_add_test(tests, an_unwatched_child_keeps_its_status);
+    tcase_add_test(tests, a_child_reaped_by_someone_else_is_reported);
+    tcase_add_test(tests, a_spent_watcher_stands_for_no_child);
+    tcase_add_test(tests, a_child_is_reported_though_sigchld_was_ignored);
+    tcase_add_test(tests, a_failed_rebuild_leaves_the_mask_and_can_be_retried);
+    tcase_add_test(tests, a_running_child_is_not_waited_for);
 }

@@ -163,6 +163,58 @@ START_TEST(the_default_falls_back_as_descriptors_run_out)
     ck_assert_pstr_eq(loop ? wakeloop_mechanism(loop) : NULL, expected[_i]);
 }
 
+static void unwatch_itself(struct probe *probe)
+{
+    ops->unwatch(loop, probe->watcher);
+}
+
+static void use_a_watcher_once(void)
+{
+    struct probe probe = {.action = unwatch_itself};
+    probe_wake(&probe);
+    wake(&probe);
+    run_until_called(&probe);
+}
+
+START_TEST(a_watcher_that_unwatches_itself_is_freed)
+{
+    ck_assert_uint_eq(heap_growth(use_a_watcher_once), 0);
+}
+
+static void replace_a_used_loop(void)
+{
+    struct probe probe = {0};
+    int ends[2];
+    open_pipe(ends);
+    probe_descriptor(&probe, ends[0], WAKELOOP_READ);
+    probe_timer(&probe);
+    destroy_loop();
+    close_end(ends[0]);
+    close_end(ends[1]);
+    ck_assert_int_eq(ops->create(&loop, NULL), 0);
+}
+
+START_TEST(destroy_frees_everything)
+{
+    ck_assert_uint_eq(heap_growth(replace_a_used_loop), 0);
+}
+
+START_TEST(a_stop_outranks_a_timeout)
+{
+    ops->stop(loop);
+    ck_assert_int_eq(ops->run_for(loop, 0), 0);
+}
+
+START_TEST(fields_that_do_not_apply_are_zero)
+{
+    struct probe probe = {0};
+    probe_wake(&probe);
+    wake(&probe);
+    run_until_called(&probe);
+    ck_assert_uint_eq(probe.last.count, 1);
+    ck_assert(!probe.last.signal && !probe.last.ready && !probe.last.status);
+}
+
 void add_run_tests(TCase *tests)
 {
     tcase_add_test(tests, an_early_stop_ends_one_run);
@@ -175,4 +227,8 @@ void add_run_tests(TCase *tests)
     tcase_add_test(tests, one_pass_delivers_a_waiting_signal);
     tcase_add_test(tests, a_failing_wait_ends_the_run);
     tcase_add_loop_test(tests, the_default_falls_back_as_descriptors_run_out, 0, 4);
+    tcase_add_test(tests, a_watcher_that_unwatches_itself_is_freed);
+    tcase_add_test(tests, destroy_frees_everything);
+    tcase_add_test(tests, a_stop_outranks_a_timeout);
+    tcase_add_test(tests, fields_that_do_not_apply_are_zero);
 }

@@ -10,14 +10,6 @@ static void own_handler(int signal)
     (void)signal;
 }
 
-static void block(int signal)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, signal);
-    pthread_sigmask(SIG_BLOCK, &only, NULL);
-}
-
 START_TEST(signals_32_apart_are_distinct)
 {
     struct probe low = {0};
@@ -98,7 +90,7 @@ START_TEST(destroy_restores_mask_and_dispositions)
 {
     struct probe probes[2] = {0};
     signal(SIGUSR2, own_handler);
-    block(SIGUSR2);
+    mask_signal(SIG_BLOCK, SIGUSR2);
     probe_signal(&probes[0], SIGUSR1);
     probe_signal(&probes[1], SIGUSR2);
     send_signal(SIGUSR2);
@@ -116,13 +108,11 @@ START_TEST(other_blocked_signals_stay_blocked)
     struct probe probe = {0};
     probe_signal(&probe, SIGUSR1);
     poll_loop();
-    block(SIGTERM);
+    mask_signal(SIG_BLOCK, SIGTERM);
     send_signal(SIGTERM);
     send_signal(SIGUSR1);
     run_until_called(&probe);
-    sigset_t pending;
-    sigpending(&pending);
-    ck_assert(sigismember(&pending, SIGTERM));
+    ck_assert(is_pending(SIGTERM));
 }
 
 START_TEST(a_handler_restarts_interrupted_calls)
@@ -151,6 +141,29 @@ START_TEST(a_busy_signal_does_not_starve_another)
     ck_assert_int_le(busy.calls, 2);
 }
 
+START_TEST(the_last_loop_restores_the_wake_signal)
+{
+    const struct wakeloop_options options = {.wake_signal = SIGUSR2};
+    struct wakeloop *loops[2];
+    bool blocked = _i % 2;
+    int first = _i / 2;
+    signal(SIGUSR2, own_handler);
+    if (blocked)
+        mask_signal(SIG_BLOCK, SIGUSR2);
+    for (int index = 0; index < 2; index++)
+        ck_assert_int_eq(ops->create(&loops[index], &options), 0);
+    ops->destroy(loops[first]);
+    ck_assert_int_eq(is_blocked(SIGUSR2), blocked || ops->reserved_signal);
+    ops->destroy(loops[!first]);
+    ck_assert_int_eq(is_blocked(SIGUSR2), blocked);
+    ck_assert(signal(SIGUSR2, SIG_DFL) == own_handler);
+
+    struct probe probe = {0};
+    probe_signal(&probe, SIGUSR2);
+    ops->unwatch(loop, probe.watcher);
+    ck_assert(signal(SIGUSR2, SIG_DFL) == SIG_DFL);
+}
+
 void add_signal_tests(TCase *tests)
 {
     tcase_add_test(tests, signals_32_apart_are_distinct);
@@ -162,6 +175,7 @@ void add_signal_tests(TCase *tests)
     tcase_add_test(tests, destroy_restores_mask_and_dispositions);
     tcase_add_test(tests, a_handler_restarts_interrupted_calls);
     tcase_add_test(tests, other_blocked_signals_stay_blocked);
+    tcase_add_loop_test(tests, the_last_loop_restores_the_wake_signal, 0, 4);
 }
 
 /* These need all pending signals delivered at once, as Linux does and valgrind does not. */

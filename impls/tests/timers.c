@@ -57,11 +57,16 @@ static void cancel_other(struct probe *probe)
     ops->cancel_timer(loop, probe->other->watcher);
 }
 
-START_TEST(cancel_drops_a_fetched_expiry)
+static void postpone_other(struct probe *probe)
 {
-    struct probe probes[2] = {{.action = cancel_other, .other = &probes[1]},
-                              {.action = cancel_other, .other = &probes[0]}};
+    arm(probe->other, HOUR, 0);
+}
+
+START_TEST(cancel_and_arm_drop_a_fetched_expiry)
+{
+    struct probe probes[2] = {{.other = &probes[1]}, {.other = &probes[0]}};
     for (int index = 0; index < 2; index++) {
+        probes[index].action = _i ? postpone_other : cancel_other;
         probe_timer(&probes[index]);
         arm(&probes[index], 0, 0);
     }
@@ -117,11 +122,25 @@ START_TEST(exactly_the_due_timers_fire)
     }
 }
 
+static void watch_and_unwatch(void)
+{
+    struct probe probe = {0};
+    probe_timer(&probe);
+    ck_assert_int_eq(ops->timer_remaining(loop, probe.watcher), WAKELOOP_FOREVER);
+    ops->unwatch(loop, probe.watcher);
+}
+
+START_TEST(a_timer_starts_unarmed_and_leaves_nothing_behind)
+{
+    ck_assert_uint_eq(heap_growth(watch_and_unwatch), 0);
+}
+
 void add_timer_tests(TCase *tests)
 {
     tcase_add_test(tests, a_timer_fires_once_and_never_early);
     tcase_add_test(tests, missed_expirations_are_counted);
     tcase_add_test(tests, extreme_delays_do_not_overflow);
-    tcase_add_test(tests, cancel_drops_a_fetched_expiry);
+    tcase_add_loop_test(tests, cancel_and_arm_drop_a_fetched_expiry, 0, 2);
     tcase_add_test(tests, exactly_the_due_timers_fire);
+    tcase_add_test(tests, a_timer_starts_unarmed_and_leaves_nothing_behind);
 }
