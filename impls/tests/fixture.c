@@ -135,7 +135,7 @@ void close_end(int descriptor)
     pipe_ends &= ~descriptor_bit(descriptor);
 }
 
-static uint64_t open_descriptors(void)
+uint64_t open_descriptors(void)
 {
     uint64_t open = 0;
     for (int descriptor = 0; descriptor < 64; descriptor++)

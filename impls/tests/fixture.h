@@ -42,6 +42,7 @@ void mask_signal(int how, int signal);
 bool is_blocked(int signal);
 bool is_pending(int signal);
 size_t heap_growth(void (*step)(void)); /* over many calls, once malloc's caches are full */
+uint64_t open_descriptors(void);        /* a bit for each below 64 */
 int64_t now(void);
 void assert_child_succeeds(pid_t child);
 

@@ -16,7 +16,9 @@ static enum {
     REFUSE_MADVISE
 } refusal;
 static void *advised_page;
-static struct wakeloop_watcher *wake_on_entry;
+static hook *before_wait;
+static hook *before_kill;
+static hook *before_yield;
 static hook *before_sigaction;
 static hook *before_sigmask;
 static _Thread_local bool is_rival;
@@ -54,8 +56,7 @@ int madvise(void *address, size_t size, int advice)
 
 int epoll_pwait(int epoll, struct epoll_event *events, int room, int timeout, const sigset_t *mask)
 {
-    if (wake_on_entry)
-        ops->wake(loop, wake_on_entry);
+    call_once_only(&before_wait, 0);
     return (int)syscall(SYS_epoll_pwait, epoll, events, room, timeout, mask, (size_t)NSIG / 8);
 }
 
@@ -73,26 +74,45 @@ int pthread_sigmask(int how, const sigset_t *mask, sigset_t *old)
     return real(how, mask, old);
 }
 
+int pthread_kill(pthread_t thread, int signal)
+{
+    __typeof__(pthread_kill) *real = dlsym(RTLD_NEXT, "pthread_kill");
+    call_once_only(&before_kill, signal);
+    return real(thread, signal);
+}
+
 int sched_yield(void)
 {
+    call_once_only(&before_yield, 0);
     if (is_rival)
         sem_post(&rival_waits_or_is_done);
     return (int)syscall(SYS_sched_yield);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-START_TEST(wake_signals_do_not_pile_up_behind_a_ready_descriptor)
+static int stop_here(int signal)
 {
-    struct probe writable = {0};
-    struct probe probe = {0};
+    (void)signal;
+    ops->stop(loop);
+    return 0;
+}
+
+/* One pass that a descriptor ends, with `send` called once the loop has said that it sleeps. */
+static void send_during_busy_pass(const struct wakeloop_options *options, hook *send)
+{
+    static struct probe writable;
     int ends[2];
     destroy_loop();
-    ck_assert_int_eq(ops->create(&loop, &(struct wakeloop_options){.wake_signal = SIGRTMIN}), 0);
+    ck_assert_int_eq(ops->create(&loop, options), 0);
     open_pipe(ends);
     probe_descriptor(&writable, ends[1], WAKELOOP_WRITE);
-    probe_wake(&probe);
-    wake_on_entry = probe.watcher;
+    before_wait = send;
     run_until_called(&writable);
+}
+
+START_TEST(wake_signals_do_not_pile_up_behind_a_ready_descriptor)
+{
+    send_during_busy_pass(&(struct wakeloop_options){.wake_signal = SIGRTMIN}, stop_here);
     ck_assert(!is_pending(SIGRTMIN));
 }
 
@@ -184,12 +204,56 @@ START_TEST(a_wake_signal_is_busy_until_its_disposition_is_back)
     ck_assert_int_eq(rival_result, -EBUSY);
 }
 
+static sem_t rival_may_go_on;
+
+static int hold_rival(int signal)
+{
+    (void)signal;
+    sem_post(&rival_waits_or_is_done);
+    return sem_wait(&rival_may_go_on);
+}
+
+static void *stop_from_afar(void *data)
+{
+    ops->stop(data);
+    return NULL;
+}
+
+static int start_held_stop(int signal)
+{
+    (void)signal;
+    before_kill = hold_rival;
+    ck_assert_int_eq(pthread_create(&rival, NULL, stop_from_afar, loop), 0);
+    return sem_wait(&rival_waits_or_is_done);
+}
+
+static int release_rival(int signal)
+{
+    (void)signal;
+    ck_assert(is_blocked(shared_signal.wake_signal));
+    return sem_post(&rival_may_go_on);
+}
+
+START_TEST(destroy_keeps_the_wake_signal_until_a_stop_is_sent)
+{
+    destroy_loop();
+    ops = &wakeloop_pwait;
+    sem_init(&rival_waits_or_is_done, 0, 0);
+    sem_init(&rival_may_go_on, 0, 0);
+    send_during_busy_pass(&shared_signal, start_held_stop);
+    before_yield = release_rival;
+    destroy_loop();
+    ck_assert(!before_yield);
+    pthread_join(rival, NULL);
+}
+
 void add_interposed_tests(TCase *tests)
 {
     tcase_add_test(tests, wake_signals_do_not_pile_up_behind_a_ready_descriptor);
     tcase_add_test(tests, a_signal_caught_during_unwatch_is_not_the_next_watchers);
     tcase_add_loop_test(tests, threads_take_turns_with_the_wake_signal, 0, 3);
     tcase_add_test(tests, a_wake_signal_is_busy_until_its_disposition_is_back);
+    tcase_add_test(tests, destroy_keeps_the_wake_signal_until_a_stop_is_sent);
 }
 
 void add_first_loop_tests(TCase *tests)

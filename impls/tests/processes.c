@@ -249,6 +249,24 @@ START_TEST(a_running_child_is_not_waited_for)
     ck_assert_int_eq(probe.last.status, W_EXITCODE(0, SIGKILL));
 }
 
+START_TEST(a_failed_rebuild_leaves_nothing_open)
+{
+    struct probe probe = {0};
+    int ends[2];
+    destroy_loop();
+    uint64_t without_loop = open_descriptors();
+    ck_assert_int_eq(ops->create(&loop, NULL), 0);
+    open_pipe(ends);
+    probe_descriptor(&probe, ends[1], WAKELOOP_WRITE);
+    pid_t child = fork_child();
+    if (child == 0) {
+        close_end(ends[0]);
+        close_end(ends[1]);
+        leave(ops->after_fork(loop) != -EBADF || open_descriptors() != without_loop);
+    }
+    assert_child_succeeds(child);
+}
+
 void add_process_tests(TCase *tests)
 {
     tcase_add_test(tests, each_watched_child_is_reported_and_no_other);
@@ -265,4 +283,5 @@ void add_process_tests(TCase *tests)
     tcase_add_test(tests, a_child_is_reported_though_sigchld_was_ignored);
     tcase_add_test(tests, a_failed_rebuild_leaves_the_mask_and_can_be_retried);
     tcase_add_test(tests, a_running_child_is_not_waited_for);
+    tcase_add_test(tests, a_failed_rebuild_leaves_nothing_open);
 }
