@@ -13,7 +13,8 @@ typedef int hook(int signal);
 static enum {
     REFUSE_NOTHING,
     REFUSE_MMAP,
-    REFUSE_MADVISE
+    REFUSE_MADVISE,
+    REFUSE_NEXT_SIGACTION
 } refusal;
 static void *advised_page;
 static hook *before_wait;
@@ -63,6 +64,11 @@ int epoll_pwait(int epoll, struct epoll_event *events, int room, int timeout, co
 int sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
     __typeof__(sigaction) *real = dlsym(RTLD_NEXT, "sigaction");
+    if (refusal == REFUSE_NEXT_SIGACTION) {
+        refusal = REFUSE_NOTHING;
+        errno = EPERM;
+        return -1;
+    }
     call_once_only(&before_sigaction, signal);
     return real(signal, action, old);
 }
@@ -90,10 +96,20 @@ int sched_yield(void)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
+static int spoil_errno(int signal)
+{
+    errno = EIO;
+    return signal;
+}
+
 static int stop_here(int signal)
 {
     (void)signal;
+    before_kill = spoil_errno;
+    errno = EDOM;
     ops->stop(loop);
+    int kept = errno;
+    ck_assert_int_eq(kept, EDOM);
     return 0;
 }
 
@@ -247,6 +263,40 @@ START_TEST(destroy_keeps_the_wake_signal_until_a_stop_is_sent)
     pthread_join(rival, NULL);
 }
 
+static int stop_in_child(int signal)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        before_kill = spoil_errno;
+        ops->stop(loop);
+        destroy_loop();
+        _exit(before_kill ? 0 : 1);
+    }
+    assert_child_succeeds(child);
+    return signal;
+}
+
+START_TEST(a_stop_in_a_child_rouses_nobody)
+{
+    send_during_busy_pass(NULL, stop_in_child);
+}
+
+/* SIGCHLD is the one signal whose disposition all four loops replace. */
+START_TEST(a_refused_disposition_changes_nothing)
+{
+    struct probe probe = {0};
+    struct wakeloop *other;
+    signal(SIGCHLD, SIG_IGN);
+    refusal = REFUSE_NEXT_SIGACTION;
+    ck_assert_int_eq(ops->watch_signal(loop, SIGCHLD, record, NULL, &probe.watcher), -EPERM);
+    refusal = REFUSE_NEXT_SIGACTION;
+    ck_assert_int_eq(wakeloop_pwait.create(&other, &(struct wakeloop_options){SIGCHLD}), -EPERM);
+    ck_assert(!is_blocked(SIGCHLD) && signal(SIGCHLD, SIG_DFL) == SIG_IGN);
+    probe_signal(&probe, SIGCHLD);
+    raise(SIGCHLD);
+    run_until_called(&probe);
+}
+
 void add_interposed_tests(TCase *tests)
 {
     tcase_add_test(tests, wake_signals_do_not_pile_up_behind_a_ready_descriptor);
@@ -254,6 +304,8 @@ void add_interposed_tests(TCase *tests)
     tcase_add_loop_test(tests, threads_take_turns_with_the_wake_signal, 0, 3);
     tcase_add_test(tests, a_wake_signal_is_busy_until_its_disposition_is_back);
     tcase_add_test(tests, destroy_keeps_the_wake_signal_until_a_stop_is_sent);
+    tcase_add_test(tests, a_stop_in_a_child_rouses_nobody);
+    tcase_add_test(tests, a_refused_disposition_changes_nothing);
 }
 
 void add_first_loop_tests(TCase *tests)

@@ -215,6 +215,17 @@ START_TEST(fields_that_do_not_apply_are_zero)
     ck_assert(!probe.last.signal && !probe.last.ready && !probe.last.status);
 }
 
+START_TEST(wakes_merge)
+{
+    struct probe probe = {0};
+    probe_wake(&probe);
+    wake(&probe);
+    wake(&probe);
+    poll_loop();
+    poll_loop();
+    ck_assert_int_eq(probe.calls, 1);
+}
+
 void add_run_tests(TCase *tests)
 {
     tcase_add_test(tests, an_early_stop_ends_one_run);
@@ -231,4 +242,5 @@ void add_run_tests(TCase *tests)
     tcase_add_test(tests, destroy_frees_everything);
     tcase_add_test(tests, a_stop_outranks_a_timeout);
     tcase_add_test(tests, fields_that_do_not_apply_are_zero);
+    tcase_add_test(tests, wakes_merge);
 }

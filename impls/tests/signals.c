@@ -164,6 +164,18 @@ START_TEST(the_last_loop_restores_the_wake_signal)
     ck_assert(signal(SIGUSR2, SIG_DFL) == SIG_DFL);
 }
 
+START_TEST(a_disposition_is_restored_only_once)
+{
+    struct probe probe = {0};
+    struct wakeloop *other;
+    ck_assert_int_eq(wakeloop_pwait.create(&other, &(struct wakeloop_options){SIGUSR2}), 0);
+    wakeloop_pwait.destroy(other);
+    signal(SIGUSR2, own_handler);
+    probe_signal(&probe, SIGUSR2);
+    destroy_loop();
+    ck_assert(signal(SIGUSR2, SIG_DFL) == own_handler);
+}
+
 void add_signal_tests(TCase *tests)
 {
     tcase_add_test(tests, signals_32_apart_are_distinct);
@@ -176,6 +188,7 @@ void add_signal_tests(TCase *tests)
     tcase_add_test(tests, a_handler_restarts_interrupted_calls);
     tcase_add_test(tests, other_blocked_signals_stay_blocked);
     tcase_add_loop_test(tests, the_last_loop_restores_the_wake_signal, 0, 4);
+    tcase_add_test(tests, a_disposition_is_restored_only_once);
 }
 
 /* These need all pending signals delivered at once, as Linux does and valgrind does not. */
