@@ -30,7 +30,7 @@ check-valgrind: $(LOOP_TEST)
 check-sanitizers: $(LOOP_TEST)-sanitized
 	$<
 
-# Minutes long, so no part of `check`. MUTANTS passes options, such as --percent=100 or --only=pipe.
+# Minutes long, so no part of `check`. MUTANTS passes options, such as --only=pipe or --jobs=1.
 LOOP_TEST_OBJECTS := $(LOOP_TEST_SOURCES:%.c=$(BUILD)/%.o)
 
 $(LOOP_TEST_OBJECTS): $(BUILD)/%.o: %.c impls/tests/fixture.h $(LOOP_HEADERS)
@@ -39,5 +39,5 @@ $(LOOP_TEST_OBJECTS): $(BUILD)/%.o: %.c impls/tests/fixture.h $(LOOP_HEADERS)
 
 .PHONY: mutants
 mutants: all check-loops $(LOOP_TEST_OBJECTS)
-	nice -n 19 python3 -B impls/tests/mutants.py --build=$(BUILD) --compiler='$(LOOP_COMPILE)' \
+	python3 -B impls/tests/mutants.py --build=$(BUILD) --compiler='$(LOOP_COMPILE)' \
 		--unit-tests='$(LOOP_TEST_OBJECTS) $(shell pkg-config --libs check)' $(MUTANTS)

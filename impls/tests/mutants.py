@@ -2,14 +2,15 @@
 
 import argparse
 import json
+import os
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from mutations import Mutant, mutants_of
@@ -26,20 +27,19 @@ LOOPS_OF = {f"{name}.c": [name] for name in MECHANISMS} | {
 }
 CHEAP_AT_DEPTH_2 = ["idle-signal", "idle-wake", "second-wake"]
 REFUSALS = ["-Werror=return-type", "-Werror=uninitialized", "-Werror=shadow"]
-UNIT_TEST_SECONDS = "30"
+UNIT_TEST_SECONDS = "4"  # over ten times what they need
+POISON_FREED_MEMORY = "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165"
 
 REJECTED, SAME, SURVIVED = "does not compile", "same machine code", "survived"
 
 
 class Trial:
-    """Builds and tries one mutant after another, and learns which scenarios to try first."""
+    """Builds and tries mutants, several at a time, and learns which scenarios to try first."""
 
-    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+    def __init__(self, options: argparse.Namespace) -> None:
         self.build: Path = options.build
         self.compiler = [*shlex.split(options.compiler), "-g0"]
         self.unit_tests = shlex.split(options.unit_tests)
-        self.scratch = scratch
-        self.object = scratch / "mutant.o"
         self.scenarios = [entry["name"] for entry in self.wakecheck("list")["scenarios"]]
         self.acquitted: set[tuple[str, ...]] = set()
         self.kills: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -56,17 +56,17 @@ class Trial:
         report: dict[str, list[dict[str, str]]] = json.loads(done.stdout)
         return report
 
-    def compile(self, source: str) -> bytes | None:
-        command = [*self.compiler, *REFUSALS, "-xc", "-c", "-", "-o", str(self.object)]
+    def compile(self, source: str, output: Path) -> bytes | None:
+        command = [*self.compiler, *REFUSALS, "-xc", "-c", "-", "-o", str(output)]
         done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-        return self.object.read_bytes() if done.returncode == 0 else None
+        return output.read_bytes() if done.returncode == 0 else None
 
-    def link(self, file: str, name: str, flags: list[str]) -> str:
-        """Links the object last compiled, in the place of `file`."""
+    def link(self, file: str, mutated: Path, name: str, flags: list[str]) -> str:
+        """Links the mutated object in the place of `file`."""
         others = [path for path in sources() + ["default.c"] if path != file]
         objects = [str((self.build / "impls" / path).with_suffix(".o")) for path in others]
-        output = str(self.scratch / name)
-        command = [*self.compiler, "-pthread", "-o", output, str(self.object), *objects, *flags]
+        output = str(mutated.with_name(name))
+        command = [*self.compiler, "-pthread", "-o", output, str(mutated), *objects, *flags]
         subprocess.run(command, check=True)
         return output
 
@@ -99,24 +99,27 @@ class Trial:
                 return f"{outcome}: {name}"
         return None
 
-    def outcome(self, mutant: Mutant, original: bytes | None) -> str:
-        code = self.compile(mutant.source)
+    def outcome(self, mutant: Mutant, original: bytes | None, mutated: Path) -> str:
+        code = self.compile(mutant.source, mutated)
         if code is None:
             return REJECTED
         if code == original:
             return SAME
+        tests = self.link(mutant.file, mutated, "tests", self.unit_tests)
+        command = ["env", POISON_FREED_MEMORY, "timeout", UNIT_TEST_SECONDS, tests]
+        quiet = subprocess.DEVNULL
+        if subprocess.run(command, stdout=quiet, stderr=quiet, check=False).returncode != 0:
+            return "killed by the unit tests"
         shared = "-Wl,-z,now,--defsym=wakeloop_module=wakeloop_"
         modules = [
-            self.link(mutant.file, f"{loop}.so", ["-shared", shared + loop])
+            self.link(mutant.file, mutated, f"{loop}.so", ["-shared", shared + loop])
             for loop in loops_of(mutant)
         ]
         searches = [(names, 1) for names in self.batches(mutant)] + [(CHEAP_AT_DEPTH_2, 2)]
         for names, depth in searches:
             if killer := self.search(mutant, modules, names, depth):
                 return killer
-        tests = ["timeout", UNIT_TEST_SECONDS, self.link(mutant.file, "tests", self.unit_tests)]
-        done = subprocess.run(tests, capture_output=True, check=False)
-        return SURVIVED if done.returncode == 0 else "killed by the unit tests"
+        return SURVIVED
 
 
 def loops_of(mutant: Mutant) -> list[str]:
@@ -133,17 +136,6 @@ def sources() -> list[str]:
     return [f"{name}.c" for name in MECHANISMS] + core
 
 
-def choose(mutants: list[Mutant], options: argparse.Namespace) -> list[Mutant]:
-    """Each mutant of the core is drawn by its name, so an edit does not reshuffle the sample."""
-
-    def draw(mutant: Mutant) -> int:
-        in_core = mutant.file.startswith("core/")
-        return zlib.crc32(f"{options.seed} {mutant.name}".encode()) % 100 if in_core else -1
-
-    named = [mutant for mutant in mutants if re.search(options.only, mutant.name)]
-    return sorted((mutant for mutant in named if draw(mutant) < options.percent), key=draw)
-
-
 def explained() -> set[str]:
     lines = SURVIVORS.read_text(encoding="utf-8-sig").splitlines()
     if "format 1" not in lines:
@@ -156,28 +148,36 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, required=True, help="the build directory")
     parser.add_argument("--compiler", required=True, help="the command that compiles a loop")
     parser.add_argument("--unit-tests", required=True, help="their objects and libraries")
-    parser.add_argument("--percent", type=int, default=21, help="of the core's mutants to try")
-    parser.add_argument("--seed", type=int, default=1, help="of that sample")
     parser.add_argument("--only", default="", metavar="REGEX", help="only mutants named so")
+    # A mutant that hangs leaves its CPU idle.
+    jobs = 2 * len(os.sched_getaffinity(0))
+    parser.add_argument("--jobs", type=int, default=jobs, help="mutants to try at a time")
     return parser.parse_args()
 
 
 def main() -> int:
     options = parse_options()
     mutants = [mutant for file in sources() for mutant in mutants_of(IMPLS, file)]
-    chosen = choose(mutants, options)
+    chosen = [mutant for mutant in mutants if re.search(options.only, mutant.name)]
     if not chosen:
         sys.exit("no mutant is selected")
     excused = explained()
     faults = [f"listed, but no such mutant: {name}" for name in excused - {m.name for m in mutants}]
     tally: Counter[tuple[str, str]] = Counter()
 
+    trial = Trial(options)
     with tempfile.TemporaryDirectory() as scratch:
-        trial = Trial(options, Path(scratch))
-        files = {mutant.file: (IMPLS / mutant.file).read_text() for mutant in chosen}
-        originals = {file: trial.compile(source) for file, source in files.items()}
-        for mutant in chosen:
-            outcome = trial.outcome(mutant, originals[mutant.file])
+        originals = {
+            file: trial.compile((IMPLS / file).read_text(), Path(scratch, "original.o"))
+            for file in sources()
+        }
+
+    def attempt(mutant: Mutant) -> str:
+        with tempfile.TemporaryDirectory() as directory:
+            return trial.outcome(mutant, originals[mutant.file], Path(directory, "mutant.o"))
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for mutant, outcome in zip(chosen, pool.map(attempt, chosen)):
             print(f"{outcome:45} {mutant.name}", flush=True)
             tally["core" if "/" in mutant.file else "mechanisms", outcome.split(":")[0]] += 1
             if outcome == SURVIVED and mutant.name not in excused:
@@ -185,7 +185,7 @@ def main() -> int:
             elif outcome != SURVIVED and mutant.name in excused:
                 faults.append(f"listed, but did not survive: {mutant.name}")
 
-    print(f"\n{len(chosen)} of {len(mutants)} mutants, seed {options.seed}")
+    print(f"\n{len(chosen)} of {len(mutants)} mutants")
     for (part, outcome), count in sorted(tally.items()):
         print(f"{part:12} {outcome:26} {count:4}")
     for fault in sorted(faults):
