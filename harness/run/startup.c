@@ -52,28 +52,32 @@ void startup_before_call(struct run *run, struct thread *thread)
     run->over |= boots && subject->spoilt;
 }
 
-/* The first thread's mask says what is meant. Another that leaves the signal open is a finding. */
-static uint64_t signals_in_charge(const struct run *run)
+static void note_since(unsigned long *since, bool holds, unsigned long call)
 {
-    const struct process *process = run->processes->pdata[0];
-
-    return (process->handled | process_live_thread(run, process)->mask) & run->program->signals;
+    if (!holds || !*since)
+        *since = holds ? call : 0;
 }
 
+/* The first thread's mask says what is meant. Another that leaves the signal open is a finding. */
 static void scout(struct run *run)
 {
     struct subject *subject = run->subject;
-    uint64_t charged = signals_in_charge(run);
+    const struct process *process = run->processes->pdata[0];
+    uint64_t blocked = process_live_thread(run, process)->mask;
+    uint64_t charged = (process->handled | blocked) & run->program->signals;
 
     for (int number = 1; number < NSIG; number++) {
-        if (!(charged & signal_bit(number)))
-            subject->charge[number] = 0;
-        else if (!subject->charge[number])
-            subject->charge[number] = run->calls + 1;
+        uint64_t bit = signal_bit(number);
+
+        note_since(&subject->handled_since[number], process->handled & bit, run->calls + 1);
+        note_since(&subject->charge[number], charged & bit, run->calls + 1);
+        /* A block that only guarded the installing of the handler was no promise. */
+        if (charged & ~blocked & bit)
+            subject->charge[number] = subject->handled_since[number];
     }
     subject->scouting.charged = charged;
     subject->scouting.has_children = run->processes->len > 1;
-    subject->was_handled = ((struct process *)run->processes->pdata[0])->handled;
+    subject->was_handled = process->handled;
 }
 
 static void find_landmarks(struct run *run, struct process *process)

@@ -211,8 +211,9 @@ struct subject {
 
     struct scouting scouting;
     unsigned long charge[NSIG]; /* by signal: the call after which it is in charge, from 1 */
-    uint64_t was_handled;       /* and which of those have a handler */
-    unsigned long ready_call;   /* it is not at rest before this */
+    unsigned long handled_since[NSIG];
+    uint64_t was_handled;     /* and which of those have a handler */
+    unsigned long ready_call; /* it is not at rest before this */
     unsigned long snapshot_call;
     bool spoilt;  /* a fork made from now on would not be as good as a fresh start */
     bool too_far; /* or would come after the sweep opens, unless an exec follows */

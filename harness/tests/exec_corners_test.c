@@ -39,6 +39,7 @@ static const struct corner promises[] = {
     {"zeros", {HANDLED}},
     {"connect", {HANDLED}},
     {"bare-call", {HANDLED}},
+    {"guarded", {HANDLED}},
     {"mangled", {"--signal=USR1", "--expect-call=rotate_logs"}},
     {"first-exits", {"--signal=USR1", "--expect-call=write"}},
 };

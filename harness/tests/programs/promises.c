@@ -208,6 +208,36 @@ static void inherits_a_lock(void)
     serve();
 }
 
+static void *rest_for_ever(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void note_and_poke(int signal_number)
+{
+    (void)signal_number;
+    poke(ends[1]);
+}
+
+/* As libuv does. Until the handler is in place, the other thread may die of the signal. */
+static void guards_its_sigaction(void)
+{
+    must(pipe2(ends, O_NONBLOCK) == 0);
+    start(rest_for_ever);
+
+    sigset_t guard = block(SIGUSR1);
+    handle(SIGUSR1, note_and_poke, 0);
+    sigprocmask(SIG_UNBLOCK, &guard, NULL);
+    for (;;) {
+        if (readable(ends[0], -1)) {
+            drain(ends[0]);
+            say("handled\n");
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
@@ -223,6 +253,7 @@ int main(int argc, char **argv)
         {"zeros", reads_many_zeros},
         {"connect", connects_to_itself},
         {"bare-call", makes_a_bare_call_in_a_handler},
+        {"guarded", guards_its_sigaction},
         {"fifo", meets_at_a_fifo},
         {"robust", inherits_a_lock},
         {0},
