@@ -226,6 +226,7 @@ static void guards_its_sigaction(void)
 {
     must(pipe2(ends, O_NONBLOCK) == 0);
     start(rest_for_ever);
+    usleep(1000);
 
     sigset_t guard = block(SIGUSR1);
     handle(SIGUSR1, note_and_poke, 0);
