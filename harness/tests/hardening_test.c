@@ -148,6 +148,20 @@ START_TEST(a_full_disk_damages_no_baseline)
 }
 END_TEST
 
+START_TEST(a_full_disk_damages_no_trace)
+{
+    const char *path = scratch_file("traces/pipe/idle-signal.strace", "the last trace\n");
+    const char *folder = scratch("traces");
+
+    assert_status(run_command("sh", "-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh",
+                              built("wakecheck"), "trace", "--update", "--folder", folder, "pipe"),
+                  2);
+    ck_assert_str_eq(file_text(path), "the last trace\n");
+    assert_status(wakecheck("trace", "--update", "--folder", folder, "pipe"), 0);
+    assert_contains(file_text(path), "epoll_wait");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_unruly_subject_gets_a_clear_result, 0, 2 * G_N_ELEMENTS(cases));
@@ -157,4 +171,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_pass_that_cannot_be_written_is_an_error, 0,
                         2 * G_N_ELEMENTS(lost_outputs));
     tcase_add_test(tests, a_full_disk_damages_no_baseline);
+    tcase_add_test(tests, a_full_disk_damages_no_trace);
 }

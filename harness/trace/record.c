@@ -212,7 +212,8 @@ static bool has_begun(const struct recording *recording, GError **error)
                     "strace cannot trace here; `wakecheck doctor` says what to change\n%s",
                     messages);
     else
-        g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "nothing ran: %s", messages);
+        g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "nothing ran: %s",
+                    *messages ? messages : "strace left no log; is the disk full?");
     return false;
 }
 
