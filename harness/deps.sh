@@ -34,7 +34,7 @@ test,lint   valgrind            program valgrind
 test,lint   musl-tools          program musl-gcc
 test        perl                program prove
 test        libxml2-utils       program xmllint
-test        python3             program python3
+test        python3             program /usr/bin/python3
 test        git                 program git
 test        tini                program tini
 test        redis-tools         program redis-check-rdb
