@@ -40,7 +40,7 @@ static void on_handler(struct judge *judge, struct conduct *conduct, const struc
     conduct->handlers[conduct->handler_count].signal_number = signal_number;
     conduct->handlers[conduct->handler_count].address = event->values[1];
     conduct->handlers[conduct->handler_count].leaving = false;
-    judge->verdict.final |= ++conduct->handler_count == NESTING_LIMIT;
+    judge->verdict.final |= ++conduct->handler_count == HANDLER_LIMIT;
 }
 
 static void judge_handler(struct judge *judge, const struct conduct *conduct,

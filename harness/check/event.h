@@ -9,7 +9,8 @@
 
 /* Threads and processes are numbered from 0 in order of creation. */
 enum {
-    THREAD_LIMIT = 256
+    THREAD_LIMIT = 256,
+    HANDLER_LIMIT = 16 /* nested on one thread */
 };
 
 enum event_type {

@@ -25,7 +25,7 @@ static bool may_end_with(const struct judge *judge, int status)
         judge->quits && (ends_with(judge, 0, status) || ends_with(judge, SIGCHLD, status));
 
     for (int number = 1; number < NSIG; number++)
-        proper |= (judge->reasons >> (number - 1) & 1) && ends_with(judge, number, status);
+        proper |= (judge->reasons & signal_bit(number)) && ends_with(judge, number, status);
     /* Virtual time may have run on to the program's natural end. */
     return proper || judge->verdict.overdue;
 }
@@ -44,7 +44,7 @@ static void on_sent(struct judge *judge, const struct event *event)
     bool leaving = judge_awaits_exit(judge);
 
     if (judge->program->endings[event->values[0]] != NEVER_EXITS)
-        judge->reasons |= UINT64_C(1) << (event->values[0] - 1);
+        judge->reasons |= signal_bit((int)event->values[0]);
     /* A program that is on its way out owes a later signal nothing more. */
     if (leaving)
         return;

@@ -42,10 +42,6 @@ struct account {
     struct watcher watchers[MARK_WATCHERS];
 };
 
-enum {
-    NESTING_LIMIT = 16
-};
-
 struct conduct {
     int process;
     bool asleep, on_lock, spinning, idle;
@@ -57,7 +53,7 @@ struct conduct {
         int signal_number;
         uint64_t address;
         bool leaving;
-    } handlers[NESTING_LIMIT];
+    } handlers[HANDLER_LIMIT];
 };
 
 struct judge {

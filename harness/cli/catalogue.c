@@ -105,9 +105,9 @@ bool catalogue_is_file(const char *name)
 static bool add_file(GArray *parts, enum part_kind kind, const char *path, GError **error)
 {
     if (access(path, R_OK) < 0)
-        return cli_bad_input(error, "cannot read %s %s: %s", nouns[kind], path, g_strerror(errno));
+        return bad_input(error, "cannot read %s %s: %s", nouns[kind], path, g_strerror(errno));
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return cli_bad_input(error, "%s %s is not a file", nouns[kind], path);
+        return bad_input(error, "%s %s is not a file", nouns[kind], path);
 
     const char *object = g_str_has_suffix(path, ".c") ? compile(path, home_path("include"), error)
                                                       : intern(g_canonicalize_filename(path, NULL));
@@ -128,10 +128,10 @@ static bool add_matches(GArray *parts, enum part_kind kind, const char *pattern,
             matched = true;
         }
     }
-    return matched || cli_bad_input(error,
-                                    "unknown %s '%s': give a .c or .so file, or a name or glob "
-                                    "that matches `wakecheck list`",
-                                    nouns[kind], pattern);
+    return matched || bad_input(error,
+                                "unknown %s '%s': give a .c or .so file, or a name or glob "
+                                "that matches `wakecheck list`",
+                                nouns[kind], pattern);
 }
 
 GArray *catalogue_select(enum part_kind kind, const char *const *names, GError **error)
@@ -170,8 +170,8 @@ static bool ask_subject(enum part_kind kind, const struct part *parts, size_t co
     if (!g_spawn_sync(NULL, argv, NULL, 0, NULL, NULL, &out, &err, &status, error))
         return false;
     if (!g_spawn_check_wait_status(status, &failure))
-        return cli_bad_input(error, "cannot load %s %s: %s", nouns[kind],
-                             count == 1 ? parts->name : "files", *err ? err : failure->message);
+        return bad_input(error, "cannot load %s %s: %s", nouns[kind],
+                         count == 1 ? parts->name : "files", *err ? err : failure->message);
 
     g_auto(GStrv) lines = g_strsplit(out, "\n", 0);
     char **line = lines;
@@ -227,8 +227,7 @@ static bool select_one(enum part_kind kind, const char *name, struct part *part,
     if (!parts)
         return false;
     *part = g_array_index(parts, struct part, 0);
-    return parts->len == 1 ||
-           cli_bad_input(error, "'%s' matches more than one %s", name, nouns[kind]);
+    return parts->len == 1 || bad_input(error, "'%s' matches more than one %s", name, nouns[kind]);
 }
 
 bool catalogue_named_job(const char *loop, const char *scenario, struct job *job, GError **error)

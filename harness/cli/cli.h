@@ -13,10 +13,6 @@ enum exit_status {
     STATUS_FAULT = SEARCH_FAULT
 };
 
-/* Sets a bad-input error, and is false. */
-#define cli_bad_input(error, ...)                                                                  \
-    (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
-
 /* Prints the error and gives the exit status for it. Other domains count as bad input. */
 int cli_fail(const GError *error);
 

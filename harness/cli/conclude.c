@@ -19,7 +19,7 @@ static gboolean parse_format(const char *name, const char *text, void *unused, G
 {
     (void)unused;
     view = report_find(text);
-    return view || cli_bad_input(error, "%s needs one of " REPORT_NAMES ", not '%s'", name, text);
+    return view || bad_input(error, "%s needs one of " REPORT_NAMES ", not '%s'", name, text);
 }
 
 void conclude_add_format_options(GOptionContext *context)
@@ -60,9 +60,9 @@ bool conclude_prepare(bool sharded, GError **error)
     if (page_path && !html_check_path(page_path, error))
         return false;
     if (update_baseline && !baseline_path)
-        return cli_bad_input(error, "--update-baseline needs --baseline FILE");
+        return bad_input(error, "--update-baseline needs --baseline FILE");
     if (update_baseline && sharded)
-        return cli_bad_input(error, "one shard cannot update a baseline; give the option to merge");
+        return bad_input(error, "one shard cannot update a baseline; give the option to merge");
     if (!baseline_path)
         return true;
     if (update_baseline && !g_file_test(baseline_path, G_FILE_TEST_EXISTS))

@@ -52,8 +52,8 @@ static bool read_program(struct program *program, GArray *signals, GError **erro
         if (!parse_signal(*text, &number, error))
             return false;
         /* With --expect-reaped, SIGCHLD comes from real exits. */
-        if (!(program->signals >> (number - 1) & 1) && !(number == SIGCHLD && typed.reaps)) {
-            program->signals |= UINT64_C(1) << (number - 1);
+        if (!(program->signals & signal_bit(number)) && !(number == SIGCHLD && typed.reaps)) {
+            program->signals |= signal_bit(number);
             g_array_append_val(signals, number);
         }
     }
@@ -62,9 +62,9 @@ static bool read_program(struct program *program, GArray *signals, GError **erro
             if (!program_expect(program, kind, *text, error))
                 return false;
     if (!program->signals && (!program->reaps || program->expectation_count > 0))
-        return cli_bad_input(error, "exec needs --signal SIG, or --expect-reaped alone");
+        return bad_input(error, "exec needs --signal SIG, or --expect-reaped alone");
     if (typed.input && strlen(typed.input) >= INPUT_LIMIT)
-        return cli_bad_input(error, "--input takes fewer than %d bytes", INPUT_LIMIT);
+        return bad_input(error, "--input takes fewer than %d bytes", INPUT_LIMIT);
     return !typed.delay || parse_duration(typed.delay, &program->allowed_delay, error);
 }
 
@@ -173,7 +173,7 @@ bool exec_job(char **words, struct job *job, GError **error)
     g_autoptr(GArray) jobs = NULL;
 
     if (argc < 1)
-        return cli_bad_input(error, "the token names no program");
+        return bad_input(error, "the token names no program");
     if (!cli_parse(context, &argc, &argv, error) || !(jobs = make_jobs(argv + 1, error)))
         return false;
     for (size_t i = 0; i < jobs->len; i++) {
@@ -181,7 +181,7 @@ bool exec_job(char **words, struct job *job, GError **error)
         if (strcmp(job->scenario, words[1]) == 0)
             return true;
     }
-    return cli_bad_input(error, "the token names no event that its options send");
+    return bad_input(error, "the token names no event that its options send");
 }
 
 static int suggest(const struct job *job)

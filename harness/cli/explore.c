@@ -38,8 +38,8 @@ static gboolean parse_shard(const char *name, const char *text, void *unused, GE
         parse_number(name, parts[1], 1, MOST_SHARDS, &options.shards, NULL) &&
         parse_number(name, parts[0], 1, options.shards, &options.shard, NULL))
         return TRUE;
-    return cli_bad_input(error, "%s needs I/N with 1 <= I <= N <= %d, not '%s'", name, MOST_SHARDS,
-                         text);
+    return bad_input(error, "%s needs I/N with 1 <= I <= N <= %d, not '%s'", name, MOST_SHARDS,
+                     text);
 }
 
 static gboolean parse_budget(const char *name, const char *text, void *unused, GError **error)

@@ -22,7 +22,7 @@ static gboolean parse_format(const char *name, const char *text, void *unused, G
            : g_ascii_strcasecmp(text, "csv") == 0        ? gradebook_csv
            : g_ascii_strcasecmp(text, "gradescope") == 0 ? gradebook_gradescope
                                                          : NULL;
-    return view || cli_bad_input(error, "%s needs one of " FORMAT_NAMES ", not '%s'", name, text);
+    return view || bad_input(error, "%s needs one of " FORMAT_NAMES ", not '%s'", name, text);
 }
 
 static void show_progress(size_t done, size_t count)

@@ -6,7 +6,7 @@
 static bool scenario_job(char **words, struct job *job, GError **error)
 {
     if (g_strv_length(words) != 2)
-        return cli_bad_input(error, "the token names no loop and scenario");
+        return bad_input(error, "the token names no loop and scenario");
     return catalogue_named_job(words[0], words[1], job, error);
 }
 

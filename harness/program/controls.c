@@ -34,7 +34,7 @@ static char *check_scouting(const struct program *program, const struct scouting
             "reaction to check; a daemon must stay in the foreground",
             scouting->exit_status);
     for (int number = 1; number < NSIG; number++)
-        if ((program->signals & ~scouting->charged) >> (number - 1) & 1)
+        if (program->signals & ~scouting->charged & signal_bit(number))
             return g_strdup_printf(
                 "the program never takes charge of %s: it goes to sleep with no handler for it, "
                 "and without blocking it in its first thread%s",

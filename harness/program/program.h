@@ -2,6 +2,8 @@
 #ifndef WAKECHECK_PROGRAM_H
 #define WAKECHECK_PROGRAM_H
 
+#include "tracer/signal_set.h"
+
 #include <glib.h>
 #include <signal.h>
 #include <stdbool.h>

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define refuse(error, ...) (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
-
 static int signal_by_name(const char *name)
 {
     static const struct {
@@ -39,10 +37,11 @@ bool parse_signal(const char *text, int *signal_number, GError **error)
 
     *signal_number = signal_by_name(name + (g_str_has_prefix(name, "SIG") ? strlen("SIG") : 0));
     if (*signal_number == 0)
-        return refuse(error, "unknown signal '%s'; write it as TERM, sigterm, 15 or RTMIN+1", text);
+        return bad_input(error, "unknown signal '%s'; write it as TERM, sigterm, 15 or RTMIN+1",
+                         text);
     if (*signal_number == SIGKILL || *signal_number == SIGSTOP ||
         (*signal_number > SIGSYS && *signal_number < SIGRTMIN))
-        return refuse(error, "no program can take charge of signal '%s'", text);
+        return bad_input(error, "no program can take charge of signal '%s'", text);
     return true;
 }
 
@@ -63,7 +62,7 @@ bool parse_duration(const char *text, int64_t *nanoseconds, GError **error)
             return true;
         }
     }
-    return refuse(error, "'%s' is not a delay; write it as 200ms or 1.5s, of at most 24h", text);
+    return bad_input(error, "'%s' is not a delay; write it as 200ms or 1.5s, of at most 24h", text);
 }
 
 static bool expect_syscall(struct expectation *expectation, const char *text, GError **error)
@@ -72,7 +71,7 @@ static bool expect_syscall(struct expectation *expectation, const char *text, GE
 
     expectation->number = call_number(parts[0]);
     if (expectation->number < 0)
-        return refuse(error, "unknown system call '%s'", parts[0]);
+        return bad_input(error, "unknown system call '%s'", parts[0]);
     expectation->text = g_strdup(parts[1]);
     expectation->label = parts[1] ? g_strdup_printf("calls %s with \"%s\"", parts[0], parts[1])
                                   : g_strdup_printf("calls %s", parts[0]);
@@ -85,9 +84,9 @@ static bool expect_exit(struct program *program, struct expectation *expectation
     gint64 status = 0;
 
     if (!g_ascii_string_to_signed(text, 10, 0, 255, &status, NULL))
-        return refuse(error, "'%s' is not an exit status from 0 to 255", text);
+        return bad_input(error, "'%s' is not an exit status from 0 to 255", text);
     for (int number = 1; number < NSIG; number++)
-        if (program->signals >> (number - 1) & 1)
+        if (program->signals & signal_bit(number))
             program->endings[number] = (int)status;
     expectation->number = status;
     expectation->label = g_strdup_printf("exits with status %d", (int)status);
@@ -100,9 +99,9 @@ bool program_expect(struct program *program, enum expectation_kind kind, const c
     struct expectation *expectation = &program->expectations[program->expectation_count];
 
     if (program->expectation_count == EXPECTATION_LIMIT)
-        return refuse(error, "there can be at most %d expectations", EXPECTATION_LIMIT);
+        return bad_input(error, "there can be at most %d expectations", EXPECTATION_LIMIT);
     if (!text[0])
-        return refuse(error, "an expectation cannot be empty");
+        return bad_input(error, "an expectation cannot be empty");
     program->expectation_count++;
     expectation->kind = kind;
     if (kind == EXPECT_SYSCALL)

@@ -25,7 +25,7 @@ static bool is_offered(const struct run *run, const struct process *process, int
 
     /* On its way out, a program may hand the signal back, to be killed by the next. */
     return (process->offers & bit) &&
-           (!judge_awaits_exit(run->result.judge) || !(run->subject->was_handled & bit) ||
+           (!judge_awaits_exit(run->result.judge) || !run->subject->handled_since[signal_number] ||
             (process->handled & bit));
 }
 

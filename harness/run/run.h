@@ -17,7 +17,6 @@ void subject_close(struct subject *subject);
 const char *subject_skip_reason(const struct subject *subject);
 /* The depth that the scenario asks for. */
 int subject_least_depth(const struct subject *subject);
-struct symbols *subject_symbols(const struct subject *subject);
 
 /* What a program did up to its first sleep, with nothing sent to it. */
 struct scouting {

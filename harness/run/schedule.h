@@ -11,6 +11,7 @@
 
 enum {
     DEPTH_LIMIT = 8,
+    STORE_BUFFER_LIMIT = 64,
     POINT_LIMIT = 1 << 25
 };
 

@@ -77,12 +77,10 @@ static void scout(struct run *run)
     }
     subject->scouting.charged = charged;
     subject->scouting.has_children = run->processes->len > 1;
-    subject->was_handled = process->handled;
 }
 
 static void find_landmarks(struct run *run, struct process *process)
 {
-    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 
     run->landmarks_image = process->image;
     g_array_set_size(run->landmarks, 0);
@@ -91,8 +89,8 @@ static void find_landmarks(struct run *run, struct process *process)
             continue;
         symbols_track(run->subject->symbols, cpu_of(process_live_thread(run, process))->tid,
                       process->image);
-        g_array_set_size(addresses, 0);
-        symbols_find(run->subject->symbols, run->program->expectations[i].text, addresses);
+        const GArray *addresses =
+            symbols_find(run->subject->symbols, run->program->expectations[i].text);
         run->subject->scouting.found |= (unsigned)(addresses->len > 0) << i;
         for (size_t j = 0; j < addresses->len; j++) {
             struct landmark landmark = {g_array_index(addresses, uint64_t, j), (int)i};

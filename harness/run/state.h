@@ -52,11 +52,6 @@ struct buffered_store {
     uint8_t before[CPU_WIDEST_STORE], after[CPU_WIDEST_STORE];
 };
 
-enum {
-    HANDLER_LIMIT = 16,
-    STORE_BUFFER_LIMIT = 64
-};
-
 struct thread {
     struct tracee tracee;
     struct process *process;
@@ -210,10 +205,9 @@ struct subject {
     dev_t terminal_device;
 
     struct scouting scouting;
-    unsigned long charge[NSIG]; /* by signal: the call after which it is in charge, from 1 */
-    unsigned long handled_since[NSIG];
-    uint64_t was_handled;     /* and which of those have a handler */
-    unsigned long ready_call; /* it is not at rest before this */
+    unsigned long charge[NSIG];        /* by signal: the call after which it is in charge, from 1 */
+    unsigned long handled_since[NSIG]; /* the same for its handler; 0 if it has none */
+    unsigned long ready_call;          /* it is not at rest before this */
     unsigned long snapshot_call;
     bool spoilt;  /* a fork made from now on would not be as good as a fresh start */
     bool too_far; /* or would come after the sweep opens, unless an exec follows */

@@ -221,11 +221,6 @@ int subject_least_depth(const struct subject *subject)
     return subject->least_depth;
 }
 
-struct symbols *subject_symbols(const struct subject *subject)
-{
-    return subject->symbols;
-}
-
 const struct scouting *subject_scouting(const struct subject *subject)
 {
     return &subject->scouting;

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define refuse(error, ...) (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
-
 static bool same_jobs(const json_t *results, const json_t *others)
 {
     bool same = json_is_array(results) && json_array_size(results) == json_array_size(others);
@@ -33,26 +31,26 @@ static bool check_shards(const json_t *documents, GHashTable *shards, GError **e
         const json_t *shard = json_object_get(document, "shard");
         json_int_t index = field_number(shard, "index");
 
-        if (field_number(document, "format") != 1)
-            return refuse(error, "file %zu is not a result in a format this wakecheck knows",
-                          i + 1);
+        if (field_number(document, "format") != DOCUMENT_FORMAT)
+            return bad_input(error, "file %zu is not a result in a format this wakecheck knows",
+                             i + 1);
         if (index < 1 || index > field_number(shard, "count"))
-            return refuse(error, "file %zu is not a shard: make it with --shard I/N --format json",
-                          i + 1);
+            return bad_input(
+                error, "file %zu is not a shard: make it with --shard I/N --format json", i + 1);
         if (field_number(shard, "count") != count ||
             strcmp(field_text(shard, "search"),
                    field_text(json_object_get(first, "shard"), "search")) != 0 ||
             !same_jobs(json_object_get(document, "results"), json_object_get(first, "results")))
-            return refuse(error,
-                          "file %zu is mismatched: it is from another search, with other "
-                          "subjects, binaries, options or number of shards",
-                          i + 1);
+            return bad_input(error,
+                             "file %zu is mismatched: it is from another search, with other "
+                             "subjects, binaries, options or number of shards",
+                             i + 1);
         if (!g_hash_table_insert(shards, GSIZE_TO_POINTER(index), document))
-            return refuse(error, "shard %lld/%lld is repeated", index, count);
+            return bad_input(error, "shard %lld/%lld is repeated", index, count);
     }
     for (json_int_t index = 1; index <= MAX(count, 1); index++)
         if (!g_hash_table_contains(shards, GSIZE_TO_POINTER(index)))
-            return refuse(error, "shard %lld/%lld is missing", index, count);
+            return bad_input(error, "shard %lld/%lld is missing", index, count);
     return true;
 }
 
@@ -81,5 +79,5 @@ json_t *search_merge(json_t *documents, GError **error)
         }
         result_conclude(result);
     }
-    return json_pack("{si so}", "format", 1, "results", results);
+    return json_pack("{si so}", "format", DOCUMENT_FORMAT, "results", results);
 }

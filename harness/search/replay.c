@@ -38,7 +38,7 @@ json_t *search_replay(const struct job *job, const char *token, GError **error)
     json_object_set_new(result, "depth", json_integer(schedule.count));
     json_object_set_new(result, "timeline", timeline);
     result_conclude(result);
-    return json_pack("{si s[o]}", "format", 1, "results", result);
+    return json_pack("{si s[o]}", "format", DOCUMENT_FORMAT, "results", result);
 }
 
 bool search_debug(const struct job *job, const char *token, GError **error)

@@ -223,7 +223,7 @@ json_t *search(const struct job *jobs, size_t count, const struct search_options
                 error)) {
         for (size_t i = 0; i < count; i++)
             conclude_job(json_array_get(results, i), &assignment.board->jobs[i]);
-        document = json_pack("{si sO}", "format", 1, "results", results);
+        document = json_pack("{si sO}", "format", DOCUMENT_FORMAT, "results", results);
         if (options->shards > 1)
             json_object_set_new(document, "shard", shard_label(&assignment));
     }

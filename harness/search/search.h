@@ -40,6 +40,10 @@ enum search_error {
     SEARCH_FAULT = 99
 };
 
+/* Sets a bad-input error, and is false. */
+#define bad_input(error, ...)                                                                      \
+    (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
+
 /* Explores each job and returns the document that docs/results.md describes. */
 json_t *search(const struct job *jobs, size_t count, const struct search_options *options,
                GError **error);

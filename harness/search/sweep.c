@@ -5,10 +5,6 @@
  */
 #include "search/explorer.h"
 
-enum {
-    HIDDEN_STORE_LIMIT = 64
-};
-
 /* The extensions of one node by exactly `depth` more events. */
 struct sweep {
     struct explorer *explorer;
@@ -146,7 +142,7 @@ static size_t last_buffered(const struct survey *survey, size_t store, struct ac
 
     while (!(survey_point(survey, point).flags & POINT_FENCE) &&
            window_continues(survey, point, action) &&
-           (stores += is_store(survey, point)) <= HIDDEN_STORE_LIMIT)
+           (stores += is_store(survey, point)) <= STORE_BUFFER_LIMIT)
         point++;
     return point;
 }

@@ -73,12 +73,6 @@ char *token_make(const struct job *job, const struct schedule *schedule)
     return g_string_free(token, FALSE);
 }
 
-static bool refuse(GError **error, const char *why)
-{
-    g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "%s", why);
-    return false;
-}
-
 static bool parse_event(const char *text, struct timed_event *event)
 {
     static const struct {
@@ -113,17 +107,17 @@ bool token_schedule(const char *token, const struct job *job, struct schedule *s
     g_autofree char *build = job ? job_fingerprint(job) : NULL;
 
     if (!parts || g_strv_length(parts) != 4 || strlen(parts[1]) != BUILD_DIGITS || !parts[3][0])
-        return refuse(error, "this is not a whole replay token");
+        return bad_input(error, "this is not a whole replay token");
     if (strcmp(parts[0], format) != 0)
-        return refuse(error, "this token has a format that this wakecheck does not know");
+        return bad_input(error, "this token has a format that this wakecheck does not know");
     events = g_strsplit(parts[2], "+", DEPTH_LIMIT);
     for (schedule->count = 0; events[schedule->count]; schedule->count++)
         if (!parse_event(events[schedule->count], &schedule->events[schedule->count]))
-            return refuse(error, "the token's schedule is damaged");
+            return bad_input(error, "the token's schedule is damaged");
     if (build && strcmp(build, parts[1]) != 0)
-        return refuse(error,
-                      "this token is from another build: the subject or wakecheck itself has "
-                      "changed since. Run the search again for a new token");
+        return bad_input(error,
+                         "this token is from another build: the subject or wakecheck itself has "
+                         "changed since. Run the search again for a new token");
     return true;
 }
 
@@ -141,7 +135,7 @@ char **token_words(const char *token, GError **error)
         char *plain = g_uri_unescape_string(*word, NULL);
 
         if (!plain) {
-            refuse(error, "the token's words are damaged");
+            (void)bad_input(error, "the token's words are damaged");
             return NULL;
         }
         g_free(*word);

@@ -41,6 +41,8 @@ struct symbols *symbols_new(const char *runtime)
     symbols->runtime = runtime ? realpath(runtime, NULL) : NULL;
     symbols->plumbing = g_hash_table_new(NULL, NULL);
     symbols->callees = g_hash_table_new(NULL, NULL);
+    symbols->functions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     return symbols;
 }
 
@@ -53,6 +55,7 @@ void symbols_free(struct symbols *symbols)
     }
     g_hash_table_unref(symbols->plumbing);
     g_hash_table_unref(symbols->callees);
+    g_hash_table_unref(symbols->functions);
     g_free(symbols->modules);
     free(symbols->runtime);
     g_free(symbols);
@@ -102,6 +105,7 @@ void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image)
     if (g_strcmp0(summary->str, symbols->modules) != 0) {
         g_hash_table_remove_all(symbols->plumbing);
         g_hash_table_remove_all(symbols->callees);
+        g_hash_table_remove_all(symbols->functions);
         symbols->errno_sought = false;
         symbols->internal_pc = 0;
     }
@@ -168,16 +172,6 @@ bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc)
             symbols->internal_pc = pc;
     }
     return pc == symbols->internal_pc;
-}
-
-char *symbols_address_text(struct symbols *symbols, uint64_t pc)
-{
-    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
-    Dwarf_Addr start = pc - pc % MEMORY_PAGE;
-    g_autofree char *name = g_path_get_basename(
-        module ? dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL) : "memory");
-
-    return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", name, pc - start);
 }
 
 /* A piece that the compiler has split off starts in mid-function. */
@@ -253,7 +247,7 @@ static int add_instances(Dwarf_Die *function, void *data)
     return DWARF_CB_OK;
 }
 
-void symbols_find(struct symbols *symbols, const char *function, GArray *addresses)
+static void find_function(struct symbols *symbols, const char *function, GArray *addresses)
 {
     g_autoptr(GPtrArray) modules = all_modules(symbols);
 
@@ -267,6 +261,18 @@ void symbols_find(struct symbols *symbols, const char *function, GArray *address
         while ((unit = dwfl_module_nextcu(modules->pdata[i], unit, &search.bias)))
             dwarf_getfuncs(unit, add_instances, &search, 0);
     }
+}
+
+const GArray *symbols_find(struct symbols *symbols, const char *function)
+{
+    GArray *addresses = g_hash_table_lookup(symbols->functions, function);
+
+    if (!addresses) {
+        addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+        find_function(symbols, function, addresses);
+        g_hash_table_insert(symbols->functions, g_strdup(function), addresses);
+    }
+    return addresses;
 }
 
 uint64_t symbols_find_errno_location(struct symbols *symbols)

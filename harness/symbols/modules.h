@@ -17,6 +17,8 @@ struct symbols {
     bool errno_sought;
     GHashTable *plumbing, *callees; /* by address */
 
+    GHashTable *functions; /* arrays of addresses, by name */
+
     /* For unwinding. */
     Elf *machine;
     int machine_descriptor;

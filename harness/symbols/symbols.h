@@ -24,11 +24,8 @@ bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc);
 /* Whether libc makes the system call at `pc` for itself, and not through syscall(). */
 bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc);
 
-/* A name for the address that is the same in every process, such as "pipe.so+0x1a2b". */
-char *symbols_address_text(struct symbols *symbols, uint64_t pc);
-
-/* Appends the address of each start of a function, inlined ones too, to an array of uint64_t. */
-void symbols_find(struct symbols *symbols, const char *function, GArray *addresses);
+/* Each start of a function, inlined ones too, as uint64_t. Valid until symbols_track(). */
+const GArray *symbols_find(struct symbols *symbols, const char *function);
 
 /* The address of libc's __errno_location, or 0. */
 uint64_t symbols_find_errno_location(struct symbols *symbols);

@@ -2,6 +2,7 @@
 #ifndef WAKECHECK_TRACEE_H
 #define WAKECHECK_TRACEE_H
 
+#include "tracer/signal_set.h"
 #include "x86/cpu.h"
 
 #include <signal.h>
@@ -35,12 +36,6 @@ struct stop {
     enum stop_kind kind;
     int value;
 };
-
-/* A set of signals, as the kernel keeps it. */
-static inline uint64_t signal_bit(int signal_number)
-{
-    return UINT64_C(1) << (signal_number - 1);
-}
 
 /*
  * Starts a program with default signal state, in a session of its own, and stops it before its
