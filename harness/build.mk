@@ -5,7 +5,7 @@ HARNESS_CFLAGS := -Iharness -DWAKECHECK_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(HARNESS_PACKAGES)))
 HARNESS_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(HARNESS_PACKAGES)) -lZydis -lm
 HARNESS_SOURCES := $(filter-out harness/subject/% harness/tests/% harness/bench/%,\
-	$(wildcard harness/*/*.c))
+	$(wildcard harness/*/*.c harness/arch/x86_64/*.c))
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/objects/%.o)
 HARNESS_ARCHIVE := $(BUILD)/objects/harness.a
 WAKECHECK := $(BUILD)/wakecheck

@@ -139,7 +139,7 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
 
     if (access(home_path("subject"), X_OK) < 0) {
-        g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "the installation is incomplete: %s: %s",
+        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "the installation is incomplete: %s: %s",
                     home_path("subject"), g_strerror(errno));
         return NULL;
     }

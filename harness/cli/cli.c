@@ -22,7 +22,7 @@ int cli_fail(const GError *error)
     if (error->domain == G_OPTION_ERROR)
         return cli_refuse("%s; see `%s --help`", error->message, g_get_prgname());
     cli_warn("%s", error->message);
-    return error->domain == SEARCH_ERROR ? error->code : STATUS_BAD_INPUT;
+    return error->domain == WAKECHECK_ERROR ? error->code : STATUS_BAD_INPUT;
 }
 
 GOptionContext *cli_options(const char *operands, const char *summary, const GOptionEntry *entries)

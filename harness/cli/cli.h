@@ -4,15 +4,6 @@
 
 #include "search/search.h"
 
-/* Beside these, an error in the SEARCH_ERROR domain carries its own status. */
-enum exit_status {
-    STATUS_PASS = 0,
-    STATUS_FINDING = 1,
-    STATUS_BAD_INPUT = SEARCH_BAD_INPUT,
-    STATUS_INCOMPLETE = 3,
-    STATUS_FAULT = SEARCH_FAULT
-};
-
 /* Prints the error and gives the exit status for it. Other domains count as bad input. */
 int cli_fail(const GError *error);
 

@@ -61,7 +61,7 @@ const char *compile(const char *source, const char *headers, GError **error)
         return NULL;
     }
     if (status != 0) {
-        g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "%s did not compile", source);
+        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "%s did not compile", source);
         return NULL;
     }
     return object;

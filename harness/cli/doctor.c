@@ -147,7 +147,7 @@ bool doctor_can_trace(GError **error)
         g_autofree char *problem = needs[i].essential ? examine(&needs[i]) : NULL;
 
         if (problem) {
-            g_set_error(error, SEARCH_ERROR, SEARCH_CANNOT_TRACE,
+            g_set_error(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE,
                         "this machine cannot trace. %s: %s", needs[i].name, problem);
             return false;
         }
@@ -216,7 +216,7 @@ static int check_search(const char *loop, int depth, const char *expected)
 
     catalogue_clear_job(&job);
     print_row(name, true, right ? NULL : problem);
-    return right ? STATUS_PASS : SEARCH_CANNOT_TRACE;
+    return right ? STATUS_PASS : STATUS_CANNOT_TRACE;
 }
 
 int command_doctor(int argc, char **argv)
@@ -241,7 +241,7 @@ int command_doctor(int argc, char **argv)
 
         print_row(needs[i].name, needs[i].essential, problem);
         if (problem && needs[i].essential)
-            status = SEARCH_CANNOT_TRACE;
+            status = STATUS_CANNOT_TRACE;
     }
     check_programs();
 

@@ -1,9 +1,9 @@
 /* `wakecheck exec`: the jobs for an unmodified program. */
-#include "check/judge.h"
 #include "cli/cli.h"
 #include "cli/explore.h"
-#include "program/controls.h"
-#include "program/words.h"
+#include "drivers/controls.h"
+#include "drivers/words.h"
+#include "judge/judge.h"
 #include "report/suggest.h"
 
 #include <signal.h>
@@ -125,7 +125,7 @@ static GArray *make_jobs(char **argv, GError **error)
     if (!read_program(&program, signals, error))
         return NULL;
     if (!path) {
-        g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT,
+        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
                     argv[0] ? "cannot run %s: no such program, or not executable"
                             : "exec needs a program after --%s",
                     argv[0] ? argv[0] : "");

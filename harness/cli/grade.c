@@ -54,7 +54,7 @@ static int grade(const struct batch *batch, const char *page)
         if (view == gradebook_gradescope)
             print(batch->lab, grades);
         cli_warn("nothing was graded: %s", error->message);
-        return error->domain == SEARCH_ERROR ? error->code : STATUS_FAULT;
+        return error->domain == WAKECHECK_ERROR ? error->code : STATUS_FAULT;
     }
     print(batch->lab, grades);
 

@@ -71,7 +71,7 @@ static char *operand_trace(const char *operand, const char *scenario, GError **e
         return file_trace(operand, error);
     if (g_file_test(stored, G_FILE_TEST_EXISTS))
         return file_trace(stored, error);
-    g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT,
+    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
                 "'%s' is neither a file nor a loop in `wakecheck list`", operand);
     return NULL;
 }
@@ -143,7 +143,7 @@ static GPtrArray *record_stored(const char *const *loops, GError **error)
         g_autofree char *name = own ? g_path_get_basename(*loops) : g_strdup(*loops);
 
         if (own ? !folder : !catalogue_has_loop(name)) {
-            g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT,
+            g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
                         "'%s' is not in `wakecheck list`; a .c or .so file needs --folder", *loops);
             return NULL;
         }

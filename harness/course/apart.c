@@ -18,7 +18,7 @@ static _Noreturn void answer(task *work, void *data, int file)
     json_t *value = work(data, &error);
     json_dumpfd(value ? json_pack("{so}", "value", value)
                       : json_pack("{si ss}", "status",
-                                  error->domain == SEARCH_ERROR ? error->code : SEARCH_FAULT,
+                                  error->domain == WAKECHECK_ERROR ? error->code : STATUS_FAULT,
                                   "message", g_utf8_make_valid(error->message, -1)),
                 file, JSON_COMPACT);
     _exit(0);
@@ -41,7 +41,7 @@ json_t *apart(task *work, void *data, GError **error)
     if (!reply)
         (void)course_fault(error, "a helper process failed; the machine may be out of memory");
     else if (!json_object_get(reply, "value"))
-        g_set_error_literal(error, SEARCH_ERROR, (int)field_number(reply, "status"),
+        g_set_error_literal(error, WAKECHECK_ERROR, (int)field_number(reply, "status"),
                             field_text(reply, "message"));
     return json_incref(json_object_get(reply, "value"));
 }

@@ -110,7 +110,7 @@ static json_t *grade_one(const struct grader *grader, const char *submission)
     g_autoptr(GString) source = path ? file_read_text(path, &error) : NULL;
     json_t *grade = NULL;
 
-    if (error && error->code == SEARCH_BAD_INPUT)
+    if (error && error->code == STATUS_BAD_INPUT)
         return mark_refused(lab, error->message, NULL);
     for (int attempt = 0; source && !grade && attempt < ATTEMPTS; attempt++) {
         g_clear_error(&error);
@@ -143,7 +143,7 @@ static _Noreturn void work(struct grader *grader, int place)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (!settle_in(grader, place, NULL))
-        _exit(SEARCH_FAULT);
+        _exit(STATUS_FAULT);
     for (size_t i; !supervise_interrupted() && (i = grader->board->next++) < grader->count;) {
         json_auto_t *grade = grade_one(grader, grader->batch->submissions[i]);
         g_autofree char *path = grade_path(grader, i);

@@ -192,15 +192,15 @@ static bool read_report(const struct test *test, const struct ending *ending,
     size_t index;
     json_t *result;
 
-    if (ending->status == SEARCH_CANNOT_TRACE) {
-        g_set_error_literal(error, SEARCH_ERROR, SEARCH_CANNOT_TRACE, ending->err->str);
+    if (ending->status == STATUS_CANNOT_TRACE) {
+        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE, ending->err->str);
         return false;
     }
-    if (!document && ending->status == SEARCH_BAD_INPUT && !blames_machine(ending->err->str)) {
+    if (!document && ending->status == STATUS_BAD_INPUT && !blames_machine(ending->err->str)) {
         *outcome = (struct outcome){g_strdup(NOT_LOADED), g_strdup(ending->err->str), NULL};
         return true;
     }
-    if (json_array_size(results) == 0 || ending->status >= SEARCH_FAULT)
+    if (json_array_size(results) == 0 || ending->status >= STATUS_FAULT)
         return course_fault(error, "the checker ended with status %d: %s", ending->status,
                             ending->err->str);
     outcome->failure = first_finding(test, results);

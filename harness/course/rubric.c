@@ -1,5 +1,5 @@
 #include "course/rubric.h"
-#include "check/judge.h"
+#include "base/kind.h"
 #include "course/files.h"
 
 #include <string.h>

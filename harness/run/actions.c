@@ -1,5 +1,5 @@
 /* The timed events: which can happen at a point, and making one happen. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Hands a run over to gdb, stopped at the point where its last timed event lands. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <sys/prctl.h>
 #include <sys/syscall.h>

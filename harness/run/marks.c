@@ -1,5 +1,5 @@
 /* Answers a scenario's marks. Those that only make promises go straight to the judge. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 static void emit_mark(struct run *run, struct thread *thread, enum mark mark,
                       const uint64_t *values)

@@ -1,5 +1,5 @@
 /* Numbers the stretches, lists their points, and finds the one where a timed event lands. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 #include "report/describe.h"
 
 static const struct timed_event *next_event(const struct run *run)
@@ -21,23 +21,23 @@ static void diverge(struct run *run, struct thread *thread, const char *how)
 /* The stretch that the parent run had here, as long as this run should still be the same. */
 static const struct stretch *reference_stretch(struct run *run, uint32_t number)
 {
-    const struct survey *reference = run->plan->reference;
+    const struct recording *reference = run->plan->reference;
 
     if (!reference || (!next_event(run) && !run->plan->verify) ||
         run->reference_at == reference->stretches->len ||
-        survey_stretch(reference, run->reference_at)->number != number)
+        recording_stretch(reference, run->reference_at)->number != number)
         return NULL;
-    return survey_stretch(reference, run->reference_at++);
+    return recording_stretch(reference, run->reference_at++);
 }
 
 static void begin_record(struct run *run, struct thread *thread, struct cursor *cursor,
                          bool at_rest)
 {
-    struct survey *survey = run->plan->survey;
+    struct recording *recording = run->plan->recording;
     struct stretch stretch = {
         .number = cursor->number,
-        .first = survey->points->len,
-        .first_action = survey->actions->len,
+        .first = recording->points->len,
+        .first_action = recording->actions->len,
         .thread = thread->number,
         .process = thread->process->number,
         .at_rest = at_rest,
@@ -46,11 +46,11 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         .resumes = run->resumed,
     };
 
-    actions_offer(run, thread, at_rest, survey->actions);
-    cursor->records = survey->actions->len > stretch.first_action || thread->may_fail;
+    actions_offer(run, thread, at_rest, recording->actions);
+    cursor->records = recording->actions->len > stretch.first_action || thread->may_fail;
     if (!cursor->records)
         return;
-    g_array_append_val(survey->stretches, stretch);
+    g_array_append_val(recording->stretches, stretch);
     if (thread->state != THREAD_GONE)
         symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
 }
@@ -77,7 +77,7 @@ void points_open(struct run *run, struct thread *thread, struct cursor *cursor, 
         (event && event->position.stretch == cursor->number) || (plan->verify && cursor->reference);
     for (size_t i = 0; i < plan->probe_count; i++)
         cursor->seeks |= plan->probes[i].stretch == cursor->number;
-    if (plan->survey && !event && is_swept(run))
+    if (plan->recording && !event && is_swept(run))
         begin_record(run, thread, cursor, at_rest);
     run->resumed = false;
     if (plan->debug && plan->schedule.count == 0)
@@ -96,7 +96,7 @@ static bool follows_reference(const struct run *run, struct cursor *cursor, uint
     const struct stretch *stretch = cursor->reference;
 
     return cursor->passed < stretch->count &&
-           (survey_point(run->plan->reference, stretch->first + cursor->passed++).pc - pc) %
+           (recording_point(run->plan->reference, stretch->first + cursor->passed++).pc - pc) %
                    MEMORY_PAGE ==
                0;
 }
@@ -137,23 +137,23 @@ void points_record(struct run *run, uint64_t pc, const struct effect *effect, un
         .write_size = effect->write.size,
     };
 
-    survey_add(run->plan->survey, point);
-    if (run->plan->survey->points->len == POINT_LIMIT)
+    recording_add(run->plan->recording, point);
+    if (run->plan->recording->points->len == POINT_LIMIT)
         run_give_up(run, "a run has more than %d points", POINT_LIMIT);
 }
 
 static void end_record(struct run *run, struct thread *thread, long call)
 {
-    struct survey *survey = run->plan->survey;
-    struct stretch *stretch = survey_stretch(survey, survey->stretches->len - 1);
+    struct recording *recording = run->plan->recording;
+    struct stretch *stretch = recording_stretch(recording, recording->stretches->len - 1);
 
     if (call >= 0)
-        actions_offer_failures(thread, survey->actions);
+        actions_offer_failures(thread, recording->actions);
     stretch->call = call;
-    stretch->count = survey->points->len - stretch->first;
-    stretch->action_count = survey->actions->len - stretch->first_action;
+    stretch->count = recording->points->len - stretch->first;
+    stretch->action_count = recording->actions->len - stretch->first_action;
     if (stretch->count == 0)
-        g_array_set_size(survey->stretches, survey->stretches->len - 1);
+        g_array_set_size(recording->stretches, recording->stretches->len - 1);
 }
 
 void points_close(struct run *run, struct thread *thread, struct cursor *cursor, long call)

@@ -1,5 +1,5 @@
 /* What happens when no thread can move: a timed event, a verdict, an errand, or time passing. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* The scheduler of a run: one thread moves at a time, until nothing can. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <signal.h>
 #include <string.h>
@@ -166,7 +166,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .now = subject->now,
     };
     if (plan->describe) {
-        run->timeline = timeline_new();
+        run->timeline = narrator_new();
         run->result.stacks = json_array();
         run->result.probes = json_array();
     }
@@ -200,7 +200,7 @@ void run_finish(struct run *run)
     g_ptr_array_unref(run->processes);
 }
 
-void result_clear(struct result *result)
+void run_result_clear(struct run_result *result)
 {
     judge_free(result->judge);
     g_free(result->problem);

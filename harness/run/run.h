@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_RUN_H
 #define WAKECHECK_RUN_H
 
-#include "check/judge.h"
+#include "judge/judge.h"
 #include "run/footprint.h"
 #include "search/search.h"
 #include "symbols/symbols.h"
@@ -37,8 +37,8 @@ enum {
 struct plan {
     struct schedule schedule;
     struct footprint *footprints[DEPTH_LIMIT]; /* each is added to; NULL if not wanted */
-    struct survey *survey;                     /* filled, if not NULL */
-    const struct survey *reference;            /* the run must follow it up to the last event */
+    struct recording *recording;               /* filled, if not NULL */
+    const struct recording *reference;         /* the run must follow it up to the last event */
     bool verify;                               /* and, having no event, through every instruction */
     uint32_t step_from;                  /* every stretch from this one up to the last event */
     bool unprovoked;                     /* a program gets no signal at all */
@@ -50,7 +50,7 @@ struct plan {
     int64_t give_up_at; /* on the monotonic clock of GLib; 0 for never */
 };
 
-struct result {
+struct run_result {
     struct judge *judge;
     char *problem; /* why the run proves nothing, or NULL */
     bool touched_world;
@@ -65,7 +65,7 @@ struct result {
 /* The problem of a run that met `give_up_at`. */
 extern const char budget_spent[];
 
-struct result run_subject(struct subject *subject, const struct plan *plan);
-void result_clear(struct result *result);
+struct run_result run_subject(struct subject *subject, const struct plan *plan);
+void run_result_clear(struct run_result *result);
 
 #endif

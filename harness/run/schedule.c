@@ -7,12 +7,12 @@ struct packed_point {
     uint64_t is_pair : 1; /* `address` is an index into the pairs */
 };
 
-static struct packed_point *packed_at(const struct survey *survey, size_t index)
+static struct packed_point *packed_at(const struct recording *recording, size_t index)
 {
-    return &g_array_index(survey->points, struct packed_point, index);
+    return &g_array_index(recording->points, struct packed_point, index);
 }
 
-void survey_add(struct survey *survey, struct point point)
+void recording_add(struct recording *recording, struct point point)
 {
     bool reads = point.read_size > 0;
     bool writes = point.write_size > 0;
@@ -26,83 +26,85 @@ void survey_add(struct survey *survey, struct point point)
 
     if (reads && writes && (point.read != point.write || point.read_size != point.write_size)) {
         packed.is_pair = true;
-        packed.address = g_array_append_val(survey->pairs, point)->len - 1;
+        packed.address = g_array_append_val(recording->pairs, point)->len - 1;
     }
-    g_array_append_val(survey->points, packed);
+    g_array_append_val(recording->points, packed);
 }
 
-struct point survey_point(const struct survey *survey, size_t index)
+struct point recording_point(const struct recording *recording, size_t index)
 {
-    const struct packed_point *packed = packed_at(survey, index);
+    const struct packed_point *packed = packed_at(recording, index);
     struct point point = {packed->pc,      0,
                           packed->address, packed->reads ? packed->size : 0,
                           packed->address, packed->writes ? packed->size : 0};
 
     if (packed->is_pair)
-        point = g_array_index(survey->pairs, struct point, packed->address);
+        point = g_array_index(recording->pairs, struct point, packed->address);
     point.flags = packed->flags;
     return point;
 }
 
-void survey_fence(struct survey *survey)
+void recording_fence(struct recording *recording)
 {
-    if (survey->points->len > 0)
-        packed_at(survey, survey->points->len - 1)->flags |= POINT_FENCE;
+    if (recording->points->len > 0)
+        packed_at(recording, recording->points->len - 1)->flags |= POINT_FENCE;
 }
 
-struct survey *survey_new(void)
+struct recording *recording_new(void)
 {
-    struct survey *survey = g_new0(struct survey, 1);
+    struct recording *recording = g_new0(struct recording, 1);
 
-    survey->points = g_array_new(FALSE, FALSE, sizeof(struct packed_point));
-    survey->pairs = g_array_new(FALSE, FALSE, sizeof(struct point));
-    survey->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
-    survey->actions = g_array_new(FALSE, FALSE, sizeof(struct action));
-    return survey;
+    recording->points = g_array_new(FALSE, FALSE, sizeof(struct packed_point));
+    recording->pairs = g_array_new(FALSE, FALSE, sizeof(struct point));
+    recording->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
+    recording->actions = g_array_new(FALSE, FALSE, sizeof(struct action));
+    return recording;
 }
 
-void survey_free(struct survey *survey)
+void recording_free(struct recording *recording)
 {
-    g_array_unref(survey->points);
-    g_array_unref(survey->pairs);
-    g_array_unref(survey->stretches);
-    g_array_unref(survey->actions);
-    g_free(survey);
+    g_array_unref(recording->points);
+    g_array_unref(recording->pairs);
+    g_array_unref(recording->stretches);
+    g_array_unref(recording->actions);
+    g_free(recording);
 }
 
-const struct stretch *survey_locate(const struct survey *survey, size_t point)
+const struct stretch *recording_locate(const struct recording *recording, size_t point)
 {
     size_t low = 0;
-    size_t high = survey->stretches->len;
+    size_t high = recording->stretches->len;
 
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
 
-        if (survey_stretch(survey, middle)->first <= point)
+        if (recording_stretch(recording, middle)->first <= point)
             low = middle;
         else
             high = middle;
     }
-    return survey_stretch(survey, low);
+    return recording_stretch(recording, low);
 }
 
-struct position survey_position(const struct survey *survey, size_t point)
+struct position recording_position(const struct recording *recording, size_t point)
 {
-    const struct stretch *stretch = survey_locate(survey, point);
-    struct position position = {stretch->number, survey_point(survey, point).pc % MEMORY_PAGE, 0};
+    const struct stretch *stretch = recording_locate(recording, point);
+    struct position position = {stretch->number, recording_point(recording, point).pc % MEMORY_PAGE,
+                                0};
 
     for (size_t i = stretch->first; i < point; i++)
-        position.visits += survey_point(survey, i).pc % MEMORY_PAGE == position.offset;
+        position.visits += recording_point(recording, i).pc % MEMORY_PAGE == position.offset;
     return position;
 }
 
-size_t survey_find(const struct survey *survey, struct position position)
+size_t recording_find(const struct recording *recording, struct position position)
 {
-    for (size_t i = 0; i < survey->stretches->len; i++) {
-        const struct stretch *stretch = survey_stretch(survey, i);
+    for (size_t i = 0; i < recording->stretches->len; i++) {
+        const struct stretch *stretch = recording_stretch(recording, i);
 
         for (size_t j = 0; stretch->number == position.stretch && j < stretch->count; j++)
-            if (survey_point(survey, stretch->first + j).pc % MEMORY_PAGE == position.offset &&
+            if (recording_point(recording, stretch->first + j).pc % MEMORY_PAGE ==
+                    position.offset &&
                 position.visits-- == 0)
                 return stretch->first + j;
     }

@@ -7,7 +7,7 @@
 #ifndef WAKECHECK_SCHEDULE_H
 #define WAKECHECK_SCHEDULE_H
 
-#include "tracer/memory.h"
+#include "memory/memory.h"
 
 enum {
     DEPTH_LIMIT = 8,
@@ -71,34 +71,34 @@ struct stretch {
 };
 
 /* The points that follow a schedule's last event, where one more could land. */
-struct survey {
+struct recording {
     GArray *points, *stretches, *actions;
     GArray *pairs; /* the points that do not fit the packed form of `points` */
     bool spins;    /* some thread gave way in mid-stretch, which only stepping can see */
 };
 
-struct survey *survey_new(void);
-void survey_free(struct survey *survey);
+struct recording *recording_new(void);
+void recording_free(struct recording *recording);
 
-void survey_add(struct survey *survey, struct point point);
-struct point survey_point(const struct survey *survey, size_t index);
+void recording_add(struct recording *recording, struct point point);
+struct point recording_point(const struct recording *recording, size_t index);
 /* Flags the last point. */
-void survey_fence(struct survey *survey);
+void recording_fence(struct recording *recording);
 
-static inline struct stretch *survey_stretch(const struct survey *survey, size_t index)
+static inline struct stretch *recording_stretch(const struct recording *recording, size_t index)
 {
-    return &g_array_index(survey->stretches, struct stretch, index);
+    return &g_array_index(recording->stretches, struct stretch, index);
 }
 
-static inline struct action survey_action(const struct survey *survey, size_t index)
+static inline struct action recording_action(const struct recording *recording, size_t index)
 {
-    return g_array_index(survey->actions, struct action, index);
+    return g_array_index(recording->actions, struct action, index);
 }
 
 /* The stretch that holds a point, and the point's position. */
-const struct stretch *survey_locate(const struct survey *survey, size_t point);
-struct position survey_position(const struct survey *survey, size_t point);
+const struct stretch *recording_locate(const struct recording *recording, size_t point);
+struct position recording_position(const struct recording *recording, size_t point);
 /* The point at a position, or SIZE_MAX. */
-size_t survey_find(const struct survey *survey, struct position position);
+size_t recording_find(const struct recording *recording, struct position position);
 
 #endif

@@ -2,7 +2,7 @@
  * An unmodified program sends no marks, so a scouting run finds what a scenario would have said:
  * how late a fork is still a fresh start, and after which call it is in charge of each signal.
  */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <sys/syscall.h>
 

@@ -151,7 +151,7 @@ struct run {
     const struct program *program;
     const struct plan *plan;
     enum purpose purpose;
-    struct result result;
+    struct run_result result;
     bool over;
 
     GPtrArray *threads, *processes;
@@ -313,7 +313,7 @@ void debugger_take_over(struct run *run, struct thread *thread, const struct act
 
 /* timeline.c */
 char *thread_name(const struct thread *thread);
-struct timeline *timeline_new(void);
+struct timeline *narrator_new(void);
 json_t *timeline_finish(struct timeline *timeline);
 /* Keeps the rows around this moment. */
 void timeline_highlight(struct run *run);

@@ -105,7 +105,7 @@ void stores_hide(struct run *run, struct thread *thread, size_t count)
 
 void stores_drain(struct run *run, struct thread *thread)
 {
-    struct survey *survey = run->plan->survey;
+    struct recording *recording = run->plan->recording;
 
     if (thread->hidden && run->timeline)
         timeline_add(run, thread, "step", "its buffered stores become visible");
@@ -118,6 +118,6 @@ void stores_drain(struct run *run, struct thread *thread)
         spans_touch(run, thread, store->access.range, true);
     }
     empty(thread);
-    if (survey)
-        survey_fence(survey);
+    if (recording)
+        recording_fence(recording);
 }

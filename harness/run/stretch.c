@@ -2,7 +2,7 @@
  * Takes a thread to its next syscall. Where the instructions matter they are stepped, in the
  * harness; a long stretch that nobody is looking at runs at full speed in the subject.
  */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 enum {
     SHORT_STRETCH = 2000,     /* is cheaper to step than to hand over */
@@ -64,8 +64,8 @@ static size_t worth_stepping(const struct run *run)
 static enum ending give_way(struct run *run, size_t steps)
 {
     run->yielding = true;
-    if (run->plan->survey && steps >= worth_stepping(run))
-        run->plan->survey->spins = true;
+    if (run->plan->recording && steps >= worth_stepping(run))
+        run->plan->recording->spins = true;
     return CUT_SHORT;
 }
 

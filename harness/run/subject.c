@@ -1,5 +1,5 @@
 /* Starts a subject once, and forks each run from it before it owns anything that a fork shares. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <fcntl.h>
 #include <pty.h>
@@ -24,7 +24,7 @@ static bool open_streams(struct subject *subject, GError **error)
     else
         subject->terminal[1] = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (!opened || fstat(subject->terminal[1], &status) != 0) {
-        g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "cannot open the subject's streams: %s",
+        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot open the subject's streams: %s",
                     g_strerror(errno));
         return false;
     }
@@ -80,7 +80,7 @@ static void explain_failed_boot(const struct run *run, GError **error)
                       : run->threads->len > 1 ? "it starts a thread while it is being loaded"
                                               : "it goes to sleep while it is being loaded";
 
-    g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "the subject does not start: %s",
+    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "the subject does not start: %s",
                 run->result.problem ? run->result.problem : why);
 }
 
@@ -105,7 +105,7 @@ static bool boot(struct subject *subject, GError **error)
         explain_failed_boot(&run, error);
     }
     run_finish(&run);
-    result_clear(&run.result);
+    run_result_clear(&run.result);
     return subject->origin;
 }
 
@@ -132,7 +132,8 @@ static bool fork_origin(struct run *run)
     return thread;
 }
 
-static struct result run_for(struct subject *subject, const struct plan *plan, enum purpose purpose)
+static struct run_result run_for(struct subject *subject, const struct plan *plan,
+                                 enum purpose purpose)
 {
     struct run run;
 
@@ -152,7 +153,7 @@ static struct result run_for(struct subject *subject, const struct plan *plan, e
     return run.result;
 }
 
-struct result run_subject(struct subject *subject, const struct plan *plan)
+struct run_result run_subject(struct subject *subject, const struct plan *plan)
 {
     return run_for(subject, plan, PURPOSE_JUDGE);
 }
@@ -160,7 +161,7 @@ struct result run_subject(struct subject *subject, const struct plan *plan)
 static bool boot_program(struct subject *subject, GError **error)
 {
     struct plan plan = undisturbed;
-    struct result scouted;
+    struct run_result scouted;
 
     /* How far a program gets by a given call can differ a little between starts. */
     subject->snapshot_call = subject->job->program->snapshot_call;
@@ -173,7 +174,7 @@ static bool boot_program(struct subject *subject, GError **error)
     plan.give_up_at = subject->job->program->give_up_at;
     scouted = run_for(subject, &plan, PURPOSE_SCOUT);
     subject->scouting.problem = g_steal_pointer(&scouted.problem);
-    result_clear(&scouted);
+    run_result_clear(&scouted);
     return true;
 }
 

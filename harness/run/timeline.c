@@ -1,5 +1,5 @@
 /* A run's events in words, as the rows that docs/results.md describes. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -18,7 +18,7 @@ struct timeline {
     uint64_t in_play;
 };
 
-struct timeline *timeline_new(void)
+struct timeline *narrator_new(void)
 {
     struct timeline *timeline = g_new0(struct timeline, 1);
 

@@ -11,11 +11,11 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
 {
     *explorer = (struct explorer){.job = job, .reduce = true, .root.step_from = UINT32_MAX};
     if (job->program && job->program->refusal) {
-        g_set_error_literal(error, SEARCH_ERROR, SEARCH_BAD_INPUT, job->program->refusal);
+        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, job->program->refusal);
         return false;
     }
     if (job->program && job->program->problem) {
-        g_set_error_literal(error, SEARCH_ERROR, SEARCH_INCOMPLETE, job->program->problem);
+        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_INCOMPLETE, job->program->problem);
         return false;
     }
     explorer->subject = subject_open(job, error);
@@ -39,37 +39,37 @@ void explorer_close(struct explorer *explorer)
         footprint_clear(&explorer->footprints[i]);
         g_array_unref(explorer->resumed[i]);
     }
-    g_clear_pointer(&explorer->root.survey, survey_free);
+    g_clear_pointer(&explorer->root.recording, recording_free);
     json_decref(explorer->failing);
     json_decref(explorer->findings);
     g_hash_table_unref(explorer->seen);
     g_free(explorer->problem);
 }
 
-void explorer_survey(struct explorer *explorer, struct node *node)
+void explorer_record(struct explorer *explorer, struct node *node)
 {
     struct plan plan = {.schedule = node->schedule,
-                        .survey = survey_new(),
+                        .recording = recording_new(),
                         .step_from = node->step_from,
                         .give_up_at = explorer->give_up_at};
-    struct result result;
+    struct run_result result;
 
-    node->survey = plan.survey;
+    node->recording = plan.recording;
     if (explorer->problem)
         return;
     result = run_subject(explorer->subject, &plan);
     node->kinds = judge_verdict(result.judge)->kinds;
     explorer_note_problem(explorer, result.problem);
-    result_clear(&result);
+    run_result_clear(&result);
 }
 
 void explorer_check_root(struct explorer *explorer)
 {
-    struct plan plan = {.reference = explorer->root.survey,
+    struct plan plan = {.reference = explorer->root.recording,
                         .verify = true,
                         .step_from = UINT32_MAX,
                         .give_up_at = explorer->give_up_at};
-    struct result result = run_subject(explorer->subject, &plan);
+    struct run_result result = run_subject(explorer->subject, &plan);
     const struct judgement *verdict = judge_verdict(result.judge);
 
     explorer->unit = 0;
@@ -78,5 +78,5 @@ void explorer_check_root(struct explorer *explorer)
         explorer_note_problem(explorer, "the subject did not repeat itself: two undisturbed runs "
                                         "come to different verdicts");
     findings_add_placed(explorer, &plan.schedule, verdict, verdict->kinds);
-    result_clear(&result);
+    run_result_clear(&result);
 }

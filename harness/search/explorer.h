@@ -12,7 +12,7 @@
 /* A schedule that has been run, and the points at which it can be extended. */
 struct node {
     struct schedule schedule;
-    struct survey *survey;
+    struct recording *recording;
     unsigned kinds; /* that it fails with already */
     uint32_t step_from;
 };
@@ -51,8 +51,8 @@ struct explorer {
 /* explorer.c and sweep.c */
 bool explorer_open(struct explorer *explorer, const struct job *job, GError **error);
 void explorer_close(struct explorer *explorer);
-/* Runs the node's schedule to fill in the rest of it. Free its survey afterwards. */
-void explorer_survey(struct explorer *explorer, struct node *node);
+/* Runs the node's schedule to fill in the rest of it. Free its recording afterwards. */
+void explorer_record(struct explorer *explorer, struct node *node);
 /* Unit 0. Also makes sure that the subject repeats itself. */
 void explorer_check_root(struct explorer *explorer);
 /* The schedules of one later unit that have exactly `depth` timed events. */
@@ -60,13 +60,14 @@ void explorer_sweep(struct explorer *explorer, size_t unit, int depth);
 /* Finds again the windows that begin with this event. */
 void explorer_revisit(struct explorer *explorer, const struct node *node,
                       const struct timed_event *event);
-struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point);
+struct timed_event variant_event(const struct recording *recording, struct variant variant,
+                                 size_t point);
 void explorer_note_problem(struct explorer *explorer, const char *problem);
 
 /* windows.c */
 /* Whether a window of this action can reach from `point` to the one after it. */
-bool window_continues(const struct survey *survey, size_t point, struct action action);
-void windows_add(GArray *windows, const struct survey *survey, struct window window);
+bool window_continues(const struct recording *recording, size_t point, struct action action);
+void windows_add(GArray *windows, const struct recording *recording, struct window window);
 
 /* findings.c */
 void findings_add_window(struct explorer *explorer, const struct node *node,

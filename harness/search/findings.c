@@ -1,12 +1,12 @@
 /* Turns a failure into a finding, by running it again with stacks and a timeline. */
-#include "kernel/kernel.h"
+#include "machine/kernel.h"
 #include "search/explorer.h"
 
 #include <string.h>
 
-static struct result describe(struct explorer *explorer, struct plan plan)
+static struct run_result describe(struct explorer *explorer, struct plan plan)
 {
-    struct result result;
+    struct run_result result;
 
     plan.describe = true;
     result = run_subject(explorer->subject, &plan);
@@ -16,10 +16,10 @@ static struct result describe(struct explorer *explorer, struct plan plan)
 
 json_t *findings_timeline(struct explorer *explorer, const struct schedule *schedule)
 {
-    struct result result = describe(explorer, (struct plan){.schedule = *schedule});
+    struct run_result result = describe(explorer, (struct plan){.schedule = *schedule});
     json_t *timeline = json_incref(result.timeline);
 
-    result_clear(&result);
+    run_result_clear(&result);
     return timeline;
 }
 
@@ -69,12 +69,12 @@ static size_t common_frame(const json_t *after, const json_t *before)
     }
 }
 
-static const char *nearest_call(const struct survey *survey, size_t point, int direction)
+static const char *nearest_call(const struct recording *recording, size_t point, int direction)
 {
-    const struct stretch *stretch = survey_locate(survey, point);
-    const struct stretch *first = survey_stretch(survey, 0);
+    const struct stretch *stretch = recording_locate(recording, point);
+    const struct stretch *first = recording_stretch(recording, 0);
 
-    for (size_t i = (size_t)(stretch - first) - (direction < 0); i < survey->stretches->len;
+    for (size_t i = (size_t)(stretch - first) - (direction < 0); i < recording->stretches->len;
          i += direction)
         if (first[i].thread == stretch->thread && first[i].call >= 0 &&
             first[i].call != MARK_SYSCALL)
@@ -119,7 +119,7 @@ static bool is_wanted(const struct explorer *explorer, const json_t *finding)
                              json_object_get(explorer->findings, field_text(finding, "key")));
 }
 
-static size_t find_violation(const struct result *result, enum kind kind, const char *key)
+static size_t find_violation(const struct run_result *result, enum kind kind, const char *key)
 {
     const GPtrArray *violations = judge_verdict(result->judge)->violations;
 
@@ -136,7 +136,7 @@ static size_t find_violation(const struct result *result, enum kind kind, const 
 static void complete(struct explorer *explorer, json_t *finding, const struct schedule *schedule,
                      enum kind kind, const char *key, json_t *place)
 {
-    struct result result = describe(explorer, (struct plan){.schedule = *schedule});
+    struct run_result result = describe(explorer, (struct plan){.schedule = *schedule});
     size_t index = find_violation(&result, kind, key);
     json_t *window = json_object_get(finding, "window");
     g_autofree char *token = token_make(explorer->job, schedule);
@@ -156,7 +156,7 @@ static void complete(struct explorer *explorer, json_t *finding, const struct sc
             json_object_set_new(window, "event", text_to_json(result.event));
         json_object_set(explorer->findings, field_text(finding, "key"), finding);
     }
-    result_clear(&result);
+    run_result_clear(&result);
 }
 
 void findings_add_placed(struct explorer *explorer, const struct schedule *schedule,
@@ -172,7 +172,7 @@ void findings_add_placed(struct explorer *explorer, const struct schedule *sched
 }
 
 /* Deep searches meet one window under many earlier events. Its last instructions give it away. */
-static bool looks_familiar(struct explorer *explorer, const struct survey *survey,
+static bool looks_familiar(struct explorer *explorer, const struct recording *recording,
                            const struct window *window)
 {
     enum {
@@ -183,7 +183,7 @@ static bool looks_familiar(struct explorer *explorer, const struct survey *surve
     char *key = NULL;
 
     for (size_t i = 0; i < HISTORY && i <= window->last; i++)
-        hash = hash * 1000003 + survey_point(survey, window->last - i).pc % MEMORY_PAGE;
+        hash = hash * 1000003 + recording_point(recording, window->last - i).pc % MEMORY_PAGE;
     key = g_strdup_printf("%" G_GINT64_MODIFIER "x", hash);
     if (GPOINTER_TO_SIZE(g_hash_table_lookup(explorer->seen, key)) >= length) {
         g_free(key);
@@ -197,20 +197,21 @@ static bool looks_familiar(struct explorer *explorer, const struct survey *surve
 static json_t *probe_sides(struct explorer *explorer, const struct node *node,
                            const struct window *window)
 {
-    const struct survey *survey = node->survey;
+    const struct recording *recording = node->recording;
     size_t opener = window->first;
     struct plan plan = {.schedule = node->schedule, .probe_count = 2};
-    struct result result;
+    struct run_result result;
     json_t *stacks = NULL;
 
     if (opener > 0 && window->variant.action.kind != ACTION_FAILURE &&
-        survey_locate(survey, opener - 1)->thread == survey_locate(survey, opener)->thread)
+        recording_locate(recording, opener - 1)->thread ==
+            recording_locate(recording, opener)->thread)
         opener--;
-    plan.probes[0] = survey_position(survey, MIN(opener, window->variant.hidden_from));
-    plan.probes[1] = survey_position(survey, window->last);
+    plan.probes[0] = recording_position(recording, MIN(opener, window->variant.hidden_from));
+    plan.probes[1] = recording_position(recording, window->last);
     result = describe(explorer, plan);
     stacks = json_incref(result.probes);
-    result_clear(&result);
+    run_result_clear(&result);
     return stacks;
 }
 
@@ -222,12 +223,12 @@ static bool is_scenarios(const struct explorer *explorer, const json_t *place)
 }
 
 /* Whether the sweep itself began or ended between this point and the next. */
-static bool is_sweep_edge(const struct survey *survey, size_t point)
+static bool is_sweep_edge(const struct recording *recording, size_t point)
 {
-    return point + 1 == 0 ||
-           (!survey_locate(survey, point)->at_rest &&
-            (point + 1 == survey->points->len ||
-             survey_locate(survey, point + 1)->number > survey_locate(survey, point)->number + 1));
+    return point + 1 == 0 || (!recording_locate(recording, point)->at_rest &&
+                              (point + 1 == recording->points->len ||
+                               recording_locate(recording, point + 1)->number >
+                                   recording_locate(recording, point)->number + 1));
 }
 
 /*
@@ -236,18 +237,18 @@ static bool is_sweep_edge(const struct survey *survey, size_t point)
  * to blame itself, and a scenario's other lines are not. NULL leaves it to the place of the
  * violation.
  */
-static json_t *place_to_blame(const struct explorer *explorer, const struct survey *survey,
+static json_t *place_to_blame(const struct explorer *explorer, const struct recording *recording,
                               const struct window *window, const json_t *stacks, size_t frame)
 {
     bool open_ended = !explorer->job->program && window->variant.action.kind != ACTION_FAILURE &&
-                      is_sweep_edge(survey, window->last);
+                      is_sweep_edge(recording, window->last);
     bool in_plumbing = json_object_get(json_array_get(json_array_get(stacks, 1), 0), "plumbing");
     const json_t *stack = json_array_get(stacks, !open_ended && !in_plumbing);
 
     if (window->variant.hidden_from != SIZE_MAX)
         return innermost(json_array_get(stacks, 0));
 
-    if (open_ended && is_sweep_edge(survey, window->first - 1))
+    if (open_ended && is_sweep_edge(recording, window->first - 1))
         return NULL;
     if (!is_scenarios(explorer, json_array_get(stack, frame)))
         return frame_at(stack, frame);
@@ -262,24 +263,25 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
 {
     struct schedule schedule = node->schedule;
 
-    if (looks_familiar(explorer, node->survey, window))
+    if (looks_familiar(explorer, node->recording, window))
         return;
-    schedule.events[schedule.count++] = variant_event(node->survey, window->variant, window->first);
+    schedule.events[schedule.count++] =
+        variant_event(node->recording, window->variant, window->first);
 
     json_auto_t *stacks = probe_sides(explorer, node, window);
     const json_t *after = json_array_get(stacks, 0);
     const json_t *before = json_array_get(stacks, 1);
     size_t frame = common_frame(after, before);
     json_auto_t *closer = innermost(before);
-    json_auto_t *place = place_to_blame(explorer, node->survey, window, stacks, frame);
+    json_auto_t *place = place_to_blame(explorer, node->recording, window, stacks, frame);
     g_autofree char *key = place_key(closer);
     json_auto_t *finding = finding_new(explorer, &schedule, window->kind, key);
 
     json_object_set_new(
         finding, "window",
         json_pack("{sI so so}", "points", (json_int_t)window->last - (json_int_t)window->first + 1,
-                  "after", side(after, frame, nearest_call(node->survey, window->first, -1)),
-                  "before", side(before, frame, nearest_call(node->survey, window->last, 1))));
+                  "after", side(after, frame, nearest_call(node->recording, window->first, -1)),
+                  "before", side(before, frame, nearest_call(node->recording, window->last, 1))));
     if (is_wanted(explorer, finding))
         complete(explorer, finding, &schedule, window->kind, NULL, place);
 }

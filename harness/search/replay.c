@@ -8,7 +8,7 @@ static void revisit(struct explorer *explorer, const struct schedule *schedule)
     parent->schedule = *schedule;
     parent->schedule.count -= schedule->count > 0;
     parent->step_from = 0;
-    explorer_survey(explorer, parent);
+    explorer_record(explorer, parent);
     if (explorer->problem)
         return;
     if (schedule->count == 0)
@@ -45,7 +45,7 @@ bool search_debug(const struct job *job, const char *token, GError **error)
 {
     struct plan plan = {.debug = true};
     struct explorer explorer;
-    struct result result;
+    struct run_result result;
     bool debugged = false;
 
     if (!token_schedule(token, job, &plan.schedule, error) || !explorer_open(&explorer, job, error))
@@ -53,8 +53,8 @@ bool search_debug(const struct job *job, const char *token, GError **error)
     result = run_subject(explorer.subject, &plan);
     debugged = !result.problem;
     if (!debugged)
-        g_set_error_literal(error, SEARCH_ERROR, SEARCH_BAD_INPUT, result.problem);
-    result_clear(&result);
+        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, result.problem);
+    run_result_clear(&result);
     explorer_close(&explorer);
     return debugged;
 }

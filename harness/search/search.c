@@ -40,7 +40,7 @@ static _Noreturn void become_worker(const struct assignment *assignment, pid_t p
 
     /* Subjects die with their worker, and a worker with us, however we end. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(SEARCH_FAULT);
+        _exit(STATUS_FAULT);
     (void)signal(SIGINT, SIG_IGN);
     CPU_ZERO(&one);
     CPU_SET(cpu, &one);
@@ -74,7 +74,7 @@ static bool hire(struct crew *crew, const struct assignment *assignment, GError 
         pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
 
         if (pid < 0) {
-            g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "cannot start a worker: %s",
+            g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot start a worker: %s",
                         g_strerror(errno));
             return false;
         }
@@ -114,7 +114,7 @@ static bool take_parts(GString *inbox, json_t *results, GError **error)
 
         g_string_erase(inbox, 0, end - inbox->str + 1);
         if (json_object_get(part, "status")) {
-            g_set_error_literal(error, SEARCH_ERROR, (int)field_number(part, "status"),
+            g_set_error_literal(error, WAKECHECK_ERROR, (int)field_number(part, "status"),
                                 field_text(part, "reason"));
             return false;
         }
@@ -158,7 +158,7 @@ static bool dismiss(struct crew *crew, bool succeeded, GError **error)
         while (waitpid(crew->pids[i], &status, 0) < 0 && errno == EINTR)
             continue;
         if (succeeded && status != 0) {
-            g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "a worker died: %s",
+            g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "a worker died: %s",
                         WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it gave up");
             succeeded = false;
         }

@@ -2,7 +2,8 @@
 #ifndef WAKECHECK_SEARCH_H
 #define WAKECHECK_SEARCH_H
 
-#include <glib.h>
+#include "base/error.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -29,20 +30,6 @@ struct search_options {
     /* Called in the caller's process, a few times a second. May be NULL. */
     void (*progress)(int depth, size_t jobs_done, size_t jobs, unsigned long runs);
 };
-
-#define SEARCH_ERROR g_quark_from_static_string("wakecheck-search")
-
-/* The codes are the exit statuses. */
-enum search_error {
-    SEARCH_BAD_INPUT = 2,
-    SEARCH_INCOMPLETE = 3,
-    SEARCH_CANNOT_TRACE = 77,
-    SEARCH_FAULT = 99
-};
-
-/* Sets a bad-input error, and is false. */
-#define bad_input(error, ...)                                                                      \
-    (g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, __VA_ARGS__), false)
 
 /* Explores each job and returns the document that docs/results.md describes. */
 json_t *search(const struct job *jobs, size_t count, const struct search_options *options,

@@ -21,17 +21,18 @@ struct trial {
 
 static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch);
 
-static bool is_store(const struct survey *survey, size_t point)
+static bool is_store(const struct recording *recording, size_t point)
 {
-    return survey_point(survey, point).write_size > 0;
+    return recording_point(recording, point).write_size > 0;
 }
 
-struct timed_event variant_event(const struct survey *survey, struct variant variant, size_t point)
+struct timed_event variant_event(const struct recording *recording, struct variant variant,
+                                 size_t point)
 {
-    struct timed_event event = {survey_position(survey, point), variant.action, 0};
+    struct timed_event event = {recording_position(recording, point), variant.action, 0};
 
     for (size_t i = variant.hidden_from; i < point; i++)
-        event.hidden += is_store(survey, i);
+        event.hidden += is_store(recording, i);
     return event;
 }
 
@@ -53,8 +54,8 @@ static uint64_t descend(struct explorer *explorer, const struct node *child, int
 {
     struct sweep sweep = sweep_begin(explorer, child, depth);
 
-    for (size_t i = 0; i < child->survey->stretches->len; i++)
-        sweep_stretch(&sweep, survey_stretch(child->survey, i));
+    for (size_t i = 0; i < child->recording->stretches->len; i++)
+        sweep_stretch(&sweep, recording_stretch(child->recording, i));
     report_windows(&sweep);
     return sweep.schedules;
 }
@@ -64,22 +65,22 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
 {
     struct explorer *explorer = sweep->explorer;
     const struct node *node = sweep->node;
-    struct node child = {node->schedule, sweep->depth > 1 ? survey_new() : NULL, 0,
+    struct node child = {node->schedule, sweep->depth > 1 ? recording_new() : NULL, 0,
                          node->step_from};
     struct trial trial = {.schedules = sweep->depth == 1};
     struct plan plan;
-    struct result result;
+    struct run_result result;
 
-    child.schedule.events[child.schedule.count++] = variant_event(node->survey, variant, point);
+    child.schedule.events[child.schedule.count++] = variant_event(node->recording, variant, point);
     if (variant.hidden_from != SIZE_MAX)
         child.step_from =
-            MIN(child.step_from, survey_locate(node->survey, variant.hidden_from)->number);
-    if (node->survey->spins)
+            MIN(child.step_from, recording_locate(node->recording, variant.hidden_from)->number);
+    if (node->recording->spins)
         child.step_from = 0;
     g_array_set_size(explorer->resumed[node->schedule.count], 0);
     plan = (struct plan){.schedule = child.schedule,
-                         .survey = child.survey,
-                         .reference = node->survey,
+                         .recording = child.recording,
+                         .reference = node->recording,
                          .step_from = child.step_from,
                          .give_up_at = explorer->give_up_at};
     for (int i = 0; i < child.schedule.count; i++)
@@ -91,13 +92,13 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     if (sweep->depth == 1)
         findings_add_placed(explorer, &child.schedule, judge_verdict(result.judge),
                             trial.kinds & HANDLER_KINDS);
-    result_clear(&result);
-    if (!child.survey)
+    run_result_clear(&result);
+    if (!child.recording)
         return trial;
     /* A run that has failed was reported at its own depth, and more events cannot mend that. */
     if (!explorer->problem && !(child.kinds & ~node->kinds & ~HANDLER_KINDS))
         trial.schedules = descend(explorer, &child, sweep->depth - 1);
-    survey_free(child.survey);
+    recording_free(child.recording);
     return trial;
 }
 
@@ -111,7 +112,7 @@ static void note_class(struct sweep *sweep, struct variant variant, size_t first
                               json_pack("[II]", (json_int_t)first, (json_int_t)last));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         if (kinds & ~HANDLER_KINDS & 1U << kind)
-            windows_add(sweep->windows, sweep->node->survey,
+            windows_add(sweep->windows, sweep->node->recording,
                         (struct window){variant, kind, first, last});
 }
 
@@ -125,7 +126,7 @@ static size_t class_end(const struct sweep *sweep, struct variant variant, size_
                         size_t limit)
 {
     for (; sweep->explorer->reduce && point < limit; point++) {
-        struct point step = survey_point(sweep->node->survey, point);
+        struct point step = recording_point(sweep->node->recording, point);
 
         step.write_size = variant.hidden_from == SIZE_MAX ? step.write_size : 0;
         if (!footprint_commutes(footprint_of(sweep), &step))
@@ -135,14 +136,14 @@ static size_t class_end(const struct sweep *sweep, struct variant variant, size_
 }
 
 /* The last point at which the store at `store` can still be in the buffer. */
-static size_t last_buffered(const struct survey *survey, size_t store, struct action action)
+static size_t last_buffered(const struct recording *recording, size_t store, struct action action)
 {
     size_t point = store;
     int stores = 0;
 
-    while (!(survey_point(survey, point).flags & POINT_FENCE) &&
-           window_continues(survey, point, action) &&
-           (stores += is_store(survey, point)) <= STORE_BUFFER_LIMIT)
+    while (!(recording_point(recording, point).flags & POINT_FENCE) &&
+           window_continues(recording, point, action) &&
+           (stores += is_store(recording, point)) <= STORE_BUFFER_LIMIT)
         point++;
     return point;
 }
@@ -166,7 +167,7 @@ static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t
                                struct trial plain)
 {
     const struct variant variant = {action, store};
-    size_t limit = last_buffered(sweep->node->survey, store, action);
+    size_t limit = last_buffered(sweep->node->recording, store, action);
     size_t last = sweep->depth > 1 ? store : class_end(sweep, variant, store, limit);
     uint64_t schedules = (last - store) * plain.schedules;
 
@@ -184,7 +185,7 @@ static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t
 static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
                        struct action action, size_t point)
 {
-    struct point step = survey_point(sweep->node->survey, point);
+    struct point step = recording_point(sweep->node->recording, point);
 
     return action.thread != stretch->thread && action.kind != ACTION_CHILD_EXIT &&
            stretch->has_siblings && footprint_sees_store(footprint_of(sweep), &step);
@@ -226,7 +227,8 @@ static void sweep_action(struct sweep *sweep, const struct stretch *stretch, str
 static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch)
 {
     for (size_t i = 0; i < stretch->action_count; i++)
-        sweep_action(sweep, stretch, survey_action(sweep->node->survey, stretch->first_action + i));
+        sweep_action(sweep, stretch,
+                     recording_action(sweep->node->recording, stretch->first_action + i));
 }
 
 static bool fails_at(struct sweep *sweep, const struct window *window, size_t point)
@@ -237,15 +239,15 @@ static bool fails_at(struct sweep *sweep, const struct window *window, size_t po
 
 static void follow_window(struct sweep *sweep, struct window *window)
 {
-    const struct survey *survey = sweep->node->survey;
+    const struct recording *recording = sweep->node->recording;
     struct variant variant = window->variant;
     size_t end = variant.hidden_from == SIZE_MAX
                      ? SIZE_MAX
-                     : last_buffered(survey, variant.hidden_from, variant.action);
+                     : last_buffered(recording, variant.hidden_from, variant.action);
 
-    while (window->last < end && window_continues(survey, window->last, variant.action) &&
+    while (window->last < end && window_continues(recording, window->last, variant.action) &&
            fails_at(sweep, window, window->last + 1)) {
-        const struct stretch *stretch = survey_locate(survey, window->last + 1);
+        const struct stretch *stretch = recording_locate(recording, window->last + 1);
 
         window->last = class_end(sweep, variant, window->last + 1,
                                  MIN(end, stretch->first + stretch->count - 1));
@@ -261,7 +263,7 @@ static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
         if (window->variant.hidden_from != SIZE_MAX)
             continue;
         if (window->first == stretch->first &&
-            window_continues(sweep->node->survey, window->first - 1, window->variant.action) &&
+            window_continues(sweep->node->recording, window->first - 1, window->variant.action) &&
             fails_at(sweep, window, window->first - 1))
             g_array_remove_index(sweep->windows, i);
         else if (window->last == stretch->first + stretch->count - 1)
@@ -269,16 +271,18 @@ static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
     }
 }
 
-static uint64_t count_points(const struct survey *survey, const struct stretch *stretch)
+static uint64_t count_points(const struct recording *recording, const struct stretch *stretch)
 {
     if (stretch->action_count == 0)
         return 0;
-    return survey_action(survey, stretch->first_action).kind == ACTION_FAILURE ? 1 : stretch->count;
+    return recording_action(recording, stretch->first_action).kind == ACTION_FAILURE
+               ? 1
+               : stretch->count;
 }
 
 void explorer_sweep(struct explorer *explorer, size_t unit, int depth)
 {
-    const struct stretch *stretch = survey_stretch(explorer->root.survey, unit - 1);
+    const struct stretch *stretch = recording_stretch(explorer->root.recording, unit - 1);
     struct sweep sweep = sweep_begin(explorer, &explorer->root, depth);
 
     explorer->unit = unit;
@@ -287,7 +291,7 @@ void explorer_sweep(struct explorer *explorer, size_t unit, int depth)
     settle_edges(&sweep, stretch);
     report_windows(&sweep);
     explorer->schedules += sweep.schedules;
-    explorer->points += depth == 1 ? count_points(explorer->root.survey, stretch) : 0;
+    explorer->points += depth == 1 ? count_points(explorer->root.recording, stretch) : 0;
 }
 
 void explorer_revisit(struct explorer *explorer, const struct node *node,
@@ -295,10 +299,10 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
 {
     struct sweep sweep = sweep_begin(explorer, node, 1);
     struct variant variant = {event->action, SIZE_MAX};
-    size_t point = survey_find(node->survey, event->position);
+    size_t point = recording_find(node->recording, event->position);
 
     for (size_t store = point, left = event->hidden; point != SIZE_MAX && left > 0 && store > 0;) {
-        left -= is_store(node->survey, --store);
+        left -= is_store(node->recording, --store);
         variant.hidden_from = store;
     }
     if (point == SIZE_MAX)

@@ -6,29 +6,30 @@ static bool same_action(struct action one, struct action other)
     return one.kind == other.kind && one.thread == other.thread && one.value == other.value;
 }
 
-static bool offers(const struct survey *survey, const struct stretch *stretch, struct action action)
+static bool offers(const struct recording *recording, const struct stretch *stretch,
+                   struct action action)
 {
     for (size_t i = 0; i < stretch->action_count; i++)
-        if (same_action(survey_action(survey, stretch->first_action + i), action))
+        if (same_action(recording_action(recording, stretch->first_action + i), action))
             return true;
     return false;
 }
 
-bool window_continues(const struct survey *survey, size_t point, struct action action)
+bool window_continues(const struct recording *recording, size_t point, struct action action)
 {
     const struct stretch *here = NULL;
     const struct stretch *next = NULL;
 
-    if (point + 1 == 0 || point + 1 == survey->points->len || action.kind == ACTION_FAILURE)
+    if (point + 1 == 0 || point + 1 == recording->points->len || action.kind == ACTION_FAILURE)
         return false;
-    here = survey_locate(survey, point);
-    next = survey_locate(survey, point + 1);
+    here = recording_locate(recording, point);
+    next = recording_locate(recording, point + 1);
     return here == next || (next->number == here->number + 1 && next->thread == here->thread &&
-                            next->in_span == here->in_span && offers(survey, here, action) &&
-                            offers(survey, next, action));
+                            next->in_span == here->in_span && offers(recording, here, action) &&
+                            offers(recording, next, action));
 }
 
-void windows_add(GArray *windows, const struct survey *survey, struct window window)
+void windows_add(GArray *windows, const struct recording *recording, struct window window)
 {
     for (size_t i = windows->len; i-- > 0;) {
         struct window *open = &g_array_index(windows, struct window, i);
@@ -36,7 +37,7 @@ void windows_add(GArray *windows, const struct survey *survey, struct window win
         if (open->kind == window.kind && open->last + 1 == window.first &&
             same_action(open->variant.action, window.variant.action) &&
             open->variant.hidden_from == window.variant.hidden_from &&
-            window_continues(survey, open->last, window.variant.action)) {
+            window_continues(recording, open->last, window.variant.action)) {
             open->last = window.last;
             return;
         }

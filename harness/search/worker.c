@@ -23,9 +23,9 @@ static void send_error(struct worker *worker, size_t job, const GError *error)
 {
     json_t *part = result_new(&worker->assignment->jobs[job]);
 
-    result_set_reason(part, error->code == SEARCH_INCOMPLETE ? "incomplete" : "error",
+    result_set_reason(part, error->code == STATUS_INCOMPLETE ? "incomplete" : "error",
                       error->message);
-    if (error->code > SEARCH_INCOMPLETE) {
+    if (error->code > STATUS_INCOMPLETE) {
         json_object_set_new(part, "status", json_integer(error->code));
         worker->broken = true;
     }
@@ -33,12 +33,13 @@ static void send_error(struct worker *worker, size_t job, const GError *error)
     send_part(worker, job, part);
 }
 
-static unsigned long shape_of(const struct survey *survey)
+static unsigned long shape_of(const struct recording *recording)
 {
     unsigned long hash = 0;
 
-    for (size_t i = 0; i < survey->stretches->len; i++)
-        hash = hash * 1000003 + survey_stretch(survey, i)->call + survey_stretch(survey, i)->thread;
+    for (size_t i = 0; i < recording->stretches->len; i++)
+        hash = hash * 1000003 + recording_stretch(recording, i)->call +
+               recording_stretch(recording, i)->thread;
     return hash | 1;
 }
 
@@ -50,8 +51,8 @@ static void refuse_long_sweep(struct explorer *explorer)
     };
     size_t barriers = 0;
 
-    for (size_t i = 0; i < explorer->root.survey->points->len; i++)
-        barriers += (survey_point(explorer->root.survey, i).flags & POINT_BARRIER) != 0;
+    for (size_t i = 0; i < explorer->root.recording->points->len; i++)
+        barriers += (recording_point(explorer->root.recording, i).flags & POINT_BARRIER) != 0;
     if (barriers > BARRIER_LIMIT && !explorer->give_up_at) {
         g_autofree char *problem = g_strdup_printf("the sweep holds more than %d calls and single "
                                                    "steps; to try it anyway, give a --budget",
@@ -68,9 +69,10 @@ static void list_units(struct explorer *explorer, struct job_board *board, int d
     unsigned long known = 0;
     int unset = 0;
 
-    explorer_survey(explorer, &explorer->root);
-    if (!atomic_compare_exchange_strong(&board->shape, &known, shape_of(explorer->root.survey)) &&
-        known != shape_of(explorer->root.survey))
+    explorer_record(explorer, &explorer->root);
+    if (!atomic_compare_exchange_strong(&board->shape, &known,
+                                        shape_of(explorer->root.recording)) &&
+        known != shape_of(explorer->root.recording))
         explorer_note_problem(explorer, "the subject did not repeat itself: two starts of it make "
                                         "different system calls");
     if (depth > 0)
@@ -78,7 +80,7 @@ static void list_units(struct explorer *explorer, struct job_board *board, int d
     if (explorer->root.kinds & restless)
         depth = 0;
     atomic_compare_exchange_strong(&board->depth, &unset, depth);
-    board->units = 1 + (depth > 0 ? explorer->root.survey->stretches->len : 0);
+    board->units = 1 + (depth > 0 ? explorer->root.recording->stretches->len : 0);
 }
 
 /* Every shard judges the undisturbed run, and the first counts it. */

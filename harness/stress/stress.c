@@ -1,6 +1,8 @@
 /* Starts the racer, watches its ledger, and judges how it ends. */
 #include "stress/stress.h"
-#include "check/judge.h"
+#include "base/kind.h"
+#include "base/signals.h"
+#include "base/time.h"
 #include "report/document.h"
 #include "search/search.h"
 #include "stress/ledger.h"
@@ -193,7 +195,7 @@ static void choose_cpus(int cpus[static 2])
 static void die_with_parent(void *parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != GPOINTER_TO_INT(parent))
-        _exit(SEARCH_FAULT);
+        _exit(STATUS_FAULT);
 }
 
 static bool start_racer(struct race *race, const char *object, int memory, GError **error)
@@ -238,7 +240,7 @@ json_t *stress(const char *name, const char *object, const struct stress_options
         race.ledger =
             mmap(NULL, sizeof *race.ledger, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     if (race.ledger == MAP_FAILED) {
-        g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "cannot share memory with the loop: %s",
+        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot share memory with the loop: %s",
                     g_strerror(errno));
     } else {
         if (start_racer(&race, object, memory, error))

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../x86/syscall.h"
+#include "../arch/x86_64/syscall.h"
 #include "runtime.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_SYMBOLS_H
 #define WAKECHECK_SYMBOLS_H
 
-#include "x86/cpu.h"
+#include "arch/arch.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 /* The student's commands, the grader and its guards, and what an instructor gives out. */
-#include "check/judge.h"
+#include "base/kind.h"
 #include "course/sandbox.h"
 #include "tests/support/support.h"
 

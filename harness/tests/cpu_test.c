@@ -2,10 +2,10 @@
  * cpu_step() against the processor. Each instruction is first executed in the harness, on a copy of
  * the registers; its store is taken back; then the thread really steps, and the two must agree.
  */
+#include "arch/x86_64/host.h"
 #include "subject/mark.h"
 #include "tests/support/support.h"
 #include "tracer/tracee.h"
-#include "x86/host.h"
 
 #include <cpuid.h>
 #include <sched.h>

@@ -1,5 +1,5 @@
 /* The checks, as a function of events. Each kind of finding has stories with it and without. */
-#include "check/judge.h"
+#include "judge/judge.h"
 #include "subject/mark.h"
 #include "tests/support/support.h"
 

@@ -78,7 +78,7 @@ START_TEST(a_damaged_token_is_refused)
     g_autoptr(GError) error = NULL;
 
     ck_assert_ptr_null(token_words(damaged[_i][0], &error));
-    ck_assert_int_eq(error->code, SEARCH_BAD_INPUT);
+    ck_assert_int_eq(error->code, STATUS_BAD_INPUT);
     assert_contains(error->message, damaged[_i][1]);
 }
 END_TEST

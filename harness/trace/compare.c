@@ -32,7 +32,7 @@ static char *run_diff(struct trace left, struct trace right, const char *const o
                       &status, error))
         return NULL;
     if (!WIFEXITED(status) || WEXITSTATUS(status) > 1) {
-        g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "diff failed");
+        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "diff failed");
         return NULL;
     }
     return g_steal_pointer(&out);

@@ -51,12 +51,13 @@ static bool start_guard(struct recording *recording, GError **error)
         setpgid(0, 0);
         (void)TEMP_FAILURE_RETRY(read(ends[0], &nothing, 1));
         kill(-getpid(), SIGKILL);
-        _exit(SEARCH_FAULT);
+        _exit(STATUS_FAULT);
     }
     close(ends[0]);
     if (recording->guard > 0 && setpgid(recording->guard, recording->guard) == 0)
         return true;
-    g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "cannot start a process: %s", g_strerror(errno));
+    g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot start a process: %s",
+                g_strerror(errno));
     close(ends[1]);
     return false;
 }
@@ -128,7 +129,7 @@ static bool read_log(struct recording *recording, GError **error)
     for (guint i = 0; i < recording->entries->len; i++) {
         const char *cause = unrepeatable(recording->entries, recording->entries->pdata[i]);
         if (cause) {
-            g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT,
+            g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
                         "the scenario %s, so it has no fixed schedule under strace", cause);
             return false;
         }
@@ -167,11 +168,11 @@ static off_t log_size(const struct recording *recording)
 static bool within_limits(const struct recording *recording, GTimer *timer, GError **error)
 {
     if (log_size(recording) > MOST_LOG_MEGABYTES << 20)
-        g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT,
+        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
                     "the log passed its limit of %d MB: the subject floods or never sleeps",
                     MOST_LOG_MEGABYTES);
     else if (g_timer_elapsed(timer, NULL) > WATCHDOG_SECONDS)
-        g_set_error(error, SEARCH_ERROR, INCOMPLETE, "the subject did not come to rest in %d s",
+        g_set_error(error, WAKECHECK_ERROR, INCOMPLETE, "the subject did not come to rest in %d s",
                     WATCHDOG_SECONDS);
     else
         return true;
@@ -208,11 +209,11 @@ static bool has_begun(const struct recording *recording, GError **error)
     if (marks_find(recording->entries, MARK_BEGIN) >= 0)
         return true;
     if (strstr(messages, "PTRACE_"))
-        g_set_error(error, SEARCH_ERROR, SEARCH_CANNOT_TRACE,
+        g_set_error(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE,
                     "strace cannot trace here; `wakecheck doctor` says what to change\n%s",
                     messages);
     else
-        g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "nothing ran: %s",
+        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "nothing ran: %s",
                     *messages ? messages : "strace left no log; is the disk full?");
     return false;
 }

@@ -1,5 +1,4 @@
 /* Starts the first tracee. */
-#include "search/search.h"
 #include "tracer/tracee.h"
 
 #include <errno.h>
@@ -67,7 +66,7 @@ static bool seize(pid_t pid, int gate, GError **error)
 {
     if (ptrace(PTRACE_SEIZE, pid, NULL, OPTIONS) == 0 && write(gate, "", 1) == 1)
         return true;
-    g_set_error(error, SEARCH_ERROR, SEARCH_CANNOT_TRACE,
+    g_set_error(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE,
                 "ptrace is not allowed here (%s). Set kernel.yama.ptrace_scope to 0 or 1, allow "
                 "ptrace in the container's seccomp profile, and run under no debugger or emulator; "
                 "`wakecheck doctor` says which applies",
@@ -92,7 +91,7 @@ bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], 
     if (pid == 0)
         become(argv, stdio, gate);
     if (pid < 0)
-        g_set_error(error, SEARCH_ERROR, SEARCH_FAULT, "cannot start a process: %s",
+        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot start a process: %s",
                     g_strerror(errno));
     else
         seized = seize(pid, gate[1], error);
@@ -105,7 +104,7 @@ bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], 
     *tracee = (struct tracee){.cpu.tid = pid, .entered = true};
     if (stop.kind == STOP_EXEC && tracee_proceed(tracee, false).kind == STOP_RETURN)
         return true;
-    g_set_error(error, SEARCH_ERROR, SEARCH_BAD_INPUT, "cannot run %s: %s", argv[0],
+    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "cannot run %s: %s", argv[0],
                 g_strerror(WEXITSTATUS(stop.value)));
     return false;
 }

@@ -2,8 +2,8 @@
 #ifndef WAKECHECK_TRACEE_H
 #define WAKECHECK_TRACEE_H
 
-#include "tracer/signal_set.h"
-#include "x86/cpu.h"
+#include "arch/arch.h"
+#include "base/signals.h"
 
 #include <signal.h>
 

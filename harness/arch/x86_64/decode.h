@@ -1,0 +1,47 @@
+/* Instructions, decoded once into what cpu_step() needs. */
+#ifndef WAKECHECK_DECODE_H
+#define WAKECHECK_DECODE_H
+
+#include "arch/arch.h"
+
+enum operation {
+    OPERATION_DECLINE,
+    OPERATION_DECLINE_PLAIN, /* but it touches no memory beside its operand */
+    OPERATION_FOREIGN,
+    OPERATION_SYSCALL,
+    OPERATION_NOTHING,
+    OPERATION_HOST, /* all that touches only registers and one memory operand */
+    OPERATION_ADDRESS,
+    OPERATION_BRANCH,
+    OPERATION_JUMP,
+    OPERATION_CALL,
+    OPERATION_RETURN,
+    OPERATION_PUSH,
+    OPERATION_POP,
+    OPERATION_LEAVE,
+    OPERATION_FILL,
+    OPERATION_COPY,
+};
+
+enum {
+    NO_REGISTER = 0xff
+};
+
+/* Registers are named by their offset in struct user_regs_struct. */
+struct instruction {
+    uint8_t operation, length;
+    uint8_t flags;     /* enum effect_flag */
+    uint8_t condition; /* of a branch */
+    uint8_t width;     /* of the result or the string's element, in bytes */
+    uint8_t operand;   /* a register that is the first operand */
+    uint8_t base, index, scale;
+    uint8_t size; /* of the memory operand; 0 if there is none */
+    bool reads, writes, thread_local, repeats, uses_vectors;
+    uint64_t value;        /* a displacement, a target or an immediate */
+    const void *copies[2]; /* for the host, by misalignment */
+};
+
+/* Valid until the next call. */
+const struct instruction *decode(struct memory *memory, uint64_t pc);
+
+#endif

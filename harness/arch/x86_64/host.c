@@ -1,0 +1,179 @@
+#include "arch/x86_64/host.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+enum {
+    ARENA_SIZE = 64 << 20, /* the first page holds the operand, the rest the copies */
+    COPY_SIZE = 32,
+    VECTOR_STATE = 0xe6, /* XSAVE's bits for SSE, AVX and AVX-512 */
+};
+
+static uint8_t *arena;
+static size_t used;
+
+bool host_enter(struct user_regs_struct *registers, const void *copy);
+void host_leave(void);
+void host_abort(void);
+
+/* The numbers are offsets in struct user_regs_struct. Only the arithmetic flags (0x8d5) travel. */
+__asm__(".macro each_register move\n"
+        "  \\move r15, 0;  \\move r14, 8;  \\move r13, 16; \\move r12, 24; \\move rbp, 32\n"
+        "  \\move rbx, 40; \\move r11, 48; \\move r10, 56; \\move r9, 64;  \\move r8, 72\n"
+        "  \\move rax, 80; \\move rcx, 88; \\move rdx, 96; \\move rsi, 104\n"
+        ".endm\n"
+        ".macro load name, offset; mov \\offset(%rdi), %\\name; .endm\n"
+        ".macro save name, offset; mov %\\name, \\offset(%rdi); .endm\n"
+        ".lcomm host_sp, 8; .lcomm guest_sp, 8; .lcomm guest_pc, 8\n"
+        ".pushsection .text\n"
+        ".globl host_enter, host_leave, host_abort\n"
+        "host_enter:\n"
+        "  push %rbx; push %rbp; push %r12; push %r13; push %r14; push %r15; push %rdi\n"
+        "  mov %rsp, host_sp(%rip)\n"
+        "  mov %rsi, guest_pc(%rip)\n"
+        "  mov 144(%rdi), %eax\n"
+        "  mov %eax, %ecx; shr $4, %ecx; and $0x80, %ecx; add %cl, %cl\n" /* sets OF */
+        "  mov %al, %ah; sahf\n"
+        "  each_register load\n"
+        "  load rsp, 152; load rdi, 112\n"
+        "  jmp *guest_pc(%rip)\n"
+        "host_leave:\n"
+        "  mov %rsp, guest_sp(%rip)\n"
+        "  mov host_sp(%rip), %rsp\n"
+        "  push %rdi; mov 8(%rsp), %rdi; pop 112(%rdi)\n"
+        "  each_register save\n"
+        "  pushf; pop %rax; and $0x8d5, %eax\n"
+        "  andq $~0x8d5, 144(%rdi); or %rax, 144(%rdi)\n"
+        "  mov guest_sp(%rip), %rax; save rax, 152\n"
+        "  mov $1, %eax\n"
+        "1:pop %rdi; pop %r15; pop %r14; pop %r13; pop %r12; pop %rbp; pop %rbx\n"
+        "  ret\n"
+        "host_abort:\n"
+        "  mov host_sp(%rip), %rsp\n"
+        "  xor %eax, %eax\n"
+        "  jmp 1b\n"
+        ".popsection\n");
+
+static void on_fault(int signal_number, siginfo_t *info, void *context)
+{
+    greg_t *pc = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+
+    (void)info;
+    if ((uintptr_t)*pc - (uintptr_t)arena < ARENA_SIZE) {
+        *pc = (greg_t)host_abort;
+        return;
+    }
+    /* The harness's own fault. */
+    (void)signal(signal_number, SIG_DFL);
+    (void)raise(signal_number);
+}
+
+/* A copy runs on the subject's stack pointer, so every handler in the harness needs SA_ONSTACK. */
+static void prepare(void)
+{
+    static uint8_t handler_stack[1 << 16];
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigset_t set;
+
+    arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    used = arena == MAP_FAILED ? ARENA_SIZE : MEMORY_PAGE;
+    sigaltstack(&stack, NULL);
+    sigemptyset(&set);
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        sigaction(faults[i], &action, NULL);
+        sigaddset(&set, faults[i]);
+    }
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+uint8_t *host_operand(bool misaligned)
+{
+    return arena + misaligned;
+}
+
+/* Rewrites any addressing mode as [rip + displacement], keeping the immediates that follow it. */
+static size_t redirect(uint8_t *copy, const ZydisDecodedInstruction *decoded, const uint8_t *bytes,
+                       const uint8_t *operand)
+{
+    enum {
+        FS = 0x64,
+        ADDRESS_SIZE = 0x67,
+        DS = 0x3e,
+        REG_FIELD = 0x38,
+        RIP_RELATIVE = 5
+    };
+    size_t modrm = decoded->raw.modrm.offset;
+    size_t tail = modrm + 1 + ((decoded->attributes & ZYDIS_ATTRIB_HAS_SIB) != 0) +
+                  decoded->raw.disp.size / 8;
+    size_t length = modrm + 1 + sizeof(int32_t) + decoded->length - tail;
+    int32_t displacement = (int32_t)(operand - (copy + length));
+
+    if (length > ZYDIS_MAX_INSTRUCTION_LENGTH)
+        return 0;
+    for (size_t i = 0; i < decoded->raw.prefix_count; i++)
+        if (copy[i] == FS || copy[i] == ADDRESS_SIZE)
+            copy[i] = DS;
+    copy[modrm] = (bytes[modrm] & REG_FIELD) | RIP_RELATIVE;
+    memcpy(copy + modrm + 1, &displacement, sizeof displacement);
+    memcpy(copy + modrm + 1 + sizeof displacement, bytes + tail, decoded->length - tail);
+    return length;
+}
+
+const void *host_copy(const ZydisDecodedInstruction *decoded, const uint8_t *bytes,
+                      bool has_operand, bool misaligned)
+{
+    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
+    void (*leave)(void) = host_leave;
+    size_t length = decoded->length;
+    uint8_t *copy = NULL;
+
+    if (!arena)
+        prepare();
+    if (used == ARENA_SIZE)
+        return NULL;
+    copy = memcpy(arena + used, bytes, length);
+    if (has_operand)
+        length = redirect(copy, decoded, bytes, host_operand(misaligned));
+    if (length == 0)
+        return NULL;
+    memcpy(copy + length, jump_through_next_word, sizeof jump_through_next_word);
+    memcpy(copy + length + sizeof jump_through_next_word, &leave, sizeof leave);
+    used += COPY_SIZE;
+    return copy;
+}
+
+void host_forget_copies(void)
+{
+    if (arena && arena != MAP_FAILED)
+        used = MEMORY_PAGE;
+}
+
+/* Not inlined: at a call the compiler keeps nothing in the vector registers. */
+static __attribute__((noinline)) bool execute_with_vectors(struct cpu *cpu, const void *copy)
+{
+    uint32_t own_rounding = 0;
+    bool done = false;
+
+    __asm__ volatile("stmxcsr %0" : "=m"(own_rounding));
+    __asm__ volatile("xrstor64 (%0)" : : "r"(cpu->vectors), "a"(VECTOR_STATE), "d"(0) : "memory");
+    done = host_enter(&cpu->registers, copy);
+    if (done)
+        __asm__ volatile("xsave64 (%0)"
+                         :
+                         : "r"(cpu->vectors), "a"(VECTOR_STATE), "d"(0)
+                         : "memory");
+    __asm__ volatile("ldmxcsr %0" : : "m"(own_rounding));
+    return done;
+}
+
+bool host_execute(struct cpu *cpu, const void *copy, bool uses_vectors)
+{
+    if (!uses_vectors)
+        return host_enter(&cpu->registers, copy);
+    return cpu_load_vectors(cpu) && execute_with_vectors(cpu, copy);
+}

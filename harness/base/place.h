@@ -1,0 +1,33 @@
+/* A place in a subject's code. */
+#ifndef WAKECHECK_PLACE_H
+#define WAKECHECK_PLACE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The strings are interned, valid UTF-8 and never NULL, so a place is copied by assignment. */
+struct place {
+    const char *file; /* the module, if there is no debug information */
+    int line;         /* 0 if there is none */
+    const char *function;
+    const char *module;
+    uint64_t offset;    /* in the module */
+    const char *source; /* the text of the line */
+    bool plumbing;      /* in libc or a scenario's runtime, with no user's code above it */
+};
+
+/* A stack is a GArray of places, outermost first. */
+static inline GArray *stack_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct place));
+}
+
+/* Both give a place of empty strings where there is no such frame. */
+struct place stack_frame(const GArray *stack, size_t index);
+struct place stack_innermost(const GArray *stack);
+
+/* "pipe.c:48", or "libev.so.4+0x1a2b in ev_run" without debug information. */
+char *place_text(const struct place *place);
+
+#endif

@@ -1,0 +1,25 @@
+/* A run in words: a timeline is a GArray of rows, in order. */
+#ifndef WAKECHECK_BASE_TIMELINE_H
+#define WAKECHECK_BASE_TIMELINE_H
+
+#include <glib.h>
+#include <stdint.h>
+
+enum role {
+    ROLE_STEP,
+    ROLE_TIMED,
+    ROLE_FAULT,
+    ROLE_GAP
+};
+
+struct row {
+    char *lane, *text;
+    enum role role;
+    uint64_t mask, pending; /* sets of signals */
+    char **owed;            /* names, ending with NULL */
+};
+
+/* The array frees the strings of its rows. */
+GArray *timeline_new(void);
+
+#endif

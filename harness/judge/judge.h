@@ -1,0 +1,53 @@
+/* The checks: a function of one run's events, fed as they happen. Nothing here touches a process.
+ */
+#ifndef WAKECHECK_JUDGE_H
+#define WAKECHECK_JUDGE_H
+
+#include "base/event.h"
+#include "base/kind.h"
+#include "base/signals.h"
+#include "drivers/program.h"
+
+/* Faults in a handler's own code, which no window explains. */
+enum {
+    HANDLER_KINDS = 1U << KIND_ERRNO_CLOBBERED | 1U << KIND_UNSAFE_CALL
+};
+
+struct violation {
+    enum kind kind;
+    int thread;
+    char *message;
+    char *key; /* tells two faults of one kind apart, the same way in every run */
+};
+
+struct judgement {
+    GPtrArray *violations;
+    unsigned kinds;  /* a bit for each kind among them */
+    bool final;      /* the run can show nothing more */
+    bool overdue;    /* a reaction has been slept on for longer than is allowed */
+    unsigned met;    /* a bit for each of the program's expectations that came true */
+    int exit_status; /* of the first process, as a shell would give it, or NEVER_EXITS */
+};
+
+struct judge;
+
+/* `program` is NULL for a scenario. */
+struct judge *judge_new(const struct program *program);
+void judge_free(struct judge *judge);
+void judge_observe(struct judge *judge, const struct event *event);
+const struct judgement *judge_verdict(const struct judge *judge);
+
+/* Whether a reaction is due and no callback on the stack excuses it. */
+bool judge_is_owed(const struct judge *judge, int64_t now);
+/* Whether the program has been given a reason to exit. */
+bool judge_awaits_exit(const struct judge *judge);
+/* When the next debt falls due, or NEVER. */
+int64_t judge_next_deadline(const struct judge *judge, int64_t now);
+/* Whether the thread has gone round so often to no purpose that it counts as being at rest. */
+bool judge_is_circling(const struct judge *judge, int thread);
+
+/* The name of a watcher, and of all that are owed. */
+const char *judge_watcher_name(const struct judge *judge, int process, int watcher);
+GPtrArray *judge_owed_names(const struct judge *judge, int64_t now);
+
+#endif

@@ -1,0 +1,138 @@
+/* Virtual time. It passes when nothing can move, and by a little at each reading. */
+#include "machine/kernel.h"
+
+#include <sys/syscall.h>
+#include <sys/times.h>
+
+#define SECOND INT64_C(1000000000)
+
+enum {
+    READING_COST = 1000,
+    MICROSECOND = 1000,
+    COARSE_RESOLUTION = 4000000, /* a kernel built with HZ=250 */
+    TICKS_PER_SECOND = 100
+};
+
+static int64_t offset_of(clockid_t clock)
+{
+    switch (clock) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_REALTIME_ALARM:
+    case CLOCK_TAI:
+        return 1767225600 * SECOND; /* 2026-01-01 */
+    case CLOCK_PROCESS_CPUTIME_ID:
+    case CLOCK_THREAD_CPUTIME_ID:
+        return 0;
+    default:
+        return 1000 * SECOND;
+    }
+}
+
+static int64_t resolution_of(clockid_t clock)
+{
+    bool coarse = clock == CLOCK_REALTIME_COARSE || clock == CLOCK_MONOTONIC_COARSE;
+
+    return coarse ? COARSE_RESOLUTION : 1;
+}
+
+static int64_t reading_of(const struct run *run, clockid_t clock)
+{
+    return run->now - run->now % resolution_of(clock) + offset_of(clock);
+}
+
+int64_t clock_from(clockid_t clock, int64_t reading)
+{
+    return reading == NEVER ? NEVER : reading - offset_of(clock);
+}
+
+int64_t time_read(struct run *run, struct thread *thread, uint64_t address, int64_t unit)
+{
+    int64_t parts[2];
+
+    if (!call_read(run, thread, address, parts, sizeof parts))
+        return -EFAULT;
+    /* select() carries surplus microseconds over. */
+    if (parts[0] < 0 || parts[1] < 0 || parts[1] >= (unit == 1 ? SECOND : INT32_MAX))
+        return -EINVAL;
+    return parts[0] > NEVER / 2 / SECOND ? NEVER : parts[0] * SECOND + parts[1] * unit;
+}
+
+bool time_write(struct run *run, struct thread *thread, uint64_t address, int64_t unit,
+                int64_t time)
+{
+    const int64_t parts[2] = {time / SECOND, time % SECOND / unit};
+
+    return call_write(run, thread, address, parts, sizeof parts);
+}
+
+void clock_advance(struct run *run, int64_t until)
+{
+    run->activity += until - run->now > READING_COST;
+    run->now = MAX(run->now, until);
+    timers_fire(run);
+}
+
+void clock_call(struct run *run, struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    clockid_t clock = (clockid_t)arguments[0];
+    int64_t real = reading_of(run, CLOCK_REALTIME);
+    int64_t seconds = real / SECOND;
+    const struct tms none = {0};
+    long result = 0;
+    bool stored = true;
+
+    if (thread->call.number == SYS_clock_gettime) {
+        stored = time_write(run, thread, arguments[1], 1, reading_of(run, clock));
+    } else if (thread->call.number == SYS_clock_getres) {
+        stored = !arguments[1] || time_write(run, thread, arguments[1], 1, resolution_of(clock));
+    } else if (thread->call.number == SYS_gettimeofday) {
+        stored = (!arguments[0] || time_write(run, thread, arguments[0], MICROSECOND, real)) &&
+                 (!arguments[1] || call_write(run, thread, arguments[1], &none, 2 * sizeof(int)));
+    } else if (thread->call.number == SYS_time) {
+        stored = !arguments[0] || call_write(run, thread, arguments[0], &seconds, sizeof seconds);
+        result = seconds;
+    } else {
+        stored = !arguments[0] || call_write(run, thread, arguments[0], &none, sizeof none);
+        result = reading_of(run, CLOCK_MONOTONIC) / (SECOND / TICKS_PER_SECOND);
+    }
+    call_return(run, thread, stored ? result : -EFAULT);
+    clock_advance(run, run->now + READING_COST);
+}
+
+static bool is_absolute(const struct call *call)
+{
+    return call->number == SYS_clock_nanosleep && (call->arguments[1] & TIMER_ABSTIME);
+}
+
+/* The time asked for, and then the place for what remains of it. */
+static const uint64_t *sleep_arguments(const struct call *call)
+{
+    return call->arguments + (call->number == SYS_clock_nanosleep ? 2 : 0);
+}
+
+void clock_sleep_call(struct run *run, struct thread *thread)
+{
+    const struct call *call = &thread->call;
+    int64_t time = time_read(run, thread, sleep_arguments(call)[0], 1);
+    int64_t deadline = is_absolute(call) ? clock_from((clockid_t)call->arguments[0], time)
+                                         : time_after(run->now, time);
+
+    if (time < 0) {
+        call_return(run, thread, time);
+    } else if (deadline <= run->now) {
+        call_return(run, thread, 0);
+        sleep_note_turn(run, thread, 1, true);
+    } else {
+        sleep_virtually(run, thread, THREAD_ON_TIMER, deadline);
+    }
+}
+
+void clock_report_remaining(struct run *run, struct thread *thread)
+{
+    uint64_t address = sleep_arguments(&thread->call)[1];
+
+    if (address && !is_absolute(&thread->call))
+        time_write(run, thread, address, 1, thread->sleep.deadline - run->now);
+}

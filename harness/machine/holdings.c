@@ -1,0 +1,208 @@
+/*
+ * What a sleeping call holds on to: the files it named, and its own copy of the sets it was given.
+ * Since a sleep is the same call made again and again, another thread could end it by closing a
+ * descriptor or by editing a set. In the kernel neither wakes anybody, so neither may here.
+ */
+#include "machine/kernel.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+enum {
+    SIGNAL_SET = 3, /* follows those to read, to write, and for exceptions */
+    WORD_BITS = 64
+};
+
+static bool is_poll(const struct call *call)
+{
+    return call->number == SYS_poll || call->number == SYS_ppoll;
+}
+
+static bool is_select(const struct call *call)
+{
+    return call->number == SYS_select || call->number == SYS_pselect6;
+}
+
+/* The call's set number `index`, which is empty if there is no such set. */
+static struct range set_of(const struct thread *thread, size_t index)
+{
+    const struct call *call = &thread->call;
+    const uint64_t *arguments = call->arguments;
+
+    if (index == SIGNAL_SET)
+        return (struct range){thread->sleep.signal_set,
+                              thread->sleep.signal_set ? sizeof(uint64_t) : 0};
+    if (is_poll(call) && index == 0)
+        return (struct range){arguments[0], (uint32_t)arguments[1] * sizeof(struct pollfd)};
+    if (is_select(call) && arguments[1 + index]) {
+        uint64_t words = (MIN((uint32_t)arguments[0], FD_SETSIZE) + WORD_BITS - 1) / WORD_BITS;
+
+        return (struct range){arguments[1 + index], words * sizeof(uint64_t)};
+    }
+    return (struct range){0};
+}
+
+void holdings_take(struct thread *thread)
+{
+    for (size_t i = 0; i <= SIGNAL_SET && thread->process->thread_count > 1; i++) {
+        struct range set = set_of(thread, i);
+        size_t start = thread->sets->len;
+
+        g_byte_array_set_size(thread->sets, start + set.size);
+        if (set.size > 0)
+            memory_read(memory_of(thread), set.address, thread->sets->data + start, set.size);
+    }
+}
+
+/* Swaps the first `asked` bytes of each word. */
+static void exchange(struct memory *memory, struct range set, uint8_t *kept, size_t asked)
+{
+    for (size_t at = 0; at < set.size; at += sizeof(uint64_t)) {
+        uint64_t now = memory_word(memory, set.address + at);
+
+        if (memcmp(&now, kept + at, asked) != 0) {
+            memory_write(memory, set.address + at, kept + at, asked);
+            memcpy(kept + at, &now, asked);
+        }
+    }
+}
+
+void holdings_exchange(struct thread *thread, bool answered)
+{
+    uint8_t *kept = thread->sets->data;
+
+    for (size_t i = 0; i <= SIGNAL_SET && thread->sets->len > 0; i++) {
+        struct range set = set_of(thread, i);
+
+        if (i != SIGNAL_SET && is_poll(&thread->call))
+            exchange(memory_of(thread), set, kept, offsetof(struct pollfd, revents));
+        else if (i == SIGNAL_SET || !answered) /* select() answers in the sets themselves */
+            exchange(memory_of(thread), set, kept, sizeof(uint64_t));
+        kept += set.size;
+    }
+}
+
+static bool is_closed(const struct process *process, int descriptor)
+{
+    for (size_t i = 0; i < process->closed->len; i++)
+        if (g_array_index(process->closed, int, i) == descriptor)
+            return true;
+    return false;
+}
+
+long holdings_report(struct thread *thread, long result)
+{
+    static const short invalid = POLLNVAL;
+
+    if (!is_poll(&thread->call) || result < 0 || thread->process->closed->len == 0)
+        return result;
+    for (size_t i = 0; i < (uint32_t)thread->call.arguments[1]; i++) {
+        uint64_t address = thread->call.arguments[0] + i * sizeof(struct pollfd);
+        struct pollfd entry = {.fd = -1};
+
+        memory_read(memory_of(thread), address, &entry, sizeof entry);
+        if (is_closed(thread->process, entry.fd)) {
+            memory_write(memory_of(thread), address + offsetof(struct pollfd, revents), &invalid,
+                         sizeof invalid);
+            result += entry.revents == 0;
+        }
+    }
+    return result;
+}
+
+static bool names_first(const struct call *call, int descriptor)
+{
+    return (int)call->arguments[0] == descriptor &&
+           ((call_flags(call->number) & CALL_DESCRIPTOR) || call->number == SYS_epoll_wait ||
+            call->number == SYS_epoll_pwait || call->number == SYS_epoll_pwait2);
+}
+
+static bool sleeps_on(const struct thread *thread, int descriptor)
+{
+    const uint8_t *kept = thread->sets->data;
+
+    if (thread->state != THREAD_IN_KERNEL || descriptor < 0)
+        return false;
+    for (size_t i = 0; i < SIGNAL_SET && thread->sets->len > 0; i++) {
+        size_t size = set_of(thread, i).size;
+        size_t byte = descriptor / CHAR_BIT;
+
+        if (is_select(&thread->call) && byte < size && (kept[byte] >> descriptor % CHAR_BIT & 1))
+            return true;
+        for (size_t at = 0; is_poll(&thread->call) && at < size; at += sizeof(struct pollfd))
+            if (memcmp(kept + at, &descriptor, sizeof descriptor) == 0)
+                return true;
+        kept += size;
+    }
+    return names_first(&thread->call, descriptor);
+}
+
+static bool is_held(const struct run *run, const struct process *process, int descriptor)
+{
+    for (size_t i = 0; i < run->threads->len; i++)
+        if (thread_at(run, i)->process == process && sleeps_on(thread_at(run, i), descriptor))
+            return true;
+    return false;
+}
+
+/* A sleeper that could go on holds nothing, whenever its turn may come. */
+static void retry_holders(struct run *run, const struct process *process, int descriptor)
+{
+    for (size_t i = 0; i < run->threads->len && !run->over; i++) {
+        struct thread *thread = thread_at(run, i);
+
+        if (thread->process == process && sleeps_on(thread, descriptor) &&
+            run_can_move(run, thread))
+            sleep_retry(run, thread);
+    }
+}
+
+static bool takes_away(const struct call *call, int descriptor)
+{
+    uint32_t first = (uint32_t)call->arguments[0];
+    uint32_t second = (uint32_t)call->arguments[1];
+
+    if (call->number == SYS_close_range)
+        return first <= (uint32_t)descriptor && (uint32_t)descriptor <= second;
+    return (call->number == SYS_dup2 || call->number == SYS_dup3) && (int)second == descriptor;
+}
+
+/* Really closes what nobody holds any longer. False if the thread cannot go on. */
+static bool release(struct run *run, struct thread *thread)
+{
+    struct process *process = thread->process;
+
+    for (size_t i = process->closed->len; i-- > 0;) {
+        int descriptor = g_array_index(process->closed, int, i);
+        struct call call = {SYS_close, .arguments = {descriptor}};
+
+        retry_holders(run, process, descriptor);
+        if (run->over || thread->state == THREAD_GONE)
+            return false;
+        if (is_held(run, process, descriptor) && !takes_away(&thread->call, descriptor))
+            continue;
+        if (!call_really(run, thread, &call, false))
+            return false;
+        g_array_remove_index(process->closed, i);
+        run->epoch++;
+    }
+    return true;
+}
+
+bool holdings_answer(struct run *run, struct thread *thread)
+{
+    const struct call *call = &thread->call;
+    int descriptor = (int)call->arguments[0];
+    bool too_late = is_closed(thread->process, descriptor) && names_first(call, descriptor);
+    bool put_off =
+        call->number == SYS_close && !too_late && is_held(run, thread->process, descriptor);
+
+    if (put_off)
+        g_array_append_val(thread->process->closed, descriptor);
+    if (!release(run, thread))
+        return true;
+    if (too_late || put_off)
+        call_return(run, thread, too_late ? -EBADF : 0);
+    return too_late || put_off;
+}

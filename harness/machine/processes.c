@@ -1,0 +1,294 @@
+/* Threads and processes come and go: clone, exec and exit. */
+#include "machine/kernel.h"
+
+#include <elf.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+static void end_thread(struct run *run, struct thread *thread)
+{
+    thread->state = THREAD_GONE;
+    thread->hidden = 0;
+    thread->handler_count = 0;
+    thread->process->thread_count--;
+    run_emit(run, thread, (struct event){.type = EVENT_THREAD_END});
+}
+
+static void release_vfork_parent(struct process *process)
+{
+    if (process->vfork_parent && process->vfork_parent->state == THREAD_IN_VFORK)
+        process->vfork_parent->state = THREAD_RUNNABLE;
+    process->vfork_parent = NULL;
+}
+
+/* Waits for all its threads to die, the first one last, and gives its wait status. */
+int process_reap(struct run *run, struct process *process)
+{
+    if (process->thread_count == 0)
+        return process->status;
+    for (size_t i = 0; i < run->threads->len; i++) {
+        struct thread *thread = thread_at(run, i);
+
+        if (thread->process != process || thread->state == THREAD_GONE)
+            continue;
+        if (cpu_of(thread)->tid != process->pid && !thread->reaped)
+            tracee_reap(cpu_of(thread)->tid);
+        end_thread(run, thread);
+    }
+    if (!thread_find(run, process->pid)->reaped)
+        process->status = tracee_reap(process->pid);
+    process->thread_count = 0;
+    return process->status;
+}
+
+static void tell_parent(struct run *run, const struct process *child)
+{
+    struct process *parent = child->parent;
+    bool reaped_by_kernel = parent->shuns_zombies || (parent->ignored & signal_bit(SIGCHLD));
+
+    signals_note(run, parent, SIGCHLD, false);
+    if (reaped_by_kernel && parent->thread_count > 0)
+        run_emit(run, process_live_thread(run, parent),
+                 (struct event){EVENT_REAPED, .values = {identity_of(run, child->pid)}});
+}
+
+void process_died(struct run *run, struct thread *thread, int status)
+{
+    struct process *process = thread->process;
+
+    memory_sync();
+    thread->reaped = status != -1;
+    process->status = status;
+    status = process_reap(run, process);
+    memory_remapped(process->memory); /* frees its pages */
+    release_vfork_parent(process);
+    run->epoch++;
+    run_emit(run, thread, (struct event){EVENT_EXIT, .values = {status}});
+    if (process->parent)
+        tell_parent(run, process);
+    run->over |= process->number == 0;
+}
+
+/* An empty list points to its own head. */
+static bool holds_robust_mutex(struct thread *thread)
+{
+    return thread->robust_list &&
+           memory_word(memory_of(thread), thread->robust_list) != thread->robust_list;
+}
+
+static void leave(struct run *run, struct thread *thread, struct call call)
+{
+    bool alone = call.number == SYS_exit && thread->process->thread_count > 1;
+    struct stop stop;
+
+    if (alone && holds_robust_mutex(thread))
+        run_give_up(run, "a thread exits holding a robust mutex, which is not modelled");
+    if (alone)
+        futex_wake_joiners(run, thread);
+    else
+        run_blame(run, thread);
+    tracee_set_mask(&thread->tracee, UINT64_MAX);
+    stop = tracee_enter(&thread->tracee, thread->call_pc, &call);
+    if (stop.kind != STOP_ENTRY) {
+        kernel_unexpected(run, thread, stop);
+        return;
+    }
+    tracee_release(&thread->tracee);
+    if (!alone) {
+        process_died(run, thread, -1);
+        return;
+    }
+    /* A first thread that exits stays a zombie for as long as the others live. */
+    if (cpu_of(thread)->tid != thread->process->pid)
+        tracee_reap(cpu_of(thread)->tid);
+    memory_sync();
+    end_thread(run, thread);
+}
+
+void process_end(struct run *run, struct thread *thread)
+{
+    leave(run, thread, (struct call){.number = SYS_exit_group});
+}
+
+static void inherit(struct thread *child, const struct thread *parent, uint64_t flags)
+{
+    struct call call = parent->call;
+
+    call.result = 0;
+    cpu_finish_call(cpu_of(child), parent->call_pc, &call);
+    child->call = call;
+    child->call_pc = parent->call_pc;
+    child->mask = parent->mask;
+    child->jump = parent->jump;
+    if (flags & CLONE_CHILD_CLEARTID)
+        child->clear_tid = call.arguments[3];
+    if (flags & CLONE_THREAD)
+        return;
+    child->handler_count = parent->handler_count;
+    memcpy(child->handlers, parent->handlers, sizeof child->handlers);
+}
+
+static struct process *fork_process(struct run *run, struct thread *parent, pid_t pid,
+                                    uint64_t flags)
+{
+    struct process *process = process_add(run, pid, parent->process);
+
+    process->parent = flags & CLONE_PARENT ? parent->process->parent : parent->process;
+    if (flags & CLONE_VM) {
+        memory_release(process->memory);
+        process->memory = memory_share(parent->process->memory);
+    }
+    if (flags & CLONE_VFORK)
+        process->vfork_parent = parent;
+    spans_touch_all(run, parent, false);
+    return process;
+}
+
+static void make_child(struct run *run, struct thread *thread)
+{
+    struct call call = thread->call;
+    struct process *process = thread->process;
+    struct thread *child = NULL;
+    pid_t identity = FIRST_IDENTITY + (pid_t)run->threads->len;
+    uint64_t flags = 0;
+
+    if (run->threads->len == THREAD_LIMIT) {
+        run_give_up(run, "a run starts more than %d threads and processes", THREAD_LIMIT);
+        return;
+    }
+    if (call.number != SYS_clone)
+        call = (struct call){
+            SYS_clone,
+            .arguments = {call.number == SYS_vfork ? CLONE_VM | CLONE_VFORK | SIGCHLD : SIGCHLD}};
+    /* The wait of a vfork is ours to keep, so that the child can be scheduled. */
+    flags = call.arguments[0];
+    call.arguments[0] &=
+        ~(uint64_t)(CLONE_VFORK | CLONE_UNTRACED | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID);
+    thread->offspring = 0;
+    cpu_return_vectors(cpu_of(thread));
+    if (!call_really(run, thread, &call, false))
+        return;
+    if (call.result == -ERESTARTNOINTR) { /* a signal from outside came first */
+        cpu_set_call(cpu_of(thread), &thread->call, false);
+        cpu_jump(cpu_of(thread), thread->call_pc);
+        run->epoch++;
+        return;
+    }
+    call_return(run, thread, thread->offspring > 0 ? identity : call.result);
+    if (thread->offspring <= 0)
+        return;
+    if (!(flags & CLONE_THREAD))
+        process = fork_process(run, thread, thread->offspring, flags);
+
+    child = thread_add(run, process, thread->offspring);
+    tracee_adopt(&child->tracee, thread->offspring);
+    inherit(child, thread, flags);
+    if (flags & CLONE_PARENT_SETTID)
+        call_write(run, thread, call.arguments[2], &identity, sizeof identity);
+    if (flags & CLONE_CHILD_SETTID)
+        call_write(run, child, call.arguments[3], &identity, sizeof identity);
+    if (!(flags & CLONE_THREAD))
+        run_emit(run, thread,
+                 (struct event){EVENT_FORK, .values = {process->number, identity, child->number}});
+    if (flags & CLONE_VFORK)
+        thread->state = THREAD_IN_VFORK;
+}
+
+/* Hides the vDSO, so that clock reads come to us, and fixes the kernel's random seed. */
+void process_prepare_image(struct thread *thread)
+{
+    static const uint8_t seed[16] = "\0wakecheck-seed";
+    static const uint64_t ignored = AT_IGNORE;
+    struct memory *memory = memory_of(thread);
+    uint64_t at = cpu_sp(cpu_of(thread));
+
+    at += (memory_word(memory, at) + 2) * sizeof at; /* past argc and argv */
+    while (memory_word(memory, at) != 0)
+        at += sizeof at;
+    for (at += sizeof at; memory_word(memory, at) != AT_NULL; at += 2 * sizeof at) {
+        if (memory_word(memory, at) == AT_SYSINFO_EHDR)
+            memory_write(memory, at, &ignored, sizeof ignored);
+        else if (memory_word(memory, at) == AT_RANDOM)
+            memory_write(memory, memory_word(memory, at + sizeof at), seed, sizeof seed);
+    }
+}
+
+static bool is_randomised(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/personality", pid);
+    g_autofree char *text = NULL;
+
+    return !g_file_get_contents(path, &text, NULL, NULL) ||
+           !(g_ascii_strtoull(text, NULL, 16) & ADDR_NO_RANDOMIZE);
+}
+
+static void execute(struct run *run, struct thread *thread)
+{
+    struct process *process = thread->process;
+    struct call call = thread->call;
+
+    if (cpu_of(thread)->tid != process->pid) {
+        run_give_up(run, "a thread other than the first calls exec, which is not modelled");
+        return;
+    }
+    thread->offspring = 0;
+    cpu_return_vectors(cpu_of(thread));
+    if (!call_really(run, thread, &call, false))
+        return;
+    if (thread->offspring != -1) {
+        call_return(run, thread, call.result);
+        return;
+    }
+    for (size_t i = 0; i < run->threads->len; i++) {
+        struct thread *other = thread_at(run, i);
+
+        if (other != thread && other->process == process && other->state != THREAD_GONE) {
+            tracee_reap(cpu_of(other)->tid);
+            end_thread(run, other);
+        }
+    }
+    for (; thread->handler_count > 0; thread->handler_count--)
+        run_emit(run, thread, (struct event){EVENT_HANDLER_END, .values = {0, 0, true}});
+    spans_abandon(run, thread);
+    memory_release(process->memory);
+    process->memory = memory_new(process->pid, NULL);
+    process->image = image_new();
+    process->relocated = is_randomised(process->pid);
+    process->handled = process->one_shot = process->marker.end = 0;
+    process->shuns_zombies = false;
+    timers_after_exec(run, process);
+    memset(process->noisy_files, 0, sizeof process->noisy_files);
+    thread->call_pc = thread->clear_tid = thread->robust_list = thread->jump = 0;
+    run->subject->too_far = false;
+    run->epoch++;
+    process_prepare_image(thread);
+    release_vfork_parent(process);
+    timeline_add(run, thread, "step", "execve() = 0");
+}
+
+void process_call(struct run *run, struct thread *thread)
+{
+    switch (thread->call.number) {
+    case SYS_set_tid_address:
+        thread->clear_tid = thread->call.arguments[0];
+        call_through(run, thread);
+        break;
+    case SYS_set_robust_list:
+        thread->robust_list = thread->call.arguments[0];
+        call_through(run, thread);
+        break;
+    case SYS_execve:
+    case SYS_execveat:
+        execute(run, thread);
+        break;
+    case SYS_exit:
+    case SYS_exit_group:
+        leave(run, thread, thread->call);
+        break;
+    default:
+        make_child(run, thread);
+    }
+}

@@ -1,0 +1,75 @@
+/* What /proc says of an address space. */
+#include "memory/memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+static const struct mapping *mapping_at(const struct memory *memory, size_t index)
+{
+    return &g_array_index(memory->mappings, struct mapping, index);
+}
+
+/* Each line is "START-END rwxs OFFSET DEVICE INODE PATH". */
+static void read_mappings(struct memory *memory)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", memory->tid);
+    g_autofree char *text = NULL;
+    char *rest = NULL;
+
+    g_array_set_size(memory->mappings, 0);
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        struct mapping mapping;
+
+        mapping.start = g_ascii_strtoull(line, &line, 16);
+        mapping.end = g_ascii_strtoull(line + 1, &line, 16);
+        mapping.protection = (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) |
+                             (line[3] == 'x' ? PROT_EXEC : 0);
+        mapping.shared = line[4] == 's';
+        mapping.offset = g_ascii_strtoull(line + strlen(" rwxs"), &line, 16);
+        mapping.inode = g_ascii_strtoull(strchr(line + 1, ' '), NULL, 10);
+        g_array_append_val(memory->mappings, mapping);
+    }
+}
+
+static const struct mapping *find_mapping(const struct memory *memory, uint64_t address)
+{
+    for (size_t i = 0; i < memory->mappings->len; i++)
+        if (mapping_at(memory, i)->start <= address && address < mapping_at(memory, i)->end)
+            return mapping_at(memory, i);
+    return NULL;
+}
+
+struct mapping memory_mapping(struct memory *memory, uint64_t address)
+{
+    const struct mapping *mapping = find_mapping(memory, address);
+
+    if (!mapping) {
+        read_mappings(memory);
+        mapping = find_mapping(memory, address);
+    }
+    return mapping ? *mapping : (struct mapping){0};
+}
+
+static bool shows_through(const struct mapping *written, const struct mapping *other)
+{
+    return other != written && other->inode == written->inode && other->protection != PROT_NONE &&
+           other->offset < written->offset + (written->end - written->start) &&
+           written->offset < other->offset + (other->end - other->start);
+}
+
+bool memory_has_aliases(struct memory *memory)
+{
+    read_mappings(memory);
+    for (size_t i = 0; i < memory->mappings->len; i++) {
+        const struct mapping *written = mapping_at(memory, i);
+
+        for (size_t j = 0;
+             written->shared && (written->protection & PROT_WRITE) && j < memory->mappings->len;
+             j++)
+            if (shows_through(written, mapping_at(memory, j)))
+                return true;
+    }
+    return false;
+}
