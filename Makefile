@@ -11,6 +11,7 @@
 VERSION := 0.1.0
 BUILD ?= build
 HOME_DIR := $(BUILD)/lib/wakecheck
+ARCH_FOLDER := harness/arch/x86_64
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
 BASE_CFLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS)

@@ -1,11 +1,11 @@
 # The wakecheck program and its tests. The subject process is built with the scenarios.
 
 HARNESS_PACKAGES := glib-2.0 gio-2.0 jansson libdw libelf libseccomp
-HARNESS_CFLAGS := -Iharness -DWAKECHECK_VERSION='"$(VERSION)"' \
+HARNESS_CFLAGS := -Iharness -iquote $(ARCH_FOLDER) -DWAKECHECK_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(HARNESS_PACKAGES)))
 HARNESS_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(HARNESS_PACKAGES)) -lZydis -lm
 HARNESS_SOURCES := $(filter-out harness/subject/% harness/tests/% harness/bench/%,\
-	$(wildcard harness/*/*.c harness/arch/x86_64/*.c))
+	$(wildcard harness/*/*.c $(ARCH_FOLDER)/*.c))
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/objects/%.o)
 HARNESS_ARCHIVE := $(BUILD)/objects/harness.a
 WAKECHECK := $(BUILD)/wakecheck

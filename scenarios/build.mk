@@ -15,9 +15,10 @@ $(SUBJECT): $(SUBJECT_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -Wl,-z,now -o $@ $^ -pthread -ldl
 
-$(SUBJECT_OBJECTS): $(BUILD)/%.o: %.c $(wildcard harness/subject/*.h) $(SCENARIO_HEADERS)
+$(SUBJECT_OBJECTS): $(BUILD)/%.o: %.c $(wildcard harness/subject/*.h) $(SCENARIO_HEADERS) \
+		$(ARCH_FOLDER)/bare_syscall.h
 	@mkdir -p $(@D)
-	$(CC) $(SCENARIO_CFLAGS) -fvisibility=hidden -c -o $@ $<
+	$(CC) $(SCENARIO_CFLAGS) -iquote $(ARCH_FOLDER) -fvisibility=hidden -c -o $@ $<
 
 $(SCENARIO_MODULES): $(HOME_DIR)/%.so: %.c $(SCENARIO_HEADERS)
 	@mkdir -p $(@D)

@@ -1,26 +1,22 @@
-/* All that the rest of the harness knows of the processor. */
-#ifndef WAKECHECK_CPU_H
-#define WAKECHECK_CPU_H
+/*
+ * arch/ holds all that the harness knows of the processor. It keeps a stopped thread's registers,
+ * knows how system calls and signals use them, and executes single instructions inside the harness.
+ *
+ * Each processor has a folder, which the Makefile puts on the include path. Its processor.h gives:
+ *   - struct cpu, one stopped thread. Other folders touch no field of it but `tid`;
+ *   - struct registers, a saved copy of the general registers;
+ *   - CPU_RED_ZONE, CPU_WIDEST_STORE, CPU_LARGEST_FRAME and CPU_UNWIND_REGISTERS;
+ *   - cpu_pc(), cpu_sp(), cpu_thread_pointer(), and cpu_result() for what a call has just returned.
+ * Its bare_syscall.h is for subject/, which links with none of this.
+ */
+#ifndef WAKECHECK_ARCH_H
+#define WAKECHECK_ARCH_H
 
 #include "memory/memory.h"
-
-#include <sys/user.h>
+#include "processor.h"
 
 enum {
-    CPU_RED_ZONE = 128,
-    CPU_WIDEST_STORE = 64,
-    CPU_LARGEST_FRAME = 16384, /* of a signal */
-    CPU_CALL_ARGUMENTS = 6,
-    CPU_UNWIND_REGISTERS = 17,
-};
-
-/* The registers of one stopped thread. */
-struct cpu {
-    pid_t tid;
-    struct user_regs_struct registers;
-    bool changed;
-    uint8_t *vectors; /* an XSAVE area, fetched when an instruction first needs it */
-    bool vectors_loaded;
+    CPU_CALL_ARGUMENTS = 6
 };
 
 /* A system call, made or about to be. */
@@ -35,29 +31,14 @@ void cpu_load(struct cpu *cpu);
 void cpu_store(struct cpu *cpu);
 /* The vector registers stay with us across plain syscalls, and go back before anything else. */
 void cpu_return_vectors(struct cpu *cpu);
+/* Forgets our copy of them, for when the kernel is about to replace them. */
+void cpu_discard_vectors(struct cpu *cpu);
 void cpu_clear(struct cpu *cpu);
-void cpu_restore(struct cpu *cpu, const struct user_regs_struct *registers);
 
-static inline uint64_t cpu_pc(const struct cpu *cpu)
-{
-    return cpu->registers.rip;
-}
-
-static inline uint64_t cpu_sp(const struct cpu *cpu)
-{
-    return cpu->registers.rsp;
-}
-
-static inline uint64_t cpu_thread_pointer(const struct cpu *cpu)
-{
-    return cpu->registers.fs_base;
-}
-
-/* What the function or call that just ended gave back. */
-static inline long cpu_result(const struct cpu *cpu)
-{
-    return (long)cpu->registers.rax;
-}
+struct registers cpu_save(const struct cpu *cpu);
+void cpu_restore(struct cpu *cpu, const struct registers *registers);
+/* The same thread and general registers, to step without moving the thread. Clear it after use. */
+struct cpu cpu_copy(const struct cpu *cpu);
 
 /* The call at a syscall instruction, or, if `entered`, at a syscall-entry stop. */
 struct call cpu_call(const struct cpu *cpu, bool entered);

@@ -204,7 +204,7 @@ void signals_call(struct run *run, struct thread *thread)
         call_return(run, thread, change_mask(run, thread));
     } else if (call.number == SYS_rt_sigreturn) {
         handler_return(run, thread);
-        cpu_of(thread)->vectors_loaded = false; /* the frame's replace them */
+        cpu_discard_vectors(cpu_of(thread)); /* the frame's replace them */
         if (call_really(run, thread, &call, false))
             thread->mask = tracee_mask(&thread->tracee);
     } else {

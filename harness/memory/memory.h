@@ -1,6 +1,6 @@
 /*
- * A stopped subject's address space, cached by the page. Stores collect here and go out in one
- * call when some tracee is about to run.
+ * memory/ reads and writes a stopped subject's address space. Each page is fetched once and cached.
+ * Stores collect in the cache, and go out in one system call when some thread is about to run.
  */
 #ifndef WAKECHECK_MEMORY_H
 #define WAKECHECK_MEMORY_H

@@ -9,7 +9,7 @@
 /* Makes a call in the thread and puts it back as it was. */
 static void slip_in(struct thread *thread, uint64_t pc, struct call call)
 {
-    struct user_regs_struct registers = cpu_of(thread)->registers;
+    struct registers registers = cpu_save(cpu_of(thread));
 
     tracee_set_mask(&thread->tracee, UINT64_MAX);
     tracee_enter(&thread->tracee, pc, &call);

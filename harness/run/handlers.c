@@ -9,7 +9,7 @@ static uint64_t errno_address(struct run *run, struct thread *thread)
     };
     struct subject *subject = run->subject;
     uint64_t function = symbols_find_errno_location(subject->symbols);
-    struct cpu cpu = {.tid = cpu_of(thread)->tid, .registers = cpu_of(thread)->registers};
+    struct cpu cpu = cpu_copy(cpu_of(thread));
     struct effect effect = {0};
 
     if (!function || !cpu_thread_pointer(&cpu))

@@ -113,7 +113,7 @@ static bool boot(struct subject *subject, GError **error)
 static bool fork_origin(struct run *run)
 {
     struct thread *origin = run->subject->origin;
-    struct user_regs_struct registers = cpu_of(origin)->registers;
+    struct registers registers = cpu_save(cpu_of(origin));
     struct call call = {SYS_clone, .arguments = {CLONE_PARENT | SIGCHLD}};
     struct stop stop = tracee_enter(&origin->tracee, origin->call_pc, &call);
     struct thread *thread = NULL;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../arch/x86_64/syscall.h"
+#include "bare_syscall.h"
 #include "runtime.h"
 
 enum {

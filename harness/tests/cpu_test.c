@@ -105,7 +105,7 @@ static struct stop catch_up(struct lockstep *lockstep, const struct cpu *model, 
 static void compare_registers(struct lockstep *lockstep, struct cpu *model,
                               const uint8_t *model_vectors, uint64_t pc)
 {
-    struct cpu real = {.tid = model->tid, .registers = lockstep->tracee.cpu.registers};
+    struct cpu real = cpu_copy(&lockstep->tracee.cpu);
     uint8_t vectors[VECTOR_BYTES];
 
     spell_out_vectors(&real, vectors);
@@ -172,7 +172,7 @@ static struct stop compare_step(struct lockstep *lockstep, struct cpu *model,
 static struct stop step_both(struct lockstep *lockstep)
 {
     struct cpu *real = &lockstep->tracee.cpu;
-    struct cpu model = {.tid = real->tid, .registers = real->registers};
+    struct cpu model = cpu_copy(real);
     g_autoptr(GByteArray) data = read_really(lockstep, lockstep->watched[0]);
     g_autoptr(GByteArray) stack = read_really(lockstep, lockstep->watched[1]);
     struct effect effect;

@@ -1,4 +1,7 @@
-/* One thread under ptrace. It is stopped between any two of these calls. */
+/*
+ * tracer/ controls the subject's threads with ptrace. It starts a program, runs one thread to its
+ * next stop, and says why it stopped. A thread is stopped between any two of these calls.
+ */
 #ifndef WAKECHECK_TRACEE_H
 #define WAKECHECK_TRACEE_H
 

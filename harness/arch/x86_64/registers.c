@@ -54,15 +54,30 @@ void cpu_return_vectors(struct cpu *cpu)
     cpu->vectors_loaded = false;
 }
 
+void cpu_discard_vectors(struct cpu *cpu)
+{
+    cpu->vectors_loaded = false;
+}
+
 void cpu_clear(struct cpu *cpu)
 {
     g_clear_pointer(&cpu->vectors, g_aligned_free);
 }
 
-void cpu_restore(struct cpu *cpu, const struct user_regs_struct *registers)
+struct registers cpu_save(const struct cpu *cpu)
 {
-    cpu->registers = *registers;
+    return (struct registers){cpu->registers};
+}
+
+void cpu_restore(struct cpu *cpu, const struct registers *registers)
+{
+    cpu->registers = registers->general;
     cpu->changed = true;
+}
+
+struct cpu cpu_copy(const struct cpu *cpu)
+{
+    return (struct cpu){.tid = cpu->tid, .registers = cpu->registers};
 }
 
 struct call cpu_call(const struct cpu *cpu, bool entered)

@@ -12,74 +12,75 @@ enum {
     SLOW_STRING = 512, /* longer strings move up to a page a step, as fast-string hardware may */
 };
 
-struct machine {
+/* What the instruction being executed works on. */
+struct step {
     struct user_regs_struct *registers;
     struct memory *memory;
     const struct instruction *instruction;
     struct effect *effect;
 };
 
-static unsigned long long *named(const struct machine *machine, uint8_t offset)
+static unsigned long long *named(const struct step *step, uint8_t offset)
 {
-    return (unsigned long long *)machine->registers + offset / sizeof(uint64_t);
+    return (unsigned long long *)step->registers + offset / sizeof(uint64_t);
 }
 
-static inline uint64_t operand_address(const struct machine *machine)
+static inline uint64_t operand_address(const struct step *step)
 {
-    const struct instruction *instruction = machine->instruction;
+    const struct instruction *instruction = step->instruction;
     uint64_t address = instruction->value;
 
     if (instruction->base != NO_REGISTER)
-        address += *named(machine, instruction->base);
+        address += *named(step, instruction->base);
     if (instruction->index != NO_REGISTER)
-        address += *named(machine, instruction->index) * instruction->scale;
-    return instruction->thread_local ? address + machine->registers->fs_base : address;
+        address += *named(step, instruction->index) * instruction->scale;
+    return instruction->thread_local ? address + step->registers->fs_base : address;
 }
 
-static bool load(const struct machine *machine, uint64_t address, void *bytes, size_t size)
+static bool load(const struct step *step, uint64_t address, void *bytes, size_t size)
 {
-    machine->effect->read = (struct range){address, size};
-    return memory_read(machine->memory, address, bytes, size);
+    step->effect->read = (struct range){address, size};
+    return memory_read(step->memory, address, bytes, size);
 }
 
-static bool store(const struct machine *machine, uint64_t address, const void *bytes, size_t size)
+static bool store(const struct step *step, uint64_t address, const void *bytes, size_t size)
 {
-    struct effect *effect = machine->effect;
+    struct effect *effect = step->effect;
 
     effect->write = (struct range){address, size};
     if (size > CPU_WIDEST_STORE)
         effect->flags |= EFFECT_FENCE;
-    else if (memory_read(machine->memory, address, effect->before, size))
+    else if (memory_read(step->memory, address, effect->before, size))
         memcpy(effect->after, bytes, size);
-    return memory_write(machine->memory, address, bytes, size);
+    return memory_write(step->memory, address, bytes, size);
 }
 
-static bool source(const struct machine *machine, uint64_t *value)
+static bool source(const struct step *step, uint64_t *value)
 {
-    const struct instruction *instruction = machine->instruction;
+    const struct instruction *instruction = step->instruction;
 
     if (instruction->size)
-        return load(machine, operand_address(machine), value, sizeof *value);
+        return load(step, operand_address(step), value, sizeof *value);
     *value = instruction->operand == NO_REGISTER ? instruction->value
-                                                 : *named(machine, instruction->operand);
+                                                 : *named(step, instruction->operand);
     return true;
 }
 
-static bool push(const struct machine *machine, uint64_t value)
+static bool push(const struct step *step, uint64_t value)
 {
-    if (!store(machine, machine->registers->rsp - sizeof value, &value, sizeof value))
+    if (!store(step, step->registers->rsp - sizeof value, &value, sizeof value))
         return false;
-    machine->registers->rsp -= sizeof value;
+    step->registers->rsp -= sizeof value;
     return true;
 }
 
-static bool pop(const struct machine *machine, uint64_t from, unsigned long long *target)
+static bool pop(const struct step *step, uint64_t from, unsigned long long *target)
 {
     uint64_t value = 0;
 
-    if (!load(machine, from, &value, sizeof value))
+    if (!load(step, from, &value, sizeof value))
         return false;
-    machine->registers->rsp = from + sizeof value;
+    step->registers->rsp = from + sizeof value;
     *target = value;
     return true;
 }
@@ -97,10 +98,10 @@ static bool holds(unsigned condition, uint64_t flags)
     return tests[condition / 2] != condition % 2;
 }
 
-static bool on_host(const struct machine *machine, struct cpu *cpu)
+static bool on_host(const struct step *step, struct cpu *cpu)
 {
-    const struct instruction *instruction = machine->instruction;
-    uint64_t address = operand_address(machine);
+    const struct instruction *instruction = step->instruction;
+    uint64_t address = operand_address(step);
     size_t size = instruction->size;
     bool misaligned = size >= 16 && address % size != 0;
     const void *copy = instruction->copies[misaligned];
@@ -109,21 +110,21 @@ static bool on_host(const struct machine *machine, struct cpu *cpu)
     if (!copy)
         return false;
     /* Loaded even for a store, which may be masked; and a fault must come before any change. */
-    if (size && !memory_read(machine->memory, address, operand, size))
+    if (size && !memory_read(step->memory, address, operand, size))
         return false;
-    if (instruction->writes && !memory_write(machine->memory, address, operand, size))
+    if (instruction->writes && !memory_write(step->memory, address, operand, size))
         return false;
     if (!host_execute(cpu, copy, instruction->uses_vectors))
         return false;
     if (instruction->reads)
-        machine->effect->read = (struct range){address, size};
-    return !instruction->writes || store(machine, address, operand, size);
+        step->effect->read = (struct range){address, size};
+    return !instruction->writes || store(step, address, operand, size);
 }
 
-static bool move_string(const struct machine *machine, unsigned long long *next_pc)
+static bool move_string(const struct step *step, unsigned long long *next_pc)
 {
-    struct user_regs_struct *registers = machine->registers;
-    const struct instruction *instruction = machine->instruction;
+    struct user_regs_struct *registers = step->registers;
+    const struct instruction *instruction = step->instruction;
     bool copies = instruction->operation == OPERATION_COPY;
     size_t width = instruction->width;
     size_t count = 1;
@@ -137,8 +138,8 @@ static bool move_string(const struct machine *machine, unsigned long long *next_
     for (size_t i = 0; i < count && !copies; i++)
         memcpy(bytes + i * width, &registers->rax, width);
     if ((registers->eflags & FLAG_DIRECTION) ||
-        (copies && !load(machine, registers->rsi, bytes, count * width)) ||
-        !store(machine, registers->rdi, bytes, count * width))
+        (copies && !load(step, registers->rsi, bytes, count * width)) ||
+        !store(step, registers->rdi, bytes, count * width))
         return false;
     registers->rdi += count * width;
     if (copies)
@@ -150,20 +151,20 @@ static bool move_string(const struct machine *machine, unsigned long long *next_
     return true;
 }
 
-static bool execute(const struct machine *machine, struct cpu *cpu, unsigned long long *next_pc)
+static bool execute(const struct step *step, struct cpu *cpu, unsigned long long *next_pc)
 {
-    const struct instruction *instruction = machine->instruction;
-    struct user_regs_struct *registers = machine->registers;
+    const struct instruction *instruction = step->instruction;
+    struct user_regs_struct *registers = step->registers;
     uint64_t value = 0;
 
     switch (instruction->operation) {
     case OPERATION_NOTHING:
         return true;
     case OPERATION_HOST:
-        return on_host(machine, cpu);
+        return on_host(step, cpu);
     case OPERATION_ADDRESS:
-        value = operand_address(machine);
-        *named(machine, instruction->operand) = instruction->width == 4 ? (uint32_t)value : value;
+        value = operand_address(step);
+        *named(step, instruction->operand) = instruction->width == 4 ? (uint32_t)value : value;
         return true;
     case OPERATION_BRANCH:
         if (holds(instruction->condition, registers->eflags))
@@ -171,22 +172,22 @@ static bool execute(const struct machine *machine, struct cpu *cpu, unsigned lon
         return true;
     case OPERATION_JUMP:
     case OPERATION_CALL:
-        if (!source(machine, &value) ||
-            (instruction->operation == OPERATION_CALL && !push(machine, *next_pc)))
+        if (!source(step, &value) ||
+            (instruction->operation == OPERATION_CALL && !push(step, *next_pc)))
             return false;
         *next_pc = value;
         return true;
     case OPERATION_RETURN:
-        return instruction->value == 0 && pop(machine, registers->rsp, next_pc);
+        return instruction->value == 0 && pop(step, registers->rsp, next_pc);
     case OPERATION_PUSH:
-        return source(machine, &value) && push(machine, value);
+        return source(step, &value) && push(step, value);
     case OPERATION_POP:
-        return pop(machine, registers->rsp, named(machine, instruction->operand));
+        return pop(step, registers->rsp, named(step, instruction->operand));
     case OPERATION_LEAVE:
-        return pop(machine, registers->rbp, &registers->rbp);
+        return pop(step, registers->rbp, &registers->rbp);
     case OPERATION_FILL:
     case OPERATION_COPY:
-        return move_string(machine, next_pc);
+        return move_string(step, next_pc);
     default:
         return false;
     }
@@ -195,7 +196,7 @@ static bool execute(const struct machine *machine, struct cpu *cpu, unsigned lon
 enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect *effect)
 {
     const struct instruction *instruction = decode(memory, cpu_pc(cpu));
-    const struct machine machine = {&cpu->registers, memory, instruction, effect};
+    const struct step step = {&cpu->registers, memory, instruction, effect};
     unsigned long long next_pc = cpu_pc(cpu) + instruction->length;
 
     effect->read.size = 0;
@@ -206,11 +207,11 @@ enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect
     if (instruction->operation == OPERATION_FOREIGN)
         return CPU_FOREIGN;
     if (instruction->operation == OPERATION_DECLINE_PLAIN) {
-        effect->read = (struct range){operand_address(&machine), instruction->size};
+        effect->read = (struct range){operand_address(&step), instruction->size};
         effect->write = instruction->writes ? effect->read : effect->write;
         return CPU_DECLINED;
     }
-    if (!execute(&machine, cpu, &next_pc)) {
+    if (!execute(&step, cpu, &next_pc)) {
         effect->flags = EFFECT_OPAQUE;
         return CPU_DECLINED;
     }

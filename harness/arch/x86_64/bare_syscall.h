@@ -1,6 +1,6 @@
 /* A system call from the caller's own instruction. Needs no library, and leaves errno alone. */
-#ifndef WAKECHECK_SYSCALL_H
-#define WAKECHECK_SYSCALL_H
+#ifndef WAKECHECK_BARE_SYSCALL_H
+#define WAKECHECK_BARE_SYSCALL_H
 
 static inline long bare_syscall(long number, long a, long b, long c, long d)
 {

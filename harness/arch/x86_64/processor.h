@@ -1,0 +1,49 @@
+/* The part of arch/arch.h that is particular to x86-64. Include that header, not this one. */
+#ifndef WAKECHECK_PROCESSOR_H
+#define WAKECHECK_PROCESSOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <sys/user.h>
+
+enum {
+    CPU_RED_ZONE = 128,        /* bytes below the stack pointer that a function may use */
+    CPU_WIDEST_STORE = 64,     /* in bytes, of one vector */
+    CPU_LARGEST_FRAME = 16384, /* of a signal */
+    CPU_UNWIND_REGISTERS = 17,
+};
+
+struct registers {
+    struct user_regs_struct general;
+};
+
+struct cpu {
+    pid_t tid;
+    struct user_regs_struct registers;
+    bool changed;
+    uint8_t *vectors; /* an XSAVE area, fetched when an instruction first needs it */
+    bool vectors_loaded;
+};
+
+static inline uint64_t cpu_pc(const struct cpu *cpu)
+{
+    return cpu->registers.rip;
+}
+
+static inline uint64_t cpu_sp(const struct cpu *cpu)
+{
+    return cpu->registers.rsp;
+}
+
+static inline uint64_t cpu_thread_pointer(const struct cpu *cpu)
+{
+    return cpu->registers.fs_base;
+}
+
+static inline long cpu_result(const struct cpu *cpu)
+{
+    return (long)cpu->registers.rax;
+}
+
+#endif
