@@ -1,38 +1,29 @@
 #include "course/batch.h"
-#include "course/apart.h"
+#include "base/workers.h"
 #include "course/files.h"
 #include "course/marking.h"
 #include "course/supervise.h"
 #include "report/printable.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     FOLDER_DEPTH = 4,
-    ATTEMPTS = 2, /* a fault of the machine may pass */
-    PROGRESS_MICROSECONDS = 20000
-};
-
-/* Shared by the workers. */
-struct board {
-    atomic_size_t next, done;
+    ATTEMPTS = 2 /* a fault of the machine may pass */
 };
 
 struct grader {
     const struct batch *batch;
-    size_t count;
-    char *scratch; /* holds the toolkit, the workspaces, and the grades so far */
-    char *grades;
+    size_t count, done;
+    atomic_size_t *next; /* the first submission that no worker has taken */
+    char *scratch;       /* holds the toolkit and the workspaces */
     struct sandbox sandbox;
-    struct board *board;
+    json_t *grades;
 };
 
 static const char *extension(const char *name)
@@ -122,11 +113,6 @@ static json_t *grade_one(const struct grader *grader, const char *submission)
     return error ? mark_withheld(error->message) : grade;
 }
 
-static char *grade_path(const struct grader *grader, size_t index)
-{
-    return g_strdup_printf("%s/%zu.json", grader->grades, index);
-}
-
 /* The paths last as long as the process. */
 static bool settle_in(struct grader *grader, int place, GError **error)
 {
@@ -139,46 +125,38 @@ static bool settle_in(struct grader *grader, int place, GError **error)
     return geteuid() != 0 || sandbox_claim_user(&sandbox->user, error);
 }
 
-static _Noreturn void work(struct grader *grader, int place)
+static bool grade_many(void *data, size_t worker, GError **error)
 {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (!settle_in(grader, place, NULL))
-        _exit(STATUS_FAULT);
-    for (size_t i; !supervise_interrupted() && (i = grader->board->next++) < grader->count;) {
-        json_auto_t *grade = grade_one(grader, grader->batch->submissions[i]);
-        g_autofree char *path = grade_path(grader, i);
+    struct grader *grader = data;
 
-        json_dump_file(grade, path, JSON_COMPACT);
-        grader->board->done++;
+    if (!settle_in(grader, (int)worker + 1, error))
+        return false;
+    for (size_t i; !supervise_interrupted() && (i = (*grader->next)++) < grader->count;) {
+        json_auto_t *message =
+            json_pack("[Io]", (json_int_t)i, grade_one(grader, grader->batch->submissions[i]));
+        g_autofree char *text = json_dumps(message, JSON_COMPACT);
+
+        workers_send(text, text ? strlen(text) : 0);
     }
-    _exit(0);
+    return true;
 }
 
-static void run_workers(struct grader *grader)
+static void take_grade(void *data, const void *text, size_t size)
 {
-    g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    struct grader *grader = data;
+    json_auto_t *message = json_loadb(text, size, 0, NULL);
 
-    for (int place = 1; place <= grader->batch->workers && (size_t)place <= grader->count;
-         place++) {
-        pid_t worker = fork();
+    json_array_set(grader->grades, json_integer_value(json_array_get(message, 0)),
+                   json_array_get(message, 1));
+    grader->done++;
+}
 
-        if (worker == 0)
-            work(grader, place);
-        if (worker > 0)
-            g_array_append_val(workers, worker);
-    }
-    while (workers->len > 0) {
-        pid_t worker = g_array_index(workers, pid_t, 0);
+static void show_progress(void *data)
+{
+    const struct grader *grader = data;
 
-        for (guint i = 0; supervise_interrupted() && i < workers->len; i++)
-            kill(g_array_index(workers, pid_t, i), SIGTERM);
-        if (waitpid(worker, NULL, WNOHANG) != 0)
-            g_array_remove_index(workers, 0);
-        else
-            g_usleep(PROGRESS_MICROSECONDS);
-        if (grader->batch->progress)
-            grader->batch->progress(grader->board->done, grader->count);
-    }
+    if (grader->batch->progress)
+        grader->batch->progress(grader->done, grader->count);
 }
 
 /* Where the kernel cannot hide files, their permissions have to. */
@@ -210,16 +188,25 @@ static bool check_privacy(const struct grader *grader, GError **error)
     return hidden;
 }
 
-/* Gives the CPU time to allow on this machine. */
-static json_t *try_machine(void *data, GError **error)
+/* Sends the CPU time to allow on this machine. */
+static bool try_machine(void *data, size_t worker, GError **error)
 {
     struct grader *grader = data;
     const struct lab *lab = grader->batch->lab;
 
-    return settle_in(grader, 0, error) && make_workspace(lab, &grader->sandbox, NULL, error) &&
-                   mark_control(lab, &grader->sandbox, error) && check_privacy(grader, error)
-               ? json_real(grader->sandbox.cpu_seconds)
-               : NULL;
+    if (!settle_in(grader, (int)worker, error) ||
+        !make_workspace(lab, &grader->sandbox, NULL, error) ||
+        !mark_control(lab, &grader->sandbox, error) || !check_privacy(grader, error))
+        return false;
+    workers_send(&grader->sandbox.cpu_seconds, sizeof grader->sandbox.cpu_seconds);
+    return true;
+}
+
+static void take_cpu_seconds(void *data, const void *seconds, size_t size)
+{
+    struct grader *grader = data;
+
+    memcpy(&grader->sandbox.cpu_seconds, seconds, size);
 }
 
 static bool prepare(struct grader *grader, GError **error)
@@ -227,61 +214,60 @@ static bool prepare(struct grader *grader, GError **error)
     g_autofree char *toolkit = g_build_filename(grader->scratch, "toolkit", NULL);
     g_autofree char *program = g_build_filename(toolkit, "wakecheck", NULL);
     g_autofree char *home = g_build_filename(toolkit, "lib/wakecheck", NULL);
+    const struct workers control = {.count = 1,
+                                    .data = grader,
+                                    .work = try_machine,
+                                    .receive = take_cpu_seconds,
+                                    .interrupted = supervise_interrupted};
 
     grader->sandbox =
         (struct sandbox){.program = g_intern_string(program), .home = g_intern_string(home)};
-    if (grader->board == MAP_FAILED || mkdir(grader->grades, 0700) < 0 ||
-        (geteuid() == 0 && chmod(grader->scratch, 0711) < 0))
+    if (geteuid() == 0 && chmod(grader->scratch, 0711) < 0)
         return course_fault(error, "cannot prepare %s: %s", grader->scratch, g_strerror(errno));
-    /* A copy, because the sandbox's user may be unable to reach the place where we are installed.
-     */
-    json_auto_t *seconds = toolkit_copy(grader->batch->home, toolkit, error)
-                               ? apart(try_machine, grader, error)
-                               : NULL;
-    grader->sandbox.cpu_seconds = json_real_value(seconds);
-    return seconds;
+    /* The sandbox's user may be unable to reach the place where we are installed. */
+    return toolkit_copy(grader->batch->home, toolkit, error) && workers_run(&control, error);
 }
 
-static json_t *collect(const struct grader *grader)
+static bool grade_all(struct grader *grader, GError **error)
 {
-    json_t *grades = json_array();
+    const struct workers workers = {.count = MIN((size_t)grader->batch->workers, grader->count),
+                                    .data = grader,
+                                    .work = grade_many,
+                                    .receive = take_grade,
+                                    .progress = show_progress,
+                                    .interrupted = supervise_interrupted};
 
+    /* A worker that fails costs only the grade that it was working on. */
+    for (size_t i = 0; i < grader->count; i++)
+        json_array_append_new(
+            grader->grades,
+            mark_withheld("its worker failed; the machine may be out of memory or disk"));
+    (void)workers_run(&workers, NULL);
     for (size_t i = 0; i < grader->count; i++) {
-        g_autofree char *path = grade_path(grader, i);
         g_autofree char *name = printable(grader->batch->submissions[i]);
-        json_t *grade = json_load_file(path, 0, NULL);
 
-        if (!grade)
-            grade = mark_withheld("its worker failed; the machine may be out of memory or disk");
-        json_object_set_new(grade, "submission", json_string(name));
-        json_array_append_new(grades, grade);
+        json_object_set_new(json_array_get(grader->grades, i), "submission", json_string(name));
     }
-    return grades;
+    return !supervise_interrupted() || course_fault(error, "interrupted");
 }
 
 json_t *batch_grade(const struct batch *batch, GError **error)
 {
     struct grader grader = {batch, .count = g_strv_length(batch->submissions)};
-    json_t *grades = NULL;
 
     supervise_catch_interruptions();
     grader.scratch = g_dir_make_tmp("wakecheck-grade-XXXXXX", error);
     if (!grader.scratch)
         return NULL;
-    grader.grades = g_build_filename(grader.scratch, "grades", NULL);
-    grader.board =
-        mmap(NULL, sizeof *grader.board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    grader.grades = json_array();
+    grader.next = workers_share(sizeof *grader.next);
 
     mode_t mask = umask(022);
-    if (prepare(&grader, error)) {
-        run_workers(&grader);
-        if (!supervise_interrupted() || course_fault(error, "interrupted"))
-            grades = collect(&grader);
-    }
+    if (!prepare(&grader, error) || !grade_all(&grader, error))
+        g_clear_pointer(&grader.grades, json_decref);
     umask(mask);
-    munmap(grader.board, sizeof *grader.board);
+    munmap(grader.next, sizeof *grader.next);
     folder_remove(grader.scratch);
     g_free(grader.scratch);
-    g_free(grader.grades);
-    return grades;
+    return grader.grades;
 }

@@ -1,5 +1,5 @@
 #include "course/lesson.h"
-#include "course/apart.h"
+#include "base/workers.h"
 #include "course/files.h"
 #include "course/gradebook.h"
 #include "course/marking.h"
@@ -77,22 +77,46 @@ static guint first_failure(const json_t *grade)
     return index;
 }
 
-static json_t *mark_in_place(void *data, GError **error)
-{
-    const struct lesson *lesson = data;
-    const struct lab *lab = lesson->lab;
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
-    const struct sandbox sandbox = {self, lesson->home, .folder = lab->folder,
-                                    .cpu_seconds = lab->cpu_seconds * CPU_ALLOWANCE};
+struct attempt {
+    const struct lab *lab;
+    const char *home;
+    json_t *grade;
+};
 
-    return self ? mark_folder(lab, &sandbox, error) : NULL;
+static bool mark_in_place(void *data, size_t worker, GError **error)
+{
+    const struct attempt *attempt = data;
+    const struct lab *lab = attempt->lab;
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    const struct sandbox sandbox = {self, attempt->home, .folder = lab->folder,
+                                    .cpu_seconds = lab->cpu_seconds * CPU_ALLOWANCE};
+    json_auto_t *grade = self ? mark_folder(lab, &sandbox, error) : NULL;
+    g_autofree char *text = json_dumps(grade, JSON_COMPACT);
+
+    (void)worker;
+    if (text)
+        workers_send(text, strlen(text));
+    return grade;
+}
+
+static void take_grade(void *data, const void *message, size_t size)
+{
+    struct attempt *attempt = data;
+
+    attempt->grade = json_loadb(message, size, 0, NULL);
 }
 
 static json_t *check_lab(const struct lesson *lesson, const struct lab *lab, json_t *records,
                          GError **error)
 {
     g_autofree char *digest = digest_of(lab);
-    json_t *grade = apart(mark_in_place, &(struct lesson){lesson->home, .lab = lab}, error);
+    struct attempt attempt = {lab, lesson->home, NULL};
+    const struct workers one = {.count = 1,
+                                .data = &attempt,
+                                .work = mark_in_place,
+                                .receive = take_grade,
+                                .interrupted = supervise_interrupted};
+    json_t *grade = workers_run(&one, error) ? attempt.grade : NULL;
 
     if (grade)
         json_object_update_new(member(records, lab->name),

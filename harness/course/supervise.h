@@ -20,7 +20,10 @@ struct ending {
 
 void ending_clear(struct ending *ending);
 
-/* The caller may have no other child. None is left afterwards. False is the machine's fault. */
+/*
+ * False is the machine's fault. It ends all of the caller's children, so call it in a worker: the
+ * first process may have inherited some from a shell.
+ */
 bool supervise(const struct sandbox *sandbox, enum stage stage, const char *const *argv,
                struct ending *ending, GError **error);
 
