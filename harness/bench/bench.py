@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 BUILD: Path = Path(sys.argv[1]).resolve()
 HOME: Path = BUILD / "lib/wakecheck"
 PROGRAMS: Path = BUILD / "tests/programs"
@@ -18,6 +20,8 @@ ALL_CPUS: set[int] = os.sched_getaffinity(0)
 HANDLED: tuple[str, ...] = ("exec", "--signal", "USR1", "--expect-output", "handled")
 PAUSER: str = ('import signal; signal.signal(signal.SIGUSR1, lambda *_: print("handled"))\n'
                "while True: signal.pause()")
+FAILURES: tuple[type[Exception], ...] = (OSError, ValueError, subprocess.SubprocessError)
+UNMEASURED: list[str] = []
 
 
 @dataclass
@@ -51,13 +55,16 @@ def search(*arguments: str, rounds: int = 5) -> Search:
 
 def output_of(*command: object) -> str:
     return subprocess.run([str(word) for word in command], check=True, text=True,
-                          capture_output=True, stdin=subprocess.DEVNULL, timeout=60).stdout
+                          capture_output=True, stdin=subprocess.DEVNULL, timeout=300).stdout
 
 
 def gdb_rate(*program: Path) -> float:
     script = Path(__file__).with_name("gdb_sweep.py")
     outputs = (output_of("gdb", "-nx", "-batch", "-x", script, "--args", *program) for _ in range(2))
-    return max(float(output.rsplit("rate ", 1)[1].split()[0]) for output in outputs)
+    rates = re.findall(r"^rate (\S+)$", "\n".join(outputs), re.MULTILINE)
+    if not rates:
+        raise ValueError(f"{script.name} gave no rate for {program[0]}")
+    return max(map(float, rates))
 
 
 def row(measure: str, value: float, unit: str, target: float, detail: str, most: bool = False) -> None:
@@ -68,8 +75,14 @@ def row(measure: str, value: float, unit: str, target: float, detail: str, most:
 
 
 def against_gdb(name: str, target: float, ours: Search, *program: Path) -> None:
-    rate, theirs = ours.total("points") / ours.seconds, gdb_rate(*program)
-    row(f"points a second against gdb: {name}", rate / theirs, "x", target,
+    measure = f"points a second against gdb: {name}"
+    try:
+        rate, theirs = ours.total("points") / ours.seconds, gdb_rate(*program)
+    except FAILURES as error:
+        print(f"{measure:<44}not measured: {error}", flush=True)
+        UNMEASURED.append(name)
+        return
+    row(measure, rate / theirs, "x", target,
         f"{ours.total('points'):,} points; {rate:,.0f} against {theirs:,.0f}")
 
 
@@ -122,8 +135,15 @@ def two_cores() -> None:
         f"{len(everything.results)} searches, {everything.total('points'):,} points", most=True)
 
 
-os.sched_setaffinity(0, {max(ALL_CPUS)})
-one_core()
-os.sched_setaffinity(0, ALL_CPUS)
-if len(ALL_CPUS) > 1:
-    two_cores()
+try:
+    os.sched_setaffinity(0, {max(ALL_CPUS)})
+    one_core()
+    os.sched_setaffinity(0, ALL_CPUS)
+    if len(ALL_CPUS) > 1:
+        two_cores()
+except (*FAILURES, LookupError, ArithmeticError) as failure:
+    sys.exit(f"bench.py: {type(failure).__name__}: {failure}")
+except KeyboardInterrupt:
+    sys.exit(130)
+if UNMEASURED:
+    sys.exit(f"bench.py: gdb could not be timed on {', '.join(UNMEASURED)}")

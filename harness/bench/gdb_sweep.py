@@ -3,6 +3,7 @@
     gdb -batch -x gdb_sweep.py --args PROGRAM...
 
 It sweeps an even sample of the points in the reaction to one SIGUSR1, and prints points a second.
+The sample is as large as this machine can sweep in a few seconds.
 """
 
 import time
@@ -10,7 +11,8 @@ import time
 import gdb  # type: ignore[import]
 
 WAITS: tuple[str, ...] = ("poll", "ppoll", "epoll_wait", "epoll_pwait")
-SAMPLE: int = 12
+LARGEST_SAMPLE: int = 12
+PHASE_SECONDS: float = 10  # to count the points, and again to sweep them
 
 
 def run(command: str) -> None:
@@ -57,11 +59,17 @@ def main() -> None:
     for wait in WAITS:
         run(f"break -qualified {wait}")
     # A clock read is tried again if a tick falls inside it, so a count can be too high.
-    points = min(count_points() for _ in range(7))
     began = time.perf_counter()
-    for index in range(SAMPLE):
-        try_point(1 + points * (2 * index + 1) // (2 * SAMPLE))
-    print(f"rate {SAMPLE / (time.perf_counter() - began)}")
+    counts = [count_points()]
+    while len(counts) < 7 and time.perf_counter() - began < PHASE_SECONDS:
+        counts.append(count_points())
+    # An average point lies half way, so trying it takes about half as long as a count.
+    point_seconds = (time.perf_counter() - began) / len(counts) / 2
+    sample = max(1, min(LARGEST_SAMPLE, int(PHASE_SECONDS / point_seconds)))
+    began = time.perf_counter()
+    for index in range(sample):
+        try_point(1 + min(counts) * (2 * index + 1) // (2 * sample))
+    print(f"rate {sample / (time.perf_counter() - began)}")
     run("kill")
 
 
