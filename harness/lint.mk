@@ -10,11 +10,19 @@ TIDY_SKIPPED +=
 TIDY_SOURCES := $(filter-out $(TIDY_SKIPPED),$(filter %.c,$(LINT_FILES)))
 TIDY_TARGETS := $(TIDY_SOURCES:%=tidy/%)
 
-.PHONY: lint lint-format lint-scripts lint-tidy lint-gcc lint-clang $(TIDY_TARGETS)
-lint: lint-format lint-scripts lint-tidy lint-gcc lint-clang
+.PHONY: lint lint-format lint-layers lint-scripts lint-tidy lint-gcc lint-clang $(TIDY_TARGETS)
+lint: lint-format lint-layers lint-scripts lint-tidy lint-gcc lint-clang
 
 lint-format:
 	@clang-format --dry-run --Werror $(LINT_FILES)
+
+lint-layers:
+	@sh harness/layers.sh harness
+
+.PHONY: check-layers
+check: check-layers
+check-layers:
+	@sh harness/tests/layers_test.sh
 
 lint-scripts:
 	@shellcheck $(LINT_SCRIPTS)
