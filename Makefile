@@ -7,6 +7,7 @@
 # make install      under PREFIX (/usr/local) and DESTDIR; also uninstall and installcheck
 # make dist         pack the sources into build/wakecheck-VERSION.tar.gz
 # make clean
+# Each target prints one short line. Add V=1 to see the full commands instead.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -15,6 +16,17 @@ ARCH_FOLDER := harness/arch/x86_64
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
 BASE_CFLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS)
+
+# $(call say,VERB,WHAT) is a recipe's short line. `begin` also makes the target's folder.
+ifneq ($(V),1)
+SHORT := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,yes)
+.SILENT:
+endif
+say = $(if $(SHORT),@printf '  %-7s %s\n' '$(1)' '$(or $(2),$@)')
+define begin
+$(call say,$(1),$(2))
+@mkdir -p $(@D)
+endef
 
 # Every core is used unless -j says otherwise.
 ifeq ($(MAKELEVEL),0)
@@ -37,6 +49,7 @@ NEEDS := build $(if $(filter-out $(PLAIN_GOALS) lint,$(or $(GOALS),check)),test)
 deps:
 	@sh harness/deps.sh $(NEEDS)
 clean:
+	$(call say,CLEAN,$(BUILD))
 	rm -rf $(BUILD)
 $(GOALS): after-preparations
 	@:

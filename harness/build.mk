@@ -26,32 +26,35 @@ test-programs: $(HARNESS_TEST_PROGRAMS) $(TEST_SUBJECTS)
 $(HOME_DIR)/include/wakeloop.h: impls/wakeloop.h
 $(HOME_DIR)/include/scenario.h: scenarios/scenario.h
 $(HOME_HEADERS):
+	$(call say,COPY)
 	install -D -m 644 $< $@
 
 # A link, so that `trace --check` and `trace --update` work on the source tree's own files.
 $(HOME_DIR)/traces:
-	@mkdir -p $(@D)
+	$(call begin,LN)
 	ln -sfnr traces $@
 
 $(ALL_HARNESS_OBJECTS): $(BUILD)/objects/%.o: %.c
-	@mkdir -p $(@D)
+	$(call begin,CC,$<)
 	$(CC) $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Appended, not replaced: two layers may each have a file of one name.
 $(HARNESS_ARCHIVE): $(HARNESS_OBJECTS)
+	$(call say,AR)
 	@rm -f $@
 	$(AR) qcs $@ $^
 
 $(WAKECHECK): $(HARNESS_ARCHIVE)
+	$(call say,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< $(HARNESS_LIBS)
 
 $(HARNESS_TEST_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/objects/harness/tests/%.o $(SUPPORT_OBJECTS) \
 		$(HARNESS_ARCHIVE)
-	@mkdir -p $(@D)
+	$(call begin,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(HARNESS_LIBS) $(shell pkg-config --libs check)
 
 $(TEST_SUBJECTS): $(BUILD)/%: harness/%.c
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(CC) $(BASE_CFLAGS) -Iharness $(CPPFLAGS) $(CFLAGS) -g -pthread -MMD -MP $(LDFLAGS) -o $@ $< \
 		$(SUBJECT_LIBS)
 
@@ -59,6 +62,7 @@ $(TEST_SUBJECTS): $(BUILD)/%: harness/%.c
 .PHONY: $(HARNESS_TESTS:%=check-%)
 check: $(HARNESS_TESTS:%=check-%)
 $(HARNESS_TESTS:%=check-%): check-%: $(BUILD)/tests/%_test $(TEST_SUBJECTS) all
+	$(call say,TEST)
 	$<
 
 -include $(ALL_HARNESS_OBJECTS:.o=.d) $(TEST_SUBJECTS:=.d)

@@ -14,7 +14,8 @@ TIDY_TARGETS := $(TIDY_SOURCES:%=tidy/%)
 lint: lint-format lint-layers lint-scripts lint-tidy lint-gcc lint-clang
 
 lint-format:
-	@clang-format --dry-run --Werror $(LINT_FILES)
+	$(call say,LINT,format)
+	clang-format --dry-run --Werror $(LINT_FILES)
 
 lint-layers:
 	@sh harness/layers.sh harness
@@ -25,15 +26,18 @@ check-layers:
 	@sh harness/tests/layers_test.sh
 
 lint-scripts:
-	@shellcheck $(LINT_SCRIPTS)
+	$(call say,LINT,scripts)
+	shellcheck $(LINT_SCRIPTS)
 
 # `make tidy/FILE.c` checks one file.
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
-	@clang-tidy --quiet $* -- $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(TIDY_CFLAGS) -fno-caret-diagnostics
+	$(call say,TIDY,$*)
+	clang-tidy --quiet $* -- $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(TIDY_CFLAGS) -fno-caret-diagnostics
 
 # gcc needs its optimiser for some warnings; clang does not.
 lint-gcc: OPTIMISE := -O2
 lint-clang: OPTIMISE := -O0
 lint-gcc lint-clang: lint-%:
-	@$(MAKE) -s BUILD=$(BUILD)/lint/$* CC=$* CFLAGS='$(OPTIMISE) -Werror' all test-programs
+	$(call say,LINT,$*)
+	$(MAKE) -s BUILD=$(BUILD)/lint/$* CC=$* CFLAGS='$(OPTIMISE) -Werror' all test-programs

@@ -24,25 +24,26 @@ all: loops $(LOOP_LIBRARIES)
 loops: $(LOOP_MODULES)
 
 $(LOOP_OBJECTS): $(BUILD)/%.o: %.c $(LOOP_HEADERS)
-	@mkdir -p $(@D)
+	$(call begin,CC,$<)
 	$(LOOP_COMPILE) -c -o $@ $<
 
 $(LOOP_MODULES): $(HOME_DIR)/loops/%.so: $(BUILD)/impls/%.o $(LOOP_CORE_OBJECTS)
-	@mkdir -p $(@D)
+	$(call begin,LD)
 	$(LOOP_LINK) $(call loop_module,$*) -o $@ $^
 
 # One object with the internal names made local, so that they cannot clash with a program's own.
 $(BUILD)/lib/libwakeloop.a: $(LOOP_OBJECTS)
-	@mkdir -p $(@D)
+	$(call begin,AR)
 	$(CC) -r -nostdlib -o $(BUILD)/impls/wakeloop.o $^
 	$(OBJCOPY) --localize-hidden $(BUILD)/impls/wakeloop.o
 	$(AR) rcs $@ $(BUILD)/impls/wakeloop.o
 
 $(BUILD)/lib/$(LOOP_SONAME): $(LOOP_OBJECTS)
-	@mkdir -p $(@D)
+	$(call begin,LD)
 	$(LOOP_LINK) -Wl,-soname,$(LOOP_SONAME) -o $@ $^
 
 $(BUILD)/lib/libwakeloop.so: $(BUILD)/lib/$(LOOP_SONAME)
+	$(call say,LN)
 	ln -sf $(LOOP_SONAME) $@
 
 -include $(wildcard impls/*/build.mk)

@@ -12,15 +12,15 @@ scenarios: $(SUBJECT) $(SCENARIO_MODULES)
 
 # Symbols are bound at load, or the dynamic linker's instructions would be points.
 $(SUBJECT): $(SUBJECT_OBJECTS)
-	@mkdir -p $(@D)
+	$(call begin,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -Wl,-z,now -o $@ $^ -pthread -ldl
 
 $(SUBJECT_OBJECTS): $(BUILD)/%.o: %.c $(wildcard harness/subject/*.h) $(SCENARIO_HEADERS) \
 		$(ARCH_FOLDER)/bare_syscall.h
-	@mkdir -p $(@D)
+	$(call begin,CC,$<)
 	$(CC) $(SCENARIO_CFLAGS) -iquote $(ARCH_FOLDER) -fvisibility=hidden -c -o $@ $<
 
 $(SCENARIO_MODULES): $(HOME_DIR)/%.so: %.c $(SCENARIO_HEADERS)
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(CC) $(SCENARIO_CFLAGS) -fno-optimize-sibling-calls $(LDFLAGS) -shared -fPIC -Wl,-z,now \
 		-o $@ $<

@@ -8,9 +8,11 @@ AUTOGRADER_SCRIPTS := $(HOME_DIR)/autograder/setup.sh $(HOME_DIR)/autograder/run
 all: $(INSTALLED_LAB_FILES) $(AUTOGRADER_SCRIPTS)
 
 $(INSTALLED_LAB_FILES): $(HOME_DIR)/%: docs/%
-	@install -D -m 644 $< $@
+	$(call say,COPY)
+	install -D -m 644 $< $@
 
 $(HOME_DIR)/autograder/setup.sh: docs/labs/autograder/setup.sh
 $(HOME_DIR)/autograder/run_autograder: docs/labs/autograder/run_autograder.sh
 $(AUTOGRADER_SCRIPTS):
-	@install -D $< $@
+	$(call say,COPY)
+	install -D $< $@

@@ -13,20 +13,24 @@ check: check-install check-manuals
 $(BUILD)/man/wakecheck.1: $(WAKECHECK)
 $(BUILD)/man/wakeloop.3: impls/wakeloop.h
 $(MANUALS): $(BUILD)/man/%: docs/man/%.in $(wildcard docs/man/*.awk docs/man/*.sh)
-	@mkdir -p $(@D)
+	$(call begin,GEN)
 	sh docs/man/expand.sh $(WAKECHECK) $(VERSION) <$< >$@
 
 # The paths travel in the environment, where no character needs quoting.
 install uninstall installcheck: export PREFIX := $(PREFIX)
 install uninstall installcheck: export DESTDIR := $(DESTDIR)
 install: all
+	$(call say,INSTALL,wakecheck $(VERSION))
 	sh harness/install/install.sh install $(BUILD) $(VERSION)
 uninstall:
+	$(call say,REMOVE,wakecheck $(VERSION))
 	sh harness/install/install.sh uninstall
 installcheck: $(filter install,$(MAKECMDGOALS))
+	$(call say,TEST)
 	sh harness/install/install.sh check
 
 dist:
+	$(call say,TAR,$(TARBALL))
 	@mkdir -p $(BUILD)
 	tar --create --gzip --file=$(TARBALL).part --transform='s|^|wakecheck-$(VERSION)/|S' \
 		--sort=name --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX \
@@ -36,9 +40,12 @@ dist:
 
 # Each builds everything afresh, so `make check` has only the first.
 check-install: dist
+	$(call say,TEST)
 	sh harness/install/install_test.sh $(abspath $(TARBALL))
 check-clone:
+	$(call say,TEST)
 	sh harness/install/install_test.sh "file://$$PWD"
 
 check-manuals: all
+	$(call say,TEST)
 	bash harness/install/manuals_test.sh $(abspath $(BUILD))

@@ -3,5 +3,5 @@
 all: $(HOME_DIR)/racer
 $(HOME_DIR)/racer: harness/stress/racer/racer.c $(BUILD)/harness/subject/load.o \
 		harness/stress/ledger.h
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(CC) $(SCENARIO_CFLAGS) -Iharness $(LDFLAGS) -o $@ $(filter-out %.h,$^) -pthread -ldl

@@ -6,6 +6,7 @@
 # and the litmus tests one event deeper.
 check-reduction: $(addprefix $(BUILD)/tests/,broken_test property_test litmus_test) \
 		$(TEST_SUBJECTS) all
+	$(call say,TEST)
 	WAKECHECK_TEST_ALL=1 CK_TIMEOUT_MULTIPLIER=12 $(BUILD)/tests/broken_test
 	WAKECHECK_TEST_SEEDS=$(or $(WAKECHECK_TEST_SEEDS),100) $(BUILD)/tests/property_test
 	WAKECHECK_TEST_ALL=1 $(BUILD)/tests/litmus_test

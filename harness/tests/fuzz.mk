@@ -13,7 +13,7 @@ FUZZED_SOURCES := $(wildcard harness/report/*.c) \
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(FUZZ_DIR)/%.o)
 
 $(FUZZ_DIR)/%.o: %.c
-	@mkdir -p $(@D)
+	$(call begin,CC,$<)
 	clang $(BASE_CFLAGS) $(HARNESS_CFLAGS) $(FUZZ_CFLAGS) -fsanitize=fuzzer-no-link \
 		-MMD -MP -c -o $@ $<
 
@@ -21,6 +21,7 @@ $(FUZZ_DIR)/harness/report/html.o: $(PAGE_PARTS)
 $(FUZZ_DIR)/results $(FUZZ_DIR)/baseline: $(FUZZ_DIR)/harness/tests/fuzz/json_mutator.o
 $(FUZZERS:%=$(FUZZ_DIR)/%): $(FUZZ_DIR)/%: $(FUZZ_DIR)/harness/tests/fuzz/%_fuzz.o \
 		$(FUZZED_OBJECTS) $(HARNESS_ARCHIVE)
+	$(call say,LD)
 	clang $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(HARNESS_LIBS)
 
 FUZZ_SEEDS = harness/tests/fuzz/seeds/$*/*
@@ -33,7 +34,7 @@ fuzz-rubric check-fuzz-rubric: FUZZ_OPTIONS += -detect_leaks=0
 define run_fuzzer
 	@mkdir -p $(1)
 	@cp --backup=numbered $(FUZZ_SEEDS) $(1)
-	@G_SLICE=always-malloc $< -max_len=8192 -timeout=60 -artifact_prefix=$<- $(FUZZ_OPTIONS) \
+	G_SLICE=always-malloc $< -max_len=8192 -timeout=60 -artifact_prefix=$<- $(FUZZ_OPTIONS) \
 		$(2) $(1) 2>$(1).log || { tail -n 60 $(1).log; exit 1; }
 	@echo "fuzz $*: $$(grep '^Done' $(1).log)"
 endef

@@ -28,7 +28,7 @@ $(PROGRAM_FOLDER)/on_libuv: PROGRAM_LIBS := -luv
 define program_rule
 $(1): $(PROGRAM_SOURCES)/$(patsubst %_ok,%,$(patsubst %_bug,%,$(basename $(notdir $(1))))).c \
 		$(PROGRAM_HEADERS)
-	@mkdir -p $$(@D)
+	$$(call begin,CC)
 	$$(PROGRAM_COMPILE) $(if $(filter %_bug,$(1)),-DFAULTY=true) -o $$@ $$< $$(PROGRAM_LIBS)
 endef
 $(foreach program,$(PROGRAMS),$(eval $(call program_rule,$(program))))

@@ -4,7 +4,7 @@ LOOP_BENCH := $(BUILD)/impls/bench/worker
 
 # The signatures are the interface's, so unused parameters are the rule.
 $(LOOP_BENCH): $(wildcard impls/bench/*.[ch]) impls/wakeloop.h
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(LOOP_COMPILE) -Wno-unused-parameter $(LDFLAGS) -pthread -o $@ $(filter %.c,$^) -ldl
 
 # BENCH passes options, such as --only=timer.
@@ -13,4 +13,5 @@ test-programs: $(LOOP_BENCH)
 bench: bench-loops
 # Two benchmarks at once would spoil each other.
 bench-loops: $(LOOP_BENCH) loops peers | $(if $(filter bench,$(MAKECMDGOALS)),bench-harness)
-	@python3 -B impls/bench/bench.py $(BENCH) $(LOOP_BENCH) $(LOOP_MODULES) $(PEER_MODULES)
+	$(call say,RUN)
+	python3 -B impls/bench/bench.py $(BENCH) $(LOOP_BENCH) $(LOOP_MODULES) $(PEER_MODULES)

@@ -16,13 +16,14 @@ unpatched_objects = $(filter-out $(patched_files:%.c=$(BUILD)/impls/%.o), \
 # The patched sources stay in the build directory, where reports find their lines. A patch may
 # leave code unused, and may not touch a header.
 $(BROKEN_MODULES): $(HOME_DIR)/loops/broken/%.so: impls/broken/%.patch $(LOOP_OBJECTS)
+	$(call say,CC)
 	@mkdir -p $(@D) $(patched_directory)/core
-	@for file in $(patched_files); do cp impls/$$file $(patched_directory)/$$file || exit; done
+	for file in $(patched_files); do cp impls/$$file $(patched_directory)/$$file || exit; done
 	patch --silent --batch --fuzz=0 --no-backup-if-mismatch -p1 -d $(patched_directory) <$<
 	$(LOOP_COMPILE) -Wno-unused -Wno-unused-parameter $(LDFLAGS) $(LOOP_SHARED) \
 		$(call loop_module,$(call patch_field,Loop)) -o $@ \
 		$(addprefix $(patched_directory)/,$(patched_files)) $(unpatched_objects)
 
 $(HOME_DIR)/loops/broken/%.expects: impls/broken/%.patch
-	@mkdir -p $(@D)
-	@echo $(call patch_field,Expects) >$@
+	$(call begin,GEN)
+	echo $(call patch_field,Expects) >$@

@@ -38,7 +38,7 @@ all: peers
 peers: $(PEER_MODULES)
 
 $(PEER_MODULES): $(HOME_DIR)/loops/peers/%.so: $(PEER_SOURCES)
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(PEER_MODULE)
 
 TIDY_CFLAGS += -DPEER_VERSION='""' $(CPPFLAGS)

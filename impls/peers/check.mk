@@ -11,11 +11,11 @@ PEER_TOOL := python3 impls/peers/peers.py $(BUILD)
 # A second build claims promises that the library never made, to show what it does instead. To
 # claim DESTROY_WATCHED as well would have the library called as its documentation forbids.
 $(OVERCLAIMED_MODULES): $(BUILD)/peers/%.so: $(PEER_SOURCES)
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(PEER_MODULE) -DOVERCLAIMED='(WAKELOOP_EVERY_PROMISE & ~WAKELOOP_DESTROY_WATCHED)'
 
 $(PEER_WITNESSES): $(BUILD)/peers/confirm/%: $(wildcard impls/peers/confirm/*)
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(PEER_COMPILE) -pthread -o $@ impls/peers/confirm/$(*:-signalfd=).c $(PEER_LIBS_$*)
 
 .PHONY: check-peers check-example $(PEERS:%=check-peer-%) confirm-peers update-peer-baselines \
@@ -27,19 +27,25 @@ check: check-peers
 check-peers: $(addprefix check-peer-,$(filter-out uloop,$(PEERS))) check-example
 
 $(PEERS:%=check-peer-%): check-peer-%: all $(BUILD)/peers/%.so $(BUILD)/peers/confirm/%
+	$(call say,TEST)
 	$(PEER_TOOL) check $*
 
 check-example: all
+	$(call say,TEST)
 	sh impls/peers/example_test.sh $(abspath $(BUILD))/wakecheck
 
 confirm-peers: $(PEER_WITNESSES)
-	@for witness in $^; do $$witness --races || exit; done
+	$(call say,RUN)
+	for witness in $^; do $$witness --races || exit; done
 
 update-peer-baselines: all $(OVERCLAIMED_MODULES)
+	$(call say,RUN)
 	$(PEER_TOOL) update $(PEERS)
 
 update-peer-traces: all
+	$(call say,RUN)
 	$(BUILD)/wakecheck trace --update $(PEERS)
 
 peer-table: all $(OVERCLAIMED_MODULES)
+	$(call say,RUN)
 	$(PEER_TOOL) table $(KNOWN_PEERS)

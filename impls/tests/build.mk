@@ -11,33 +11,37 @@ LOOP_VALGRIND := valgrind --quiet --error-exitcode=9 --fair-sched=try
 check: check-loops check-valgrind check-sanitizers
 
 $(LOOP_TEST): $(LOOP_TEST_INPUTS) $(BUILD)/lib/libwakeloop.a
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(LOOP_TEST_BUILD)
 
 $(LOOP_TEST)-sanitized: $(LOOP_TEST_INPUTS) $(LOOP_SOURCES)
-	@mkdir -p $(@D)
+	$(call begin,CC)
 	$(LOOP_TEST_BUILD) -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 check-loops: $(LOOP_TEST)
+	$(call say,TEST)
 	$<
 
 # valgrind lists open descriptors but does not fail on them; the fixture does.
 check-valgrind: $(LOOP_TEST)
+	$(call say,TEST)
 	CK_EXCLUDE_TAGS=kernel $(LOOP_VALGRIND) --leak-check=full --track-fds=yes \
 		--log-file=$<.log $< || { cat $<.log; false; }
 	CK_RUN_CASE=threads $(LOOP_VALGRIND) --tool=helgrind $<
 
 check-sanitizers: $(LOOP_TEST)-sanitized
+	$(call say,TEST)
 	$<
 
 # Minutes long, so no part of `check`. MUTANTS passes options, such as --only=pipe or --jobs=1.
 LOOP_TEST_OBJECTS := $(LOOP_TEST_SOURCES:%.c=$(BUILD)/%.o)
 
 $(LOOP_TEST_OBJECTS): $(BUILD)/%.o: %.c impls/tests/fixture.h $(LOOP_HEADERS)
-	@mkdir -p $(@D)
+	$(call begin,CC,$<)
 	$(LOOP_COMPILE) $(shell pkg-config --cflags check) -c -o $@ $<
 
 .PHONY: mutants
 mutants: all check-loops $(LOOP_TEST_OBJECTS)
+	$(call say,TEST)
 	python3 -B impls/tests/mutants.py --build=$(BUILD) --compiler='$(LOOP_COMPILE)' \
 		--unit-tests='$(LOOP_TEST_OBJECTS) $(shell pkg-config --libs check)' $(MUTANTS)
