@@ -1,4 +1,5 @@
 #include "course/marking.h"
+#include "base/signals.h"
 #include "course/answer.h"
 #include "course/files.h"
 #include "course/supervise.h"
@@ -7,7 +8,6 @@
 #include "report/report.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -234,7 +234,7 @@ static void tidy(GString *text, const struct sandbox *sandbox)
         g_string_replace(text, sandbox->workspace, "..", 0);
     for (int number = SIGILL; number <= SIGSEGV; number++) {
         g_autofree char *status = g_strdup_printf("exits with status %d before", 128 + number);
-        g_autofree char *death = g_strdup_printf("is killed by SIG%s before", sigabbrev_np(number));
+        g_autofree char *death = g_strdup_printf("is killed by %s before", signal_name(number));
 
         g_string_replace(text, status, death, 0);
     }

@@ -1,7 +1,7 @@
 #include "trace/spelling.h"
+#include "base/signals.h"
 #include "trace/pattern.h"
 
-#include <signal.h>
 #include <string.h>
 
 #define OUTSIDE_STRINGS(pattern) PATTERN_SKIP_STRING "|" pattern
@@ -69,7 +69,7 @@ char *spelling_generalise(const char *call)
 
 char *spelling_of_signal(int number)
 {
-    const char *name = sigabbrev_np(number);
-
-    return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("SIGRT_%d", number - __SIGRTMIN);
+    /* strace counts real-time signals from the kernel's first, which the C library keeps back. */
+    return number > 0 && number < __SIGRTMIN ? g_strdup(signal_name(number))
+                                             : g_strdup_printf("SIGRT_%d", number - __SIGRTMIN);
 }
