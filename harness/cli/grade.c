@@ -3,7 +3,7 @@
 #include "cli/explore.h"
 #include "course/batch.h"
 #include "course/gradebook.h"
-#include "course/marking.h"
+#include "course/sandbox.h"
 #include "report/html.h"
 
 #include <errno.h>
@@ -30,41 +30,40 @@ static void show_progress(size_t done, size_t count)
     fprintf(stderr, ERASE_LINE "%zu of %zu graded", done, count);
 }
 
-static void print(const struct lab *lab, json_t *grades)
+static void print(const GPtrArray *grades)
 {
     g_autoptr(GString) out = g_string_new(NULL);
 
-    view(out, lab, grades);
+    view(out, grades);
     fputs(out->str, stdout);
 }
 
 static int grade(const struct batch *batch, const char *page)
 {
     g_autoptr(GError) error = NULL;
-    json_auto_t *grades = batch_grade(batch, &error);
+    g_autoptr(GPtrArray) grades = batch_grade(batch, &error);
     size_t withheld = 0;
-    size_t index;
-    json_t *each;
 
     if (batch->progress)
         fputs(ERASE_LINE, stderr);
     if (!grades) {
         /* Gradescope shows a student nothing but this file. */
-        grades = json_pack("[o]", mark_withheld(error->message));
+        grades = g_ptr_array_new_with_free_func((GDestroyNotify)grade_free);
+        g_ptr_array_add(grades, grade_withheld(batch->lab, error->message));
         if (view == gradebook_gradescope)
-            print(batch->lab, grades);
+            print(grades);
         cli_warn("nothing was graded: %s", error->message);
         return error->domain == WAKECHECK_ERROR ? error->code : STATUS_FAULT;
     }
-    print(batch->lab, grades);
+    print(grades);
 
-    json_auto_t *document = page ? gradebook_document(batch->lab, grades) : NULL;
+    json_auto_t *document = page ? gradebook_document(grades) : NULL;
     if (page && !html_write(page, batch->lab->title, document, &error))
         return cli_fail(error);
-    json_array_foreach(grades, index, each)
-        withheld += json_is_false(json_object_get(each, "graded"));
+    for (guint i = 0; i < grades->len; i++)
+        withheld += ((struct grade *)grades->pdata[i])->withheld != NULL;
     if (withheld > 0)
-        cli_warn("%zu of %zu could not be graded", withheld, json_array_size(grades));
+        cli_warn("%zu of %u could not be graded", withheld, grades->len);
     return withheld > 0 ? STATUS_INCOMPLETE : STATUS_PASS;
 }
 

@@ -23,7 +23,7 @@ struct grader {
     atomic_size_t *next; /* the first submission that no worker has taken */
     char *scratch;       /* holds the toolkit and the workspaces */
     struct sandbox sandbox;
-    json_t *grades;
+    GPtrArray *grades;
 };
 
 static const char *extension(const char *name)
@@ -93,24 +93,25 @@ static bool make_workspace(const struct lab *lab, const struct sandbox *sandbox,
            (!source || file_write(path, source->str, source->len, error));
 }
 
-static json_t *grade_one(const struct grader *grader, const char *submission)
+static struct grade *grade_one(const struct grader *grader, const char *submission)
 {
     const struct lab *lab = grader->batch->lab;
     g_autoptr(GError) error = NULL;
     g_autofree char *path = find_source(lab, submission, &error);
     g_autoptr(GString) source = path ? file_read_text(path, &error) : NULL;
-    json_t *grade = NULL;
+    struct grade *grade = NULL;
 
     if (error && error->code == STATUS_BAD_INPUT)
-        return mark_refused(lab, error->message, NULL);
+        return mark_refused(lab, error->message);
     for (int attempt = 0; source && !grade && attempt < ATTEMPTS; attempt++) {
         g_clear_error(&error);
         if (make_workspace(lab, &grader->sandbox, source, &error))
             grade = mark_folder(lab, &grader->sandbox, &error);
     }
-    if (grade)
-        json_object_set_new(grade, "path", json_string(path));
-    return error ? mark_withheld(error->message) : grade;
+    if (!grade)
+        return grade_withheld(lab, error->message);
+    grade->path = g_steal_pointer(&path);
+    return grade;
 }
 
 /* The paths last as long as the process. */
@@ -132,22 +133,19 @@ static bool grade_many(void *data, size_t worker, GError **error)
     if (!settle_in(grader, (int)worker + 1, error))
         return false;
     for (size_t i; !supervise_interrupted() && (i = (*grader->next)++) < grader->count;) {
-        json_auto_t *message =
-            json_pack("[Io]", (json_int_t)i, grade_one(grader, grader->batch->submissions[i]));
-        g_autofree char *text = json_dumps(message, JSON_COMPACT);
+        struct grade *grade = grade_one(grader, grader->batch->submissions[i]);
 
-        workers_send(text, text ? strlen(text) : 0);
+        grade_send(grade, i);
+        grade_free(grade);
     }
     return true;
 }
 
-static void take_grade(void *data, const void *text, size_t size)
+static void take_grade(void *data, const void *message, size_t size)
 {
     struct grader *grader = data;
-    json_auto_t *message = json_loadb(text, size, 0, NULL);
 
-    json_array_set(grader->grades, json_integer_value(json_array_get(message, 0)),
-                   json_array_get(message, 1));
+    grade_receive(grader->batch->lab, (struct grade **)grader->grades->pdata, message, size);
     grader->done++;
 }
 
@@ -238,20 +236,19 @@ static bool grade_all(struct grader *grader, GError **error)
                                     .interrupted = supervise_interrupted};
 
     /* A worker that fails costs only the grade that it was working on. */
-    for (size_t i = 0; i < grader->count; i++)
-        json_array_append_new(
-            grader->grades,
-            mark_withheld("its worker failed; the machine may be out of memory or disk"));
     (void)workers_run(&workers, NULL);
     for (size_t i = 0; i < grader->count; i++) {
-        g_autofree char *name = printable(grader->batch->submissions[i]);
+        struct grade **grade = (struct grade **)&grader->grades->pdata[i];
 
-        json_object_set_new(json_array_get(grader->grades, i), "submission", json_string(name));
+        if (!*grade)
+            *grade = grade_withheld(grader->batch->lab,
+                                    "its worker failed; the machine may be out of memory or disk");
+        (*grade)->submission = printable(grader->batch->submissions[i]);
     }
     return !supervise_interrupted() || course_fault(error, "interrupted");
 }
 
-json_t *batch_grade(const struct batch *batch, GError **error)
+GPtrArray *batch_grade(const struct batch *batch, GError **error)
 {
     struct grader grader = {batch, .count = g_strv_length(batch->submissions)};
 
@@ -259,12 +256,13 @@ json_t *batch_grade(const struct batch *batch, GError **error)
     grader.scratch = g_dir_make_tmp("wakecheck-grade-XXXXXX", error);
     if (!grader.scratch)
         return NULL;
-    grader.grades = json_array();
+    grader.grades = g_ptr_array_new_with_free_func((GDestroyNotify)grade_free);
+    g_ptr_array_set_size(grader.grades, (int)grader.count);
     grader.next = workers_share(sizeof *grader.next);
 
     mode_t mask = umask(022);
     if (!prepare(&grader, error) || !grade_all(&grader, error))
-        g_clear_pointer(&grader.grades, json_decref);
+        g_clear_pointer(&grader.grades, g_ptr_array_unref);
     umask(mask);
     munmap(grader.next, sizeof *grader.next);
     folder_remove(grader.scratch);

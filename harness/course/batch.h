@@ -2,9 +2,7 @@
 #ifndef WAKECHECK_COURSE_BATCH_H
 #define WAKECHECK_COURSE_BATCH_H
 
-#include "course/rubric.h"
-
-#include <jansson.h>
+#include "course/grade.h"
 
 struct batch {
     const struct lab *lab;
@@ -15,10 +13,7 @@ struct batch {
     void (*progress)(size_t done, size_t count);
 };
 
-/*
- * Gives the grades of marking.h in the order of the submissions, each with its `submission` and
- * the `path` that was read. An error means that nothing can be graded here.
- */
-json_t *batch_grade(const struct batch *batch, GError **error);
+/* Gives a grade for each submission, in order. An error means that nothing can be graded here. */
+GPtrArray *batch_grade(const struct batch *batch, GError **error);
 
 #endif

@@ -5,54 +5,52 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double number_of(const json_t *object, const char *key)
+static const struct test *test_of(const struct grade *grade, guint index)
 {
-    return json_number_value(json_object_get(object, key));
+    return grade->lab->tests->pdata[index];
 }
 
-static bool is(const json_t *object, const char *key)
+static const char *summary_of(const struct mark *mark)
 {
-    return json_is_true(json_object_get(object, key));
+    return mark->failure ? mark->failure : "";
 }
 
-static char *score_text(const json_t *object)
+static char *score_text(const struct grade *grade, guint test)
 {
-    return g_strdup_printf("%g/%g", number_of(object, "score"), number_of(object, "max_score"));
+    return g_strdup_printf("%g/%g", grade_test_score(grade, test), test_of(grade, test)->points);
 }
 
-void gradebook_tests(GString *out, const json_t *grade)
+void gradebook_tests(GString *out, const struct grade *grade)
 {
-    size_t index;
-    json_t *test;
+    for (guint i = 0; i < grade->marks->len; i++) {
+        const struct mark *mark = grade_mark(grade, i);
+        g_autofree char *score = score_text(grade, i);
+        g_autofree char *name = printable(test_of(grade, i)->name);
+        g_autofree char *title = printable(test_of(grade, i)->title);
 
-    json_array_foreach(json_object_get(grade, "tests"), index, test) {
-        g_autofree char *score = score_text(test);
-        g_autofree char *name = printable(field_text(test, "name"));
-
-        g_string_append_printf(out, "  %s %5s  %s: %s\n", is(test, "passed") ? "ok  " : "FAIL",
-                               score, name, field_text(test, "title"));
-        append_lines(out, "              ", field_text(test, "summary"));
+        g_string_append_printf(out, "  %s %5s  %s: %s\n", mark->failure ? "FAIL" : "ok  ", score,
+                               name, title);
+        append_lines(out, "              ", summary_of(mark));
     }
 }
 
-void gradebook_text(GString *out, const struct lab *lab, json_t *grades)
+void gradebook_text(GString *out, const GPtrArray *grades)
 {
-    size_t index;
-    json_t *each;
+    const struct grade *first = grades->pdata[0];
 
-    (void)lab;
-    json_array_foreach(grades, index, each) {
-        g_autofree char *score = is(each, "graded") ? score_text(each) : g_strdup("NOT GRADED");
+    for (guint i = 0; i < grades->len; i++) {
+        const struct grade *grade = grades->pdata[i];
+        g_autofree char *score = g_strdup_printf("%g/%g", grade_score(grade), grade->lab->points);
 
-        g_string_append_printf(out, "%10s  %s   %s\n", score, field_text(each, "submission"),
-                               field_text(each, "summary"));
+        g_string_append_printf(out, "%10s  %s   %s\n", grade->withheld ? "NOT GRADED" : score,
+                               grade->submission, grade_summary(grade));
     }
-    if (json_array_size(grades) > 1)
+    if (grades->len > 1)
         return;
-    gradebook_tests(out, json_array_get(grades, 0));
-    json_array_foreach(json_object_get(json_array_get(grades, 0), "tests"), index, each)
-        if (*field_text(each, "output"))
-            g_string_append_printf(out, "\n%s\n", field_text(each, "output"));
+    gradebook_tests(out, first);
+    for (guint i = 0; i < first->marks->len; i++)
+        if (*grade_mark(first, i)->output)
+            g_string_append_printf(out, "\n%s\n", grade_mark(first, i)->output);
 }
 
 /* Quotes do not stop a spreadsheet from running a formula; an apostrophe does. */
@@ -66,62 +64,69 @@ static void append_cell(GString *out, const char *text, const char *end)
                            end);
 }
 
-void gradebook_csv(GString *out, const struct lab *lab, json_t *grades)
+void gradebook_csv(GString *out, const GPtrArray *grades)
 {
-    size_t index;
-    json_t *grade;
+    const struct grade *first = grades->pdata[0];
+    const struct lab *lab = first->lab;
 
     g_string_append(out, "submission,status,score,max_score,");
     for (guint i = 0; i < lab->tests->len; i++)
-        append_cell(out, ((struct test *)lab->tests->pdata[i])->name, ",");
+        append_cell(out, test_of(first, i)->name, ",");
     g_string_append(out, "summary\r\n");
-    json_array_foreach(grades, index, grade) {
-        append_cell(out, field_text(grade, "submission"), ",");
-        if (is(grade, "graded"))
-            g_string_append_printf(out, "graded,%g,%g,", number_of(grade, "score"), lab->points);
-        else
-            g_string_append_printf(out, "not graded,,%g,", lab->points);
-        for (guint i = 0; i < lab->tests->len; i++) {
-            const json_t *test = json_array_get(json_object_get(grade, "tests"), i);
+    for (guint row = 0; row < grades->len; row++) {
+        const struct grade *grade = grades->pdata[row];
 
-            if (test)
-                g_string_append_printf(out, "%g", number_of(test, "score"));
+        append_cell(out, grade->submission, ",");
+        if (grade->withheld)
+            g_string_append_printf(out, "not graded,,%g,", lab->points);
+        else
+            g_string_append_printf(out, "graded,%g,%g,", grade_score(grade), lab->points);
+        for (guint i = 0; i < lab->tests->len; i++) {
+            if (!grade->withheld)
+                g_string_append_printf(out, "%g", grade_test_score(grade, i));
             g_string_append_c(out, ',');
         }
-        append_cell(out, field_text(grade, "summary"), "\r\n");
+        append_cell(out, grade_summary(grade), "\r\n");
     }
 }
 
-void gradebook_gradescope(GString *out, const struct lab *lab, json_t *grades)
+static json_t *gradescope_tests(const struct grade *grade)
 {
-    const json_t *grade = json_array_get(grades, 0);
+    json_t *tests = json_array();
+
+    for (guint i = 0; i < grade->marks->len; i++) {
+        const struct test *test = test_of(grade, i);
+        const struct mark *mark = grade_mark(grade, i);
+        g_autofree char *title = printable(test->title);
+        g_autofree char *text = g_strconcat(summary_of(mark), "\n\n", mark->output, NULL);
+
+        json_array_append_new(tests,
+                              json_pack("{ss sf sf ss ss ss}", "name", title, "score",
+                                        grade_test_score(grade, i), "max_score", test->points,
+                                        "status", mark->failure ? "failed" : "passed", "output",
+                                        g_strstrip(text), "visibility", test->visibility));
+    }
+    return tests;
+}
+
+void gradebook_gradescope(GString *out, const GPtrArray *grades)
+{
+    const struct grade *grade = grades->pdata[0];
     /* The summary stays out of a grade's output, since it may tell of a hidden test. */
     g_autofree char *output =
-        is(grade, "graded")
-            ? g_strconcat("Graded by wakecheck " WAKECHECK_VERSION ".",
-                          lab->build ? " ptrace was probed, and works on this machine." : "", NULL)
-            : g_strconcat("NOT GRADED. This is not a zero: please tell your instructor. ",
-                          field_text(grade, "summary"), NULL);
+        grade->withheld
+            ? g_strconcat("NOT GRADED. This is not a zero: please tell your instructor. ",
+                          grade->withheld, NULL)
+            : g_strconcat("Graded by wakecheck " WAKECHECK_VERSION ".",
+                          grade->lab->build ? " ptrace was probed, and works on this machine." : "",
+                          NULL);
     json_auto_t *results = json_pack("{ss ss ss}", "output", output, "output_format", "text",
                                      "test_output_format", "text");
-    json_auto_t *tests = json_array();
-    size_t index;
-    json_t *test;
 
-    json_array_foreach(json_object_get(grade, "tests"), index, test) {
-        g_autofree char *text =
-            g_strconcat(field_text(test, "summary"), "\n\n", field_text(test, "output"), NULL);
-
-        json_array_append_new(
-            tests, json_pack("{ss sf sf ss ss ss}", "name", field_text(test, "title"), "score",
-                             number_of(test, "score"), "max_score", number_of(test, "max_score"),
-                             "status", is(test, "passed") ? "passed" : "failed", "output",
-                             g_strstrip(text), "visibility", field_text(test, "visibility")));
-    }
     /* Without a score, Gradescope shows an autograder error and records nothing. */
-    if (is(grade, "graded")) {
-        json_object_set(results, "score", json_object_get(grade, "score"));
-        json_object_set(results, "tests", tests);
+    if (!grade->withheld) {
+        json_object_set_new(results, "score", json_real(grade_score(grade)));
+        json_object_set_new(results, "tests", gradescope_tests(grade));
     }
 
     char *text = json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
@@ -150,43 +155,43 @@ static void relocate(json_t *value, const struct lab *lab, const char *submitted
         relocate(part, lab, submitted);
 }
 
-static json_t *cell_of(const json_t *test)
+static json_t *cell_of(const struct grade *grade, guint test)
 {
-    g_autofree char *score = score_text(test);
-    g_autofree char *reason = g_strconcat(score, " ", field_text(test, "summary"), NULL);
+    const struct mark *mark = grade_mark(grade, test);
+    g_autofree char *score = score_text(grade, test);
+    g_autofree char *reason = g_strconcat(score, " ", mark->failure, NULL);
+    json_auto_t *report = mark->report ? json_loads(mark->report, 0, NULL) : NULL;
     json_t *cell = NULL;
     size_t index;
     json_t *result;
 
-    json_array_foreach(json_object_get(test, "results"), index, result)
+    json_array_foreach(json_object_get(report, "results"), index, result)
         if (!cell ||
             (result_verdict(cell) == VERDICT_PASS && result_verdict(result) != VERDICT_PASS))
             cell = result;
     cell = cell ? json_deep_copy(cell) : json_object();
-    if (is(test, "passed") || !json_object_get(cell, "findings"))
+    if (!mark->failure || !json_object_get(cell, "findings"))
         json_object_set_new(cell, "findings", json_array());
-    result_set_verdict(cell, is(test, "passed") ? VERDICT_PASS : VERDICT_FAIL);
+    result_set_verdict(cell, !mark->failure ? VERDICT_PASS : VERDICT_FAIL);
     json_object_set_new(cell, "reason", json_string(g_strchomp(reason)));
     return cell;
 }
 
-json_t *gradebook_document(const struct lab *lab, json_t *grades)
+json_t *gradebook_document(const GPtrArray *grades)
 {
     json_t *results = json_array();
-    size_t index;
-    json_t *grade;
 
-    json_array_foreach(grades, index, grade) {
-        for (guint i = 0; i < lab->tests->len; i++) {
-            const json_t *test = json_array_get(json_object_get(grade, "tests"), i);
-            json_t *cell = test ? cell_of(test)
-                                : json_pack("{ss ss s[]}", "verdict", "incomplete", "reason",
-                                            field_text(grade, "summary"), "findings");
+    for (guint row = 0; row < grades->len; row++) {
+        const struct grade *grade = grades->pdata[row];
 
-            relocate(cell, lab, field_text(grade, "path"));
-            json_object_set(cell, "loop", json_object_get(grade, "submission"));
-            json_object_set_new(cell, "scenario",
-                                json_string(((struct test *)lab->tests->pdata[i])->name));
+        for (guint i = 0; i < grade->lab->tests->len; i++) {
+            json_t *cell = grade->withheld ? json_pack("{ss ss s[]}", "verdict", "incomplete",
+                                                       "reason", grade->withheld, "findings")
+                                           : cell_of(grade, i);
+
+            relocate(cell, grade->lab, grade->path);
+            json_object_set_new(cell, "loop", json_string(grade->submission));
+            json_object_set_new(cell, "scenario", json_string(test_of(grade, i)->name));
             json_array_append_new(results, cell);
         }
     }

@@ -2,20 +2,20 @@
 #ifndef WAKECHECK_COURSE_GRADEBOOK_H
 #define WAKECHECK_COURSE_GRADEBOOK_H
 
-#include "course/rubric.h"
+#include "course/grade.h"
 
 #include <jansson.h>
 
-typedef void gradebook_view(GString *out, const struct lab *lab, json_t *grades);
+typedef void gradebook_view(GString *out, const GPtrArray *grades);
 
 gradebook_view gradebook_text;
 gradebook_view gradebook_csv;
 gradebook_view gradebook_gradescope; /* of the first grade */
 
 /* One line for each test of a grade. */
-void gradebook_tests(GString *out, const json_t *grade);
+void gradebook_tests(GString *out, const struct grade *grade);
 
 /* The grades as a document of results, with a submission for a loop and a test for a scenario. */
-json_t *gradebook_document(const struct lab *lab, json_t *grades);
+json_t *gradebook_document(const GPtrArray *grades);
 
 #endif

@@ -66,21 +66,10 @@ static const struct lab *first_unfinished(const struct lesson *lesson, json_t *r
     return NULL;
 }
 
-/* Gives the index of the first test that fails, or the number of tests. */
-static guint first_failure(const json_t *grade)
-{
-    const json_t *tests = json_object_get(grade, "tests");
-    guint index = 0;
-
-    while (json_is_true(json_object_get(json_array_get(tests, index), "passed")))
-        index++;
-    return index;
-}
-
 struct attempt {
     const struct lab *lab;
     const char *home;
-    json_t *grade;
+    struct grade *grade;
 };
 
 static bool mark_in_place(void *data, size_t worker, GError **error)
@@ -90,24 +79,24 @@ static bool mark_in_place(void *data, size_t worker, GError **error)
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     const struct sandbox sandbox = {self, attempt->home, .folder = lab->folder,
                                     .cpu_seconds = lab->cpu_seconds * CPU_ALLOWANCE};
-    json_auto_t *grade = self ? mark_folder(lab, &sandbox, error) : NULL;
-    g_autofree char *text = json_dumps(grade, JSON_COMPACT);
+    struct grade *grade = self ? mark_folder(lab, &sandbox, error) : NULL;
 
-    (void)worker;
-    if (text)
-        workers_send(text, strlen(text));
-    return grade;
+    if (!grade)
+        return false;
+    grade_send(grade, worker);
+    grade_free(grade);
+    return true;
 }
 
 static void take_grade(void *data, const void *message, size_t size)
 {
     struct attempt *attempt = data;
 
-    attempt->grade = json_loadb(message, size, 0, NULL);
+    grade_receive(attempt->lab, &attempt->grade, message, size);
 }
 
-static json_t *check_lab(const struct lesson *lesson, const struct lab *lab, json_t *records,
-                         GError **error)
+static struct grade *check_lab(const struct lesson *lesson, const struct lab *lab, json_t *records,
+                               GError **error)
 {
     g_autofree char *digest = digest_of(lab);
     struct attempt attempt = {lab, lesson->home, NULL};
@@ -116,13 +105,13 @@ static json_t *check_lab(const struct lesson *lesson, const struct lab *lab, jso
                                 .work = mark_in_place,
                                 .receive = take_grade,
                                 .interrupted = supervise_interrupted};
-    json_t *grade = workers_run(&one, error) ? attempt.grade : NULL;
+    struct grade *grade = workers_run(&one, error) ? attempt.grade : NULL;
 
     if (grade)
         json_object_update_new(member(records, lab->name),
-                               json_pack("{ss sO sb}", "digest", digest, "score",
-                                         json_object_get(grade, "score"), "finished",
-                                         first_failure(grade) == lab->tests->len));
+                               json_pack("{ss sf sb}", "digest", digest, "score",
+                                         grade_score(grade), "finished",
+                                         grade_first_failure(grade) == lab->tests->len));
     return grade;
 }
 
@@ -162,20 +151,20 @@ static void show_hints(GString *out, const struct lesson *lesson, const struct l
 }
 
 static void show_check(GString *out, const struct lesson *lesson, const struct lab *lab,
-                       const json_t *grade, json_t *records)
+                       const struct grade *grade, json_t *records)
 {
-    guint index = first_failure(grade);
-    const json_t *failed = json_array_get(json_object_get(grade, "tests"), index);
+    guint index = grade_first_failure(grade);
+    const struct mark *failed = index < grade->marks->len ? grade_mark(grade, index) : NULL;
     const struct lab *next = first_unfinished(lesson, records);
 
     g_string_append_printf(out, "\n%s/%s\n", lab->name, lab->file);
     gradebook_tests(out, grade);
     g_string_append_c(out, '\n');
-    if (*field_text(failed, "output"))
-        g_string_append_printf(out, "%s\n\n", field_text(failed, "output"));
-    if (strstr(field_text(failed, "output"), "wakecheck replay"))
+    if (failed && *failed->output)
+        g_string_append_printf(out, "%s\n\n", failed->output);
+    if (failed && strstr(failed->output, "wakecheck replay"))
         g_string_append_printf(out, "Replay from the folder %s.\n\n", lab->name);
-    if (failed && !g_str_has_prefix(field_text(failed, "summary"), NOT_COMPILED))
+    if (failed && !g_str_has_prefix(failed->failure, NOT_COMPILED))
         show_hints(out, lesson, lab, lab->tests->pdata[index],
                    member(member(records, lab->name), "hints"));
     else if (!failed && next)
@@ -195,7 +184,7 @@ bool lesson_take(const struct lesson *lesson, GString *out, bool *finished, GErr
     supervise_catch_interruptions();
 
     const struct lab *lab = lesson->lab ? lesson->lab : first_unfinished(lesson, records);
-    json_auto_t *grade = lab ? check_lab(lesson, lab, records, error) : NULL;
+    struct grade *grade = lab ? check_lab(lesson, lab, records, error) : NULL;
     if (lab && !grade)
         return false;
     show_progress(out, lesson, lab, records);
@@ -203,6 +192,7 @@ bool lesson_take(const struct lesson *lesson, GString *out, bool *finished, GErr
         show_check(out, lesson, lab, grade, records);
     else
         g_string_append(out, "\nEvery lab is done.\n");
+    grade_free(grade);
     *finished = !lab || is_finished(lab, records);
 
     g_autofree char *text = json_dumps(progress, JSON_INDENT(2));

@@ -4,7 +4,6 @@
 #include "course/files.h"
 #include "course/supervise.h"
 #include "report/document.h"
-#include "report/printable.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -12,7 +11,6 @@
 #include <unistd.h>
 
 enum {
-    OUTPUT_KEPT = 16 << 10,
     MOST_SLOWNESS = 10
 };
 
@@ -23,66 +21,13 @@ enum {
 
 #define NOT_LOADED "cannot be loaded"
 
-/* How one test went. */
-struct outcome {
-    char *failure; /* in a few words; NULL for a pass */
-    char *output;
-    json_t *results;
-};
-
-static char *shown(const char *text)
+struct grade *mark_refused(const struct lab *lab, const char *summary)
 {
-    g_autofree char *start = g_strndup(text ? text : "", OUTPUT_KEPT);
-    g_autofree char *safe = printable_lines(g_strchomp(start));
-
-    return g_strconcat(safe, text && strlen(text) > OUTPUT_KEPT ? "\n[cut short]" : "", NULL);
-}
-
-static json_t *entry_of(const struct test *test, struct outcome outcome)
-{
-    g_autofree char *title = printable(test->title);
-    g_autofree char *summary = printable(outcome.failure ? outcome.failure : "");
-    g_autofree char *output = shown(outcome.output);
-
-    return json_pack("{ss ss sb sf sf ss ss ss sO*}", "name", test->name, "title", title, "passed",
-                     !outcome.failure, "score", outcome.failure ? 0 : test->points, "max_score",
-                     test->points, "visibility", test->visibility, "summary", summary, "output",
-                     output, "results", outcome.results);
-}
-
-static json_t *grade_of(const struct lab *lab, json_t *tests)
-{
-    const char *summary = NULL;
-    double score = 0;
-    size_t index;
-    json_t *test;
-
-    json_array_foreach(tests, index, test) {
-        score += json_number_value(json_object_get(test, "score"));
-        if (!summary && json_is_false(json_object_get(test, "passed")))
-            summary = field_text(test, "summary");
-    }
-    return json_pack("{sb sf sf ss sO}", "graded", true, "score", score, "max_score", lab->points,
-                     "summary", summary ? summary : "full marks", "tests", tests);
-}
-
-json_t *mark_refused(const struct lab *lab, const char *summary, const char *output)
-{
-    json_auto_t *tests = json_array();
+    struct grade *grade = grade_new(lab);
 
     for (guint i = 0; i < lab->tests->len; i++)
-        json_array_append_new(
-            tests, entry_of(lab->tests->pdata[i],
-                            (struct outcome){(char *)summary, i ? NULL : (char *)output, NULL}));
-    return grade_of(lab, tests);
-}
-
-json_t *mark_withheld(const char *why)
-{
-    g_autofree char *trimmed = g_strchomp(g_strndup(why, OUTPUT_KEPT));
-    g_autofree char *summary = printable(trimmed);
-
-    return json_pack("{sb ss s[]}", "graded", false, "summary", summary, "tests");
+        grade_add(grade, &(struct mark){.failure = (char *)summary});
+    return grade;
 }
 
 static bool blames_machine(const char *complaints)
@@ -112,7 +57,7 @@ static char *first_error(const char *complaints)
     return g_strjoin(": ", NOT_COMPILED, parts[0] ? parts[1] : NULL, NULL);
 }
 
-static bool build(const struct lab *lab, const struct sandbox *sandbox, struct outcome *outcome,
+static bool build(const struct lab *lab, const struct sandbox *sandbox, struct mark *mark,
                   GError **error)
 {
     g_autofree char *folder = g_build_filename(sandbox->folder, "build", NULL);
@@ -126,14 +71,14 @@ static bool build(const struct lab *lab, const struct sandbox *sandbox, struct o
     decided = supervise(sandbox, STAGE_BUILD, (const char *[]){"/bin/sh", "-c", lab->build, NULL},
                         &ending, error);
     if (decided && ending.excess)
-        outcome->failure = g_strconcat(NOT_COMPILED ": ", ending.excess, NULL);
+        mark->failure = g_strconcat(NOT_COMPILED ": ", ending.excess, NULL);
     else if (decided && ending.status != 0 &&
              (ending.status > 128 || blames_machine(ending.err->str)))
         decided = course_fault(error, "the compiler could not work: %s", ending.err->str);
     else if (decided && ending.status != 0)
-        outcome->failure = first_error(ending.err->str);
-    if (decided && outcome->failure)
-        outcome->output = g_strdup(ending.err->str);
+        mark->failure = first_error(ending.err->str);
+    if (decided && mark->failure)
+        mark->output = g_strdup(ending.err->str);
     ending_clear(&ending);
     return decided && give_build(sandbox, 0, error);
 }
@@ -183,8 +128,8 @@ static const char *own_fault(const json_t *result, double cpu_seconds)
                : NULL;
 }
 
-static bool read_report(const struct test *test, const struct ending *ending,
-                        struct outcome *outcome, GError **error)
+static bool read_report(const struct test *test, const struct ending *ending, struct mark *mark,
+                        GError **error)
 {
     json_auto_t *document = json_loadb(ending->out->str, ending->out->len, 0, NULL);
     json_t *results = json_object_get(document, "results");
@@ -197,30 +142,30 @@ static bool read_report(const struct test *test, const struct ending *ending,
         return false;
     }
     if (!document && ending->status == STATUS_BAD_INPUT && !blames_machine(ending->err->str)) {
-        *outcome = (struct outcome){g_strdup(NOT_LOADED), g_strdup(ending->err->str), NULL};
+        *mark = (struct mark){g_strdup(NOT_LOADED), g_strdup(ending->err->str), NULL};
         return true;
     }
     if (json_array_size(results) == 0 || ending->status >= STATUS_FAULT)
         return course_fault(error, "the checker ended with status %d: %s", ending->status,
                             ending->err->str);
-    outcome->failure = first_finding(test, results);
+    mark->failure = first_finding(test, results);
     json_array_foreach(results, index, result) {
         enum verdict verdict = result_verdict(result);
 
-        if (outcome->failure || verdict == VERDICT_PASS ||
+        if (mark->failure || verdict == VERDICT_PASS ||
             (verdict == VERDICT_FAIL && !*field_text(result, "reason")))
             continue;
-        outcome->failure = g_strdup(own_fault(result, ending->cpu_seconds));
+        mark->failure = g_strdup(own_fault(result, ending->cpu_seconds));
         undecided = field_text(result, "reason");
     }
-    if (undecided && !outcome->failure)
+    if (undecided && !mark->failure)
         return course_fault(error, "the check `%s` decided nothing: %s", test->name, undecided);
 
     GString *report = g_string_new(NULL);
-    if (outcome->failure)
+    if (mark->failure)
         report_text(report, document, false);
-    outcome->output = g_string_free(report, FALSE);
-    outcome->results = json_incref(results);
+    mark->output = g_string_free(report, FALSE);
+    mark->report = g_strdup(ending->out->str);
     return true;
 }
 
@@ -242,7 +187,7 @@ static void tidy(GString *text, const struct sandbox *sandbox)
     g_string_replace(text, ". Leave out --expect to see what it does", "", 0);
 }
 
-static bool check(const struct test *test, const struct sandbox *sandbox, struct outcome *outcome,
+static bool check(const struct test *test, const struct sandbox *sandbox, struct mark *mark,
                   double *cpu_seconds, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -257,57 +202,51 @@ static bool check(const struct test *test, const struct sandbox *sandbox, struct
     tidy(ending.out, sandbox);
     tidy(ending.err, sandbox);
     if (decided && ending.excess)
-        outcome->failure = g_steal_pointer(&ending.excess);
+        mark->failure = g_steal_pointer(&ending.excess);
     else if (decided)
-        decided = read_report(test, &ending, outcome, error);
+        decided = read_report(test, &ending, mark, error);
     *cpu_seconds = ending.cpu_seconds;
     ending_clear(&ending);
     return decided;
 }
 
-static void outcome_clear(struct outcome *outcome)
-{
-    g_free(outcome->failure);
-    g_free(outcome->output);
-    json_decref(outcome->results);
-}
-
-static bool has_passed(const struct lab *lab, const json_t *tests, const struct test *test)
+static bool has_passed(const struct grade *grade, const struct test *test)
 {
     guint index = 0;
 
-    g_ptr_array_find(lab->tests, test, &index);
-    return json_is_true(json_object_get(json_array_get(tests, index), "passed"));
+    g_ptr_array_find(grade->lab->tests, test, &index);
+    return !grade_mark(grade, index)->failure;
 }
 
-json_t *mark_folder(const struct lab *lab, const struct sandbox *sandbox, GError **error)
+struct grade *mark_folder(const struct lab *lab, const struct sandbox *sandbox, GError **error)
 {
     g_autofree char *path = g_build_filename(sandbox->folder, lab->file, NULL);
     g_autoptr(GString) source = file_read_text(path, error);
-    json_auto_t *tests = json_array();
-    struct outcome built = {0};
+    struct grade *grade = grade_new(lab);
+    struct mark built = {0};
     bool decided = source && build(lab, sandbox, &built, error);
 
     for (guint i = 0; decided && i < lab->tests->len; i++) {
         const struct test *test = lab->tests->pdata[i];
-        struct outcome outcome = {0};
+        struct mark mark = {0};
         double cpu_seconds = 0;
 
         if (test->check[0] && built.failure) {
-            outcome =
-                (struct outcome){g_strdup(built.failure), g_steal_pointer(&built.output), NULL};
-        } else if (test->needs && !has_passed(lab, tests, test->needs)) {
-            outcome.failure = g_strdup_printf("not tried until `%s` passes", test->needs->name);
+            mark = (struct mark){g_strdup(built.failure), g_steal_pointer(&built.output), NULL};
+        } else if (test->needs && !has_passed(grade, test->needs)) {
+            mark.failure = g_strdup_printf("not tried until `%s` passes", test->needs->name);
         } else if (test->check[0]) {
-            decided = check(test, sandbox, &outcome, &cpu_seconds, error);
+            decided = check(test, sandbox, &mark, &cpu_seconds, error);
         } else {
-            outcome.failure = check_answer(test, source);
+            mark.failure = check_answer(test, source);
         }
-        json_array_append_new(tests, entry_of(test, outcome));
-        outcome_clear(&outcome);
+        grade_add(grade, &mark);
+        mark_clear(&mark);
     }
-    outcome_clear(&built);
-    return decided ? grade_of(lab, tests) : NULL;
+    mark_clear(&built);
+    if (!decided)
+        g_clear_pointer(&grade, grade_free);
+    return grade;
 }
 
 /* The same check with no timed event. */
@@ -331,30 +270,30 @@ static bool try_checks(const struct lab *lab, const struct sandbox *sandbox, dou
 
     for (guint i = 0; sound && i < lab->tests->len; i++) {
         const struct test *test = lab->tests->pdata[i];
-        struct outcome outcome = {0};
+        struct mark mark = {0};
         double cpu_seconds = 0;
 
         if (!test->check[0])
             continue;
         g_auto(GStrv) words = shallow(test->check);
         const struct test trial = {test->name, .check = words, .tolerates = test->tolerates};
-        sound = check(&trial, sandbox, &outcome, &cpu_seconds, error);
-        if (sound && outcome.failure && g_str_equal(outcome.failure, NOT_LOADED))
-            sound = course_refuse(error, "the check `%s` cannot be run: %s", test->name,
-                                  outcome.output);
-        else if (sound && outcome.failure && first)
+        sound = check(&trial, sandbox, &mark, &cpu_seconds, error);
+        if (sound && mark.failure && g_str_equal(mark.failure, NOT_LOADED))
+            sound =
+                course_refuse(error, "the check `%s` cannot be run: %s", test->name, mark.output);
+        else if (sound && mark.failure && first)
             sound = course_fault(error, "the lab's own starter fails `%s` here: %s", test->name,
-                                 outcome.failure);
+                                 mark.failure);
         *first_seconds = first ? cpu_seconds : *first_seconds;
         first = false;
-        outcome_clear(&outcome);
+        mark_clear(&mark);
     }
     return sound;
 }
 
 bool mark_control(const struct lab *lab, struct sandbox *sandbox, GError **error)
 {
-    struct outcome built = {0};
+    struct mark built = {0};
     double cpu_seconds = 0;
 
     sandbox->cpu_seconds = lab->cpu_seconds * MOST_SLOWNESS;
@@ -365,6 +304,6 @@ bool mark_control(const struct lab *lab, struct sandbox *sandbox, GError **error
                  try_checks(lab, sandbox, &cpu_seconds, error);
     sandbox->cpu_seconds =
         lab->cpu_seconds * CLAMP(cpu_seconds / CONTROL_SECONDS, 1, MOST_SLOWNESS);
-    outcome_clear(&built);
+    mark_clear(&built);
     return sound;
 }
