@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +53,16 @@ static void check_output(void)
 {
     if (getpid() != first_process || (fflush(stdout) == 0 && !ferror(stdout)))
         return;
-    _exit(cli_refuse("cannot write to standard output: %s", g_strerror(errno)));
+
+    /*
+     * A reader such as `head` may leave early, and then the command's own status stands. We ask
+     * the pipe, because errno may have changed since the write failed.
+     */
+    const char *why = g_strerror(errno);
+    struct pollfd output = {.fd = STDOUT_FILENO};
+
+    if (poll(&output, 1, 0) <= 0 || !(output.revents & (POLLERR | POLLHUP)))
+        _exit(cli_refuse("cannot write to standard output: %s", why));
 }
 
 static void do_nothing(int signal_number)

@@ -83,7 +83,7 @@ END_TEST
 
 static void assert_output_fails(const char *script)
 {
-    struct outcome outcome = run_command("bash", "-c", script, built("wakecheck"), scratch("pipe"));
+    struct outcome outcome = run_command("bash", "-c", script, built("wakecheck"));
 
     assert_status(outcome, 2);
     assert_contains(outcome.err, "cannot write to standard output");
@@ -94,7 +94,24 @@ START_TEST(lost_output_is_an_error)
     assert_output_fails("\"$0\" list >/dev/full");
     assert_output_fails("\"$0\" run --help >/dev/full");
     assert_output_fails("\"$0\" trace pipe >&-");
-    assert_output_fails("mkfifo \"$1\"; exec 3<>\"$1\" 4>\"$1\" 3<&-; \"$0\" list >&4");
+}
+END_TEST
+
+static const struct {
+    const char *words;
+    int status;
+} unread[] = {{"list", 0},
+              {"run --help", 0},
+              {"run broken/check-then-sleep --scenario idle-signal --format json", 1}};
+
+START_TEST(a_reader_that_has_left_changes_nothing)
+{
+    const char *script = "mkfifo \"$1\"; exec 3<>\"$1\" 4>\"$1\" 3<&-; \"$0\" $2 >&4";
+    struct outcome outcome =
+        run_command("bash", "-c", script, built("wakecheck"), scratch("pipe"), unread[_i].words);
+
+    assert_status(outcome, unread[_i].status);
+    ck_assert_str_eq(outcome.err, "");
 }
 END_TEST
 
@@ -129,5 +146,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_listed_command_has_help);
     tcase_add_test(tests, list_describes_each_loop_and_scenario);
     tcase_add_test(tests, lost_output_is_an_error);
+    tcase_add_loop_test(tests, a_reader_that_has_left_changes_nothing, 0, G_N_ELEMENTS(unread));
     tcase_add_test(tests, a_file_that_is_no_loop_is_refused_and_leaves_nothing);
 }

@@ -116,14 +116,13 @@ END_TEST
 static const char *const lost_outputs[] = {
     "\"$@\" >/dev/full",
     "\"$@\" >&-",
-    "mkfifo \"$0\"; exec 3<>\"$0\" 4>\"$0\" 3<&-; \"$@\" >&4",
 };
 
 START_TEST(a_pass_that_cannot_be_written_is_an_error)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
-    g_strv_builder_add_many(words, "sh", "-c", lost_outputs[_i / 2], scratch("pipe"), NULL);
+    g_strv_builder_add_many(words, "sh", "-c", lost_outputs[_i / 2], "sh", NULL);
     g_strv_builder_addv(words, (const char **)prepare("behaves", _i % 2));
     assert_undecided(run_words((const char *const *)g_strv_builder_end(words)), 2,
                      "cannot write to standard output");

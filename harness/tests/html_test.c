@@ -56,6 +56,22 @@ START_TEST(a_bad_place_is_refused_before_the_search)
 }
 END_TEST
 
+static const char *const refused[][3] = {
+    {"run", "no-such-loop"},      {"run", "--baseline", "absent.json"},
+    {"stress", "no-such-loop"},   {"exec", "--signal=TERM", "./absent"},
+    {"replay", "no-token"},       {"merge", "absent.json"},
+    {"grade", "99", "/dev/null"},
+};
+
+START_TEST(a_refused_command_leaves_no_page)
+{
+    const char *page = scratch("page.html");
+
+    assert_status(wakecheck(refused[_i][0], "--html", page, refused[_i][1], refused[_i][2]), 2);
+    ck_assert(!g_file_test(page, G_FILE_TEST_EXISTS));
+}
+END_TEST
+
 START_TEST(a_page_is_written_whole_or_not_at_all)
 {
     const char *page = scratch_file("page.html", "the last page");
@@ -74,5 +90,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, source_is_quoted_only_near_the_window_and_while_it_matches);
     tcase_add_test(tests, text_never_becomes_markup);
     tcase_add_test(tests, a_bad_place_is_refused_before_the_search);
+    tcase_add_loop_test(tests, a_refused_command_leaves_no_page, 0, G_N_ELEMENTS(refused));
     tcase_add_test(tests, a_page_is_written_whole_or_not_at_all);
 }
