@@ -18,12 +18,14 @@ lint-format:
 	clang-format --dry-run --Werror $(LINT_FILES)
 
 lint-layers:
-	@sh harness/layers.sh harness
+	$(call say,LINT,layers)
+	sh harness/layers.sh harness
 
 .PHONY: check-layers
 check: check-layers
 check-layers:
-	@sh harness/tests/layers_test.sh
+	$(call say,TEST)
+	sh harness/tests/layers_test.sh
 
 lint-scripts:
 	$(call say,LINT,scripts)

@@ -108,10 +108,9 @@ static struct grade *grade_one(const struct grader *grader, const char *submissi
         if (make_workspace(lab, &grader->sandbox, source, &error))
             grade = mark_folder(lab, &grader->sandbox, &error);
     }
-    if (!grade)
-        return grade_withheld(lab, error->message);
-    grade->path = g_steal_pointer(&path);
-    return grade;
+    if (grade)
+        grade->path = g_steal_pointer(&path);
+    return error ? grade_withheld(lab, error->message) : grade;
 }
 
 /* The paths last as long as the process. */
