@@ -6,7 +6,7 @@
 #include "report/document.h"
 #include "search/search.h"
 #include "stress/ledger.h"
-#include "trace/asleep.h"
+#include "tracer/asleep.h"
 
 #include <errno.h>
 #include <sched.h>

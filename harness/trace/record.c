@@ -1,9 +1,9 @@
 #include "trace/record.h"
 #include "search/search.h"
-#include "trace/asleep.h"
 #include "trace/buffer.h"
 #include "trace/marks.h"
 #include "trace/threads.h"
+#include "tracer/asleep.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "trace/asleep.h"
-#include "trace/pattern.h"
+#include "tracer/asleep.h"
 
+#include <glib.h>
 #include <string.h>
 
 static char *read_task_file(const char *tasks, const char *thread, const char *name)
@@ -24,12 +24,12 @@ static char *sleeping_threads(const char *tasks)
     for (const char *thread; listing && (thread = g_dir_read_name(listing));) {
         g_autofree char *call = read_task_file(tasks, thread, "syscall");
         g_autofree char *status = read_task_file(tasks, thread, "status");
-        g_auto(GStrv) found =
-            pattern_match("(?s)\nState:\tS.*\nvoluntary_ctxt_switches:\t(\\d+)", status);
+        const char *switches = strstr(status, "\nvoluntary_ctxt_switches:");
 
-        if (!found || g_str_has_prefix(call, "running"))
+        if (!switches || !strstr(status, "\nState:\tS") || g_str_has_prefix(call, "running"))
             return NULL;
-        g_string_append_printf(counts, "%s:%s ", thread, found[1]);
+        g_string_append_printf(counts, "%s%.*s ", thread, (int)strcspn(switches + 1, "\n"),
+                               switches + 1);
     }
     return counts->len > 0 ? g_strdup(counts->str) : NULL;
 }

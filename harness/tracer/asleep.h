@@ -1,5 +1,5 @@
-#ifndef WAKECHECK_TRACE_ASLEEP_H
-#define WAKECHECK_TRACE_ASLEEP_H
+#ifndef WAKECHECK_ASLEEP_H
+#define WAKECHECK_ASLEEP_H
 
 #include <stdbool.h>
 #include <sys/types.h>
