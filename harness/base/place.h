@@ -17,6 +17,11 @@ struct place {
     bool plumbing;      /* in libc or a scenario's runtime, with no user's code above it */
 };
 
+#define NOWHERE ((struct place){.file = "", .function = "", .module = "", .source = ""})
+
+/* Makes valid UTF-8 of any bytes, and keeps it until the process ends. NULL gives "". */
+const char *intern_text(const char *bytes);
+
 /* A stack is a GArray of places, outermost first. */
 static inline GArray *stack_new(void)
 {
@@ -29,5 +34,8 @@ struct place stack_innermost(const GArray *stack);
 
 /* "pipe.c:48", or "libev.so.4+0x1a2b in ev_run" without debug information. */
 char *place_text(const struct place *place);
+
+/* The path as seen from the current folder if it lies below it, and otherwise as it is. */
+char *short_path(const char *path);
 
 #endif

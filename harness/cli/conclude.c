@@ -1,7 +1,6 @@
 #include "cli/conclude.h"
 #include "cli/cli.h"
 #include "report/baseline.h"
-#include "report/document.h"
 #include "report/html.h"
 #include "report/report.h"
 
@@ -72,9 +71,9 @@ bool conclude_prepare(bool sharded, GError **error)
     return baseline != NULL;
 }
 
-static int exit_status(json_t *document)
+static int exit_status(const struct document *document)
 {
-    struct tally tally = tally_results(json_object_get(document, "results"));
+    struct tally tally = tally_results(document->results);
 
     if (tally.results > 0 && tally.verdicts[VERDICT_SKIP] == tally.results)
         return cli_refuse("nothing ran: every scenario was skipped");
@@ -85,7 +84,7 @@ static int exit_status(json_t *document)
     return tally.verdicts[VERDICT_INCOMPLETE] > 0 ? STATUS_INCOMPLETE : STATUS_PASS;
 }
 
-int conclude(json_t *document)
+int conclude(struct document *document)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) report = g_string_new(NULL);
@@ -95,8 +94,7 @@ int conclude(json_t *document)
     /* If the file cannot be written the report still comes, with nothing accepted. */
     if (baseline && (!update_baseline || baseline_write(baseline, baseline_path, &error)))
         baseline_apply(baseline, document);
-    if (strict)
-        json_object_set_new(document, "strict", json_true());
+    document->strict = strict;
 
     view(report, document, cli_colour(STDOUT_FILENO));
     fputs(report->str, stdout);

@@ -1,4 +1,4 @@
-/* From a document of results to a report and an exit status. */
+/* Turns a document of results into a report and an exit status. */
 #ifndef WAKECHECK_CLI_CONCLUDE_H
 #define WAKECHECK_CLI_CONCLUDE_H
 
@@ -17,6 +17,6 @@ bool conclude_draws(void);
 bool conclude_prepare(bool sharded, GError **error);
 
 /* Applies the baseline, prints the report, writes the page and gives the exit status. */
-int conclude(json_t *document);
+int conclude(struct document *document);
 
 #endif

@@ -4,7 +4,6 @@
 #include "cli/advice.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "report/document.h"
 #include "report/printable.h"
 
 #include <errno.h>
@@ -204,15 +203,15 @@ static int check_search(const char *loop, int depth, const char *expected)
         cli_warn("%s; build or install wakecheck again", error->message);
         return STATUS_FAULT;
     }
-    json_auto_t *document = search(&job, 1, &options, &error);
-    const json_t *result = json_array_get(json_object_get(document, "results"), 0);
-    const char *verdict = field_text(result, "verdict");
+    g_autoptr(Document) document = search(&job, 1, &options, &error);
+    const struct result *result = document ? document->results->pdata[0] : NULL;
+    const char *verdict = result ? verdict_names[result->verdict] : error->message;
     bool right = g_str_equal(verdict, expected);
     g_autofree char *problem =
         g_strdup_printf("got '%s' %s\nTracing does not work here as it does on Linux. Leave any "
                         "emulator or sandbox\n"
                         "for an x86-64 machine, or a whole virtual one.",
-                        document ? verdict : error->message, field_text(result, "reason"));
+                        verdict, result ? result->reason : "");
 
     catalogue_clear_job(&job);
     print_row(name, true, right ? NULL : problem);

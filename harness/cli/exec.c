@@ -187,7 +187,7 @@ bool exec_job(char **words, struct job *job, GError **error)
 static int suggest(const struct job *job)
 {
     g_autoptr(GError) error = NULL;
-    json_auto_t *timeline = NULL;
+    g_autoptr(GArray) timeline = NULL;
 
     if (job->program->problem) {
         cli_warn("%s", job->program->problem);

@@ -3,7 +3,6 @@
 #include "cli/conclude.h"
 #include "cli/doctor.h"
 #include "cli/numbers.h"
-#include "report/document.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -93,7 +92,7 @@ int explore(const struct job *jobs, size_t count)
     options.show = conclude_draws();
     options.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
 
-    json_auto_t *document = search(jobs, count, &options, &error);
+    g_autoptr(Document) document = search(jobs, count, &options, &error);
     if (options.progress)
         fputs(ERASE_LINE, stderr);
     return document ? conclude(document) : cli_fail(error);

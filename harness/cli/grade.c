@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
 #include "cli/explore.h"
@@ -57,7 +58,8 @@ static int grade(const struct batch *batch, const char *page)
     }
     print(grades);
 
-    json_auto_t *document = page ? gradebook_document(grades) : NULL;
+    json_auto_t *cells = page ? gradebook_document(grades) : NULL;
+    g_autoptr(Document) document = document_from_json(cells);
     if (page && !html_write(page, batch->lab->title, document, &error))
         return cli_fail(error);
     for (guint i = 0; i < grades->len; i++)

@@ -105,8 +105,7 @@ int command_list(int argc, char **argv)
     }
     json_auto_t *document =
         json_pack("{si sO sO}", "format", DOCUMENT_FORMAT, "loops", loops, "scenarios", scenarios);
-    g_autoptr(GString) report = g_string_new(NULL);
-    report_json(report, document, false);
-    fputs(report->str, stdout);
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    putchar('\n');
     return STATUS_PASS;
 }

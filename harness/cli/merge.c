@@ -5,7 +5,7 @@
 
 int command_merge(int argc, char **argv)
 {
-    json_auto_t *shards = json_array();
+    g_autoptr(GPtrArray) shards = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     g_autoptr(GError) error = NULL;
     g_autoptr(GOptionContext) context = cli_options(
         "FILE...", "Join the reports that `--shard I/N --format json` wrote, one for each shard.",
@@ -18,13 +18,13 @@ int command_merge(int argc, char **argv)
         return cli_refuse("merge needs the JSON report of each shard");
 
     for (int i = 1; i < argc; i++) {
-        json_t *shard = document_read_results(argv[i], &error);
+        struct document *shard = document_read_results(argv[i], &error);
         if (!shard)
             return cli_fail(error);
         baseline_undo(shard);
-        json_array_append_new(shards, shard);
+        g_ptr_array_add(shards, shard);
     }
 
-    json_auto_t *document = search_merge(shards, &error);
+    g_autoptr(Document) document = search_merge(shards, &error);
     return document ? conclude(document) : cli_fail(error);
 }

@@ -42,6 +42,6 @@ int command_replay(int argc, char **argv)
     if (debug)
         return search_debug(&job, token, &error) ? STATUS_PASS : cli_fail(error);
 
-    json_auto_t *document = search_replay(&job, token, &error);
+    g_autoptr(Document) document = search_replay(&job, token, &error);
     return document ? conclude(document) : cli_fail(error);
 }

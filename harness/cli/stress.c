@@ -4,7 +4,6 @@
 #include "cli/conclude.h"
 #include "cli/explore.h"
 #include "cli/numbers.h"
-#include "report/document.h"
 #include "report/printable.h"
 
 #include <stdio.h>
@@ -39,20 +38,20 @@ static void show_progress(const char *loop, guint64 done, int rounds)
 
 static int race_each(const GArray *loops)
 {
-    json_auto_t *document = json_pack("{si s[]}", "format", DOCUMENT_FORMAT, "results");
+    g_autoptr(Document) document = document_new();
     g_autoptr(GError) error = NULL;
 
     options.racer = home_path("racer");
     options.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
     for (guint i = 0; i < loops->len; i++) {
         const struct part *loop = &g_array_index(loops, struct part, i);
-        json_t *result = stress(loop->name, loop->object, &options, &error);
+        struct result *result = stress(loop->name, loop->object, &options, &error);
 
         if (options.progress)
             fputs(ERASE_LINE, stderr);
         if (!result)
             return cli_fail(error);
-        json_array_append_new(json_object_get(document, "results"), result);
+        g_ptr_array_add(document->results, result);
     }
     return conclude(document);
 }

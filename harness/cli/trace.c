@@ -1,6 +1,6 @@
+#include "base/place.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "report/document.h"
 #include "report/printable.h"
 #include "trace/compare.h"
 #include "trace/normalise.h"

@@ -1,4 +1,5 @@
 #include "course/gradebook.h"
+#include "base/json.h"
 #include "report/describe.h"
 #include "report/printable.h"
 
@@ -166,13 +167,13 @@ static json_t *cell_of(const struct grade *grade, guint test)
     json_t *result;
 
     json_array_foreach(json_object_get(report, "results"), index, result)
-        if (!cell ||
-            (result_verdict(cell) == VERDICT_PASS && result_verdict(result) != VERDICT_PASS))
+        if (!cell || (field_verdict(cell) == VERDICT_PASS && field_verdict(result) != VERDICT_PASS))
             cell = result;
     cell = cell ? json_deep_copy(cell) : json_object();
     if (!mark->failure || !json_object_get(cell, "findings"))
         json_object_set_new(cell, "findings", json_array());
-    result_set_verdict(cell, !mark->failure ? VERDICT_PASS : VERDICT_FAIL);
+    json_object_set_new(cell, "verdict",
+                        json_string(verdict_names[mark->failure ? VERDICT_FAIL : VERDICT_PASS]));
     json_object_set_new(cell, "reason", json_string(g_strchomp(reason)));
     return cell;
 }

@@ -117,7 +117,7 @@ static char *first_finding(const struct test *test, const json_t *results)
 static const char *own_fault(const json_t *result, double cpu_seconds)
 {
     const char *reason = field_text(result, "reason");
-    enum verdict verdict = result_verdict(result);
+    enum verdict verdict = field_verdict(result);
 
     /* Of the checker's limits, this one alone goes by the clock. The others count events. */
     if (strstr(reason, "computes for more than"))
@@ -150,7 +150,7 @@ static bool read_report(const struct test *test, const struct ending *ending, st
                             ending->err->str);
     mark->failure = first_finding(test, results);
     json_array_foreach(results, index, result) {
-        enum verdict verdict = result_verdict(result);
+        enum verdict verdict = field_verdict(result);
 
         if (mark->failure || verdict == VERDICT_PASS ||
             (verdict == VERDICT_FAIL && !*field_text(result, "reason")))
@@ -162,8 +162,11 @@ static bool read_report(const struct test *test, const struct ending *ending, st
         return course_fault(error, "the check `%s` decided nothing: %s", test->name, undecided);
 
     GString *report = g_string_new(NULL);
-    if (mark->failure)
-        report_text(report, document, false);
+    if (mark->failure) {
+        g_autoptr(Document) typed = document_from_json(document);
+
+        report_text(report, typed, false);
+    }
     mark->output = g_string_free(report, FALSE);
     mark->report = g_strdup(ending->out->str);
     return true;

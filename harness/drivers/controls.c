@@ -164,17 +164,17 @@ bool programs_prepare(GArray *jobs, GError **error)
     return true;
 }
 
-json_t *program_calm_timeline(const struct job *job, GError **error)
+GArray *program_calm_timeline(const struct job *job, GError **error)
 {
     struct subject *subject = subject_open(job, error);
     struct run_result result;
-    json_t *timeline = NULL;
+    GArray *timeline = NULL;
 
     if (!subject)
         return NULL;
     result = run_control(subject, job->program,
                          (struct plan){.describe = true, .idle_timeouts = SHOWN_TIMEOUTS});
-    timeline = json_incref(result.timeline);
+    timeline = g_steal_pointer(&result.timeline);
     run_result_clear(&result);
     subject_close(subject);
     return timeline;

@@ -11,6 +11,6 @@
 bool programs_prepare(GArray *jobs, GError **error);
 
 /* What the program does when it gets one signal while it sleeps. */
-json_t *program_calm_timeline(const struct job *job, GError **error);
+GArray *program_calm_timeline(const struct job *job, GError **error);
 
 #endif

@@ -36,33 +36,30 @@ bool baseline_write(json_t *baseline, const char *path, GError **error)
 }
 
 /* Adds a place's source line, spaced in one way so that reformatting changes nothing. */
-static void add_line(json_t *lines, const json_t *place)
+static void add_line(json_t *lines, const struct place *place)
 {
     g_autoptr(GRegex) space = g_regex_new("\\s+", 0, 0, NULL);
-    g_autofree char *line =
-        g_regex_replace_literal(space, field_text(place, "source"), -1, 0, " ", 0, NULL);
+    g_autofree char *line = g_regex_replace_literal(space, place->source, -1, 0, " ", 0, NULL);
 
     if (*g_strstrip(line))
         json_array_append_new(lines, json_string(line));
 }
 
-static json_t *make_entry(const json_t *result, const json_t *finding)
+static json_t *make_entry(const struct result *result, const struct finding *finding)
 {
-    const json_t *window = json_object_get(finding, "window");
-    g_autofree char *loop = short_path(field_text(result, "loop"));
-    g_autofree char *scenario = short_path(field_text(result, "scenario"));
-    g_autofree char *file = g_path_get_basename(field_text(finding, "file"));
+    g_autofree char *loop = short_path(result->loop);
+    g_autofree char *scenario = short_path(result->scenario);
+    g_autofree char *file = g_path_get_basename(finding->place.file);
     json_t *lines = json_array();
 
-    add_line(lines, json_object_get(window, "after"));
-    add_line(lines, json_object_get(window, "before"));
+    add_line(lines, &finding->window.after.place);
+    add_line(lines, &finding->window.before.place);
     if (json_array_size(lines) == 0)
-        add_line(lines, finding);
+        add_line(lines, &finding->place);
     return json_pack("{ss ss ss ss ss so sI ss+}", "loop", loop, "scenario", scenario, "kind",
-                     field_text(finding, "kind"), "file", file, "function",
-                     field_text(finding, "function"), "lines", lines, "events",
-                     field_number(finding, "events"), "reason",
-                     "not yet reviewed: ", field_text(finding, "message"));
+                     finding->kind, "file", file, "function", finding->place.function, "lines",
+                     lines, "events", (json_int_t)finding->events, "reason",
+                     "not yet reviewed: ", finding->message);
 }
 
 /* An edit or an optimiser may move one side of a window; if both differ it is another window. */
@@ -76,6 +73,11 @@ static bool share_a_line(const json_t *left, const json_t *right)
             if (json_equal(one, other))
                 return true;
     return false;
+}
+
+static bool field_same(const json_t *entry, const json_t *found, const char *key)
+{
+    return g_str_equal(field_text(entry, key), field_text(found, key));
 }
 
 static bool same_subject(const json_t *entry, const json_t *found)
@@ -99,13 +101,14 @@ struct comparison {
     json_t *vanished; /* entries that this search would have found, and did not */
 };
 
-static void match_findings(const json_t *result, json_t *unused, json_t *matches, bool exactly)
+static void match_findings(const struct result *result, json_t *unused, json_t *matches,
+                           bool exactly)
 {
-    size_t index, position;
-    json_t *finding, *entry;
+    size_t position;
+    json_t *entry;
 
-    json_array_foreach(json_object_get(result, "findings"), index, finding) {
-        json_auto_t *found = make_entry(result, finding);
+    for (size_t index = 0; index < result->findings->len; index++) {
+        json_auto_t *found = make_entry(result, finding_at(result->findings, index));
 
         if (index == json_array_size(matches))
             json_array_append_new(matches, json_null());
@@ -118,17 +121,17 @@ static void match_findings(const json_t *result, json_t *unused, json_t *matches
     }
 }
 
-static bool was_finished(const json_t *result)
+static bool was_finished(const struct result *result)
 {
-    return result_verdict(result) == VERDICT_PASS ||
-           (result_verdict(result) == VERDICT_FAIL && !*field_text(result, "reason"));
+    return result->verdict == VERDICT_PASS || (result->verdict == VERDICT_FAIL && !*result->reason);
 }
 
-static struct comparison compare(const json_t *baseline, const json_t *document,
-                                 const json_t *result)
+static struct comparison compare(const json_t *baseline, const struct document *document,
+                                 const struct result *result)
 {
     struct comparison comparison = {json_array(), json_array()};
-    json_auto_t *subject = make_entry(result, NULL);
+    const struct finding none = finding_new("", "");
+    json_auto_t *subject = make_entry(result, &none);
     json_auto_t *unused = json_array();
     size_t index;
     json_t *entry;
@@ -139,9 +142,9 @@ static struct comparison compare(const json_t *baseline, const json_t *document,
     match_findings(result, unused, comparison.matches, true);
     match_findings(result, unused, comparison.matches, false);
 
-    if (was_finished(result) && field_number(json_object_get(document, "shard"), "count") <= 1)
+    if (was_finished(result) && document->shard.count <= 1)
         json_array_foreach(unused, index, entry)
-            if (field_number(entry, "events") <= field_number(result, "depth"))
+            if (field_number(entry, "events") <= result->depth)
                 json_array_append(comparison.vanished, entry);
     return comparison;
 }
@@ -156,12 +159,13 @@ static void remove_entry(json_t *baseline, const json_t *unwanted)
             json_array_remove(baseline, index);
 }
 
-static void remove_vanished(json_t *baseline, const json_t *document)
+static void remove_vanished(json_t *baseline, const struct document *document)
 {
-    size_t position, index;
-    json_t *result, *entry;
+    size_t index;
+    json_t *entry;
 
-    json_array_foreach(json_object_get(document, "results"), position, result) {
+    for (size_t i = 0; i < document->results->len; i++) {
+        const struct result *result = document->results->pdata[i];
         struct comparison comparison = compare(baseline, document, result);
 
         json_array_foreach(comparison.vanished, index, entry)
@@ -171,18 +175,16 @@ static void remove_vanished(json_t *baseline, const json_t *document)
     }
 }
 
-void baseline_update(json_t *baseline, json_t *document)
+void baseline_update(json_t *baseline, const struct document *document)
 {
-    size_t position, index;
-    json_t *result, *each;
-
     /* First, or of two results with one name the later would remove what the earlier added. */
     remove_vanished(baseline, document);
-    json_array_foreach(json_object_get(document, "results"), position, result) {
+    for (size_t i = 0; i < document->results->len; i++) {
+        const struct result *result = document->results->pdata[i];
         struct comparison comparison = compare(baseline, document, result);
 
-        json_array_foreach(json_object_get(result, "findings"), index, each) {
-            json_auto_t *found = make_entry(result, each);
+        for (size_t index = 0; index < result->findings->len; index++) {
+            json_auto_t *found = make_entry(result, finding_at(result->findings, index));
             json_t *entry = json_array_get(comparison.matches, index);
 
             if (json_is_null(entry))
@@ -195,45 +197,47 @@ void baseline_update(json_t *baseline, json_t *document)
     }
 }
 
-void baseline_apply(json_t *baseline, json_t *document)
+void baseline_apply(json_t *baseline, struct document *document)
 {
-    size_t position, index;
-    json_t *result, *finding;
-
-    json_array_foreach(json_object_get(document, "results"), position, result) {
+    for (size_t i = 0; i < document->results->len; i++) {
+        struct result *result = document->results->pdata[i];
         struct comparison comparison = compare(baseline, document, result);
-        json_t *fresh = json_array();
-        json_t *accepted = json_array();
+        g_autoptr(GArray) found = g_steal_pointer(&result->findings);
 
-        json_array_foreach(json_object_get(result, "findings"), index, finding) {
-            json_t *reason = json_object_get(json_array_get(comparison.matches, index), "reason");
+        result->has_baseline = true;
+        result->findings = findings_new();
+        for (size_t index = 0; index < found->len; index++) {
+            struct finding *finding = finding_at(found, index);
 
-            if (reason)
-                json_object_set(finding, "reason", reason);
-            json_array_append(reason ? accepted : fresh, finding);
+            finding->reason =
+                intern_text(field_text(json_array_get(comparison.matches, index), "reason"));
+            findings_append(*finding->reason ? result->accepted : result->findings, finding);
         }
-        if (json_array_size(fresh) == 0 && json_array_size(accepted) > 0)
-            result_set_verdict(result, was_finished(result) ? VERDICT_PASS : VERDICT_INCOMPLETE);
-        json_object_set_new(result, "findings", fresh);
-        json_object_set_new(result, "accepted", accepted);
-        json_object_set_new(result, "vanished", comparison.vanished);
+        for (size_t index = 0; index < json_array_size(comparison.vanished); index++) {
+            struct vanished entry = vanished_from_json(json_array_get(comparison.vanished, index));
+
+            g_array_append_val(result->vanished, entry);
+        }
+        if (result->findings->len == 0 && result->accepted->len > 0)
+            result->verdict = was_finished(result) ? VERDICT_PASS : VERDICT_INCOMPLETE;
         json_decref(comparison.matches);
+        json_decref(comparison.vanished);
     }
 }
 
-void baseline_undo(json_t *document)
+void baseline_undo(struct document *document)
 {
-    size_t position, index;
-    json_t *result, *finding;
+    document->strict = false;
+    for (size_t i = 0; i < document->results->len; i++) {
+        struct result *result = document->results->pdata[i];
 
-    json_object_del(document, "strict");
-    json_array_foreach(json_object_get(document, "results"), position, result) {
-        json_array_foreach(json_object_get(result, "accepted"), index, finding) {
-            json_object_del(finding, "reason");
-            json_array_append(json_object_get(result, "findings"), finding);
-            result_set_verdict(result, VERDICT_FAIL);
+        for (size_t index = 0; index < result->accepted->len; index++) {
+            finding_at(result->accepted, index)->reason = "";
+            findings_append(result->findings, finding_at(result->accepted, index));
+            result->verdict = VERDICT_FAIL;
         }
-        json_object_del(result, "accepted");
-        json_object_del(result, "vanished");
+        result->has_baseline = false;
+        g_array_set_size(result->accepted, 0);
+        g_array_set_size(result->vanished, 0);
     }
 }

@@ -1,8 +1,8 @@
-/* Results in words, for all views. What is passed in has been through printable_document(). */
+/* Puts results into words for all the views. They must have been through printable_document(). */
 #ifndef WAKECHECK_REPORT_DESCRIBE_H
 #define WAKECHECK_REPORT_DESCRIBE_H
 
-#include "report/document.h"
+#include "base/result.h"
 
 /* Parameters of the terminal's "select graphic rendition". */
 #define STYLE_BOLD "1"
@@ -16,35 +16,34 @@ void append_styled(GString *out, const char *text, const char *style, bool colou
 void append_lines(GString *out, const char *prefix, const char *text);
 
 /* "1 point", "2,048 points"; with no noun, the number alone. */
-void append_count(GString *out, json_int_t count, const char *noun);
-
-/* "pipe.c:48", or "libev.so.4+0x1a2b in ev_run" without debug information. */
-char *describe_place(const json_t *place);
+void append_count(GString *out, int64_t count, const char *noun);
 
 /* How widely a result fails: "27 of 159 points, 1 window" */
-void describe_extent(GString *out, const json_t *result);
+void describe_extent(GString *out, const struct result *result);
 
 /* "depth 1, 159 points, 160 schedules, 21 runs" */
-void describe_coverage(GString *out, const json_t *results);
+void describe_coverage(GString *out, const GPtrArray *results);
 
 /* "3 passed, 1 failed" */
-void describe_verdicts(GString *out, const json_t *document);
+void describe_verdicts(GString *out, const struct document *document);
 
 /* "if SIGUSR1 arrives", as a line, for a finding with a window. */
-void describe_condition(GString *out, const json_t *finding);
+void describe_condition(GString *out, const struct finding *finding);
 
 /* The message, the window, the timeline and the way to replay it, on indented lines. */
-void describe_finding(GString *out, const json_t *finding, bool colour);
+void describe_finding(GString *out, const struct finding *finding, bool colour);
 
-void describe_timeline(GString *out, const json_t *timeline, bool colour);
+/* Draws the rows in lanes. `finding` is the one that they belong to, or NULL. */
+void describe_timeline(GString *out, const GArray *timeline, const struct finding *finding,
+                       bool colour);
 
 /* A line for each finding that a baseline accepted, and each entry of it that has vanished. */
-void describe_baseline(GString *out, const json_t *result);
+void describe_baseline(GString *out, const struct result *result);
 
 /* Lines for what a result says beside its findings: reason, coverage and baseline. */
-void describe_notes(GString *out, json_t *result);
+void describe_notes(GString *out, const struct result *result);
 
 /* All there is to say about one result, for views that show each on its own. */
-char *describe_result(json_t *result);
+char *describe_result(const struct result *result);
 
 #endif

@@ -4,82 +4,6 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-const char *const verdict_names[VERDICTS] = {"pass", "fail", "skip", "incomplete", "error"};
-
-const char *field_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-
-    return text ? text : "";
-}
-
-json_int_t field_number(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-bool field_same(const json_t *left, const json_t *right, const char *key)
-{
-    return g_str_equal(field_text(left, key), field_text(right, key));
-}
-
-enum verdict result_verdict(const json_t *result)
-{
-    for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
-        if (g_str_equal(field_text(result, "verdict"), verdict_names[verdict]))
-            return verdict;
-    return VERDICT_ERROR;
-}
-
-void result_set_verdict(json_t *result, enum verdict verdict)
-{
-    json_object_set_new(result, "verdict", json_string(verdict_names[verdict]));
-}
-
-bool result_is_bad(const json_t *document, const json_t *result)
-{
-    if (result_verdict(result) == VERDICT_SKIP)
-        return json_is_true(json_object_get(document, "strict"));
-    return result_verdict(result) != VERDICT_PASS;
-}
-
-void add_capped(json_int_t *sum, json_int_t term)
-{
-    if (__builtin_add_overflow(*sum, term, sum))
-        *sum = G_MAXINT64;
-}
-
-struct tally tally_results(const json_t *results)
-{
-    struct tally tally = {.depth = G_MAXINT};
-    size_t index;
-    json_t *result;
-
-    json_array_foreach(results, index, result) {
-        tally.results++;
-        tally.verdicts[result_verdict(result)]++;
-        tally.depth = MIN(tally.depth, field_number(result, "depth"));
-        add_capped(&tally.points, field_number(result, "points"));
-        add_capped(&tally.schedules, field_number(result, "schedules"));
-        add_capped(&tally.runs, field_number(result, "runs"));
-        add_capped(&tally.rounds, field_number(result, "rounds"));
-        tally.accepted += (json_int_t)json_array_size(json_object_get(result, "accepted"));
-        tally.vanished += (json_int_t)json_array_size(json_object_get(result, "vanished"));
-    }
-    return tally;
-}
-
-char *short_path(const char *path)
-{
-    g_autofree char *folder = g_get_current_dir();
-    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
-    g_autofree char *whole = g_canonicalize_filename(path, folder);
-
-    if (g_str_has_prefix(whole, prefix))
-        return g_strdup(whole + strlen(prefix));
-    return g_strdup(path);
-}
-
 json_t *document_read(const char *path, const char *key, GError **error)
 {
     g_autofree char *text = NULL;
@@ -135,7 +59,7 @@ static bool holds_ranges(const json_t *ranges)
 static const char *contradiction(const json_t *result)
 {
     const json_t *findings = json_object_get(result, "findings");
-    enum verdict verdict = result_verdict(result);
+    enum verdict verdict = field_verdict(result);
 
     if (!g_str_equal(field_text(result, "verdict"), verdict_names[verdict]))
         return "its verdict is unknown";
@@ -150,7 +74,7 @@ static const char *contradiction(const json_t *result)
     return NULL;
 }
 
-json_t *document_read_results(const char *path, GError **error)
+struct document *document_read_results(const char *path, GError **error)
 {
     json_auto_t *document = document_read(path, "results", error);
     size_t index;
@@ -168,5 +92,5 @@ json_t *document_read_results(const char *path, GError **error)
             return NULL;
         }
     }
-    return json_incref(document);
+    return document ? document_from_json(document) : NULL;
 }

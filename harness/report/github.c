@@ -19,18 +19,17 @@ static void append_escaped(GString *out, const char *text, const char *special)
     }
 }
 
-static void annotate(GString *out, const char *level, const json_t *result, const char *topic,
-                     const json_t *place, char *message)
+static void annotate(GString *out, const char *level, const struct result *result,
+                     const char *topic, const struct place *place, char *message)
 {
-    g_autofree char *title = g_strdup_printf("%s: %s %s", topic, field_text(result, "loop"),
-                                             field_text(result, "scenario"));
+    g_autofree char *title = g_strdup_printf("%s: %s %s", topic, result->loop, result->scenario);
 
     g_string_append_printf(out, "::%s ", level);
-    if (field_number(place, "line") > 0) {
-        g_autofree char *path = short_path(field_text(place, "file"));
+    if (place && place->line > 0) {
+        g_autofree char *path = short_path(place->file);
         g_string_append(out, "file=");
         append_escaped(out, path, SPECIAL_IN_PROPERTY);
-        g_string_append_printf(out, ",line=%" JSON_INTEGER_FORMAT ",", field_number(place, "line"));
+        g_string_append_printf(out, ",line=%d,", place->line);
     }
     g_string_append(out, "title=");
     append_escaped(out, title, SPECIAL_IN_PROPERTY);
@@ -39,45 +38,46 @@ static void annotate(GString *out, const char *level, const json_t *result, cons
     g_string_append_c(out, '\n');
 }
 
-static void annotate_result(GString *out, const json_t *document, json_t *result)
+static void annotate_result(GString *out, const struct document *document,
+                            const struct result *result)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    enum verdict verdict = result_verdict(result);
-    size_t index;
-    json_t *finding;
+    enum verdict verdict = result->verdict;
 
-    json_array_foreach(json_object_get(result, "findings"), index, finding) {
+    for (size_t i = 0; i < result->findings->len; i++) {
+        const struct finding *finding = finding_at(result->findings, i);
+
         g_string_truncate(text, 0);
         describe_finding(text, finding, false);
-        append_lines(text, "  counted: ", field_text(result, "counted"));
-        annotate(out, "error", result, field_text(finding, "kind"), finding, text->str);
+        append_lines(text, "  counted: ", result->counted);
+        annotate(out, "error", result, finding->kind, &finding->place, text->str);
     }
     if (verdict != VERDICT_PASS && verdict != VERDICT_FAIL) {
         g_autofree char *details = describe_result(result);
         annotate(out, result_is_bad(document, result) ? "error" : "notice", result,
-                 field_text(result, "verdict"), NULL, details);
-    } else if (json_array_size(json_object_get(result, "vanished")) > 0) {
+                 verdict_names[result->verdict], NULL, details);
+    } else if (result->vanished->len > 0) {
         g_string_truncate(text, 0);
         describe_baseline(text, result);
         annotate(out, "warning", result, "baseline", NULL, text->str);
     }
 }
 
-void report_github(GString *out, json_t *document, bool colour)
+void report_github(GString *out, const struct document *document, bool colour)
 {
-    json_auto_t *safe = printable_document(document);
-    json_auto_t *searched = json_array();
-    size_t index;
-    json_t *result;
+    g_autoptr(Document) safe = printable_document(document);
+    g_autoptr(GPtrArray) searched = g_ptr_array_new();
 
     (void)colour;
-    json_array_foreach(json_object_get(safe, "results"), index, result) {
+    for (size_t i = 0; i < safe->results->len; i++) {
+        struct result *result = safe->results->pdata[i];
+
         annotate_result(out, safe, result);
-        if (result_verdict(result) != VERDICT_SKIP)
-            json_array_append(searched, result);
+        if (result->verdict != VERDICT_SKIP)
+            g_ptr_array_add(searched, result);
     }
     describe_verdicts(out, safe);
-    if (json_array_size(searched) > 0) {
+    if (searched->len > 0) {
         g_string_append(out, "; ");
         describe_coverage(out, searched);
     }

@@ -45,7 +45,7 @@ static int append_data(const char *text, size_t size, void *page)
     return 0;
 }
 
-static GString *make_page(const char *title, json_t *document)
+static GString *make_page(const char *title, const struct document *document)
 {
     json_auto_t *picture = picture_of(document);
     g_autofree char *digest = script_digest();
@@ -109,7 +109,8 @@ bool html_check_path(const char *path, GError **error)
     return access(folder, W_OK | X_OK) == 0 || refuse(path, g_strerror(errno), error);
 }
 
-bool html_write(const char *path, const char *title, json_t *document, GError **error)
+bool html_write(const char *path, const char *title, const struct document *document,
+                GError **error)
 {
     if (!html_check_path(path, error))
         return false;

@@ -1,10 +1,8 @@
-/* The picture: a document of results as one self-contained page. */
+/* Draws a document of results as one self-contained page. */
 #ifndef WAKECHECK_REPORT_HTML_H
 #define WAKECHECK_REPORT_HTML_H
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
+#include "base/result.h"
 
 /* Refuses a path that cannot be written, or that holds something other than a web page. */
 bool html_check_path(const char *path, GError **error);
@@ -16,6 +14,7 @@ bool html_check_path(const char *path, GError **error);
  * The page quotes the source files that findings name, so call this while they still exist. A file
  * is quoted only if it holds the finding's own `source` line.
  */
-bool html_write(const char *path, const char *title, json_t *document, GError **error);
+bool html_write(const char *path, const char *title, const struct document *document,
+                GError **error);
 
 #endif

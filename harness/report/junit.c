@@ -3,6 +3,8 @@
 #include "report/printable.h"
 #include "report/report.h"
 
+#include <inttypes.h>
+
 static G_GNUC_PRINTF(2, 3) void append_markup(GString *out, const char *format, ...)
 {
     va_list arguments;
@@ -13,16 +15,16 @@ static G_GNUC_PRINTF(2, 3) void append_markup(GString *out, const char *format, 
     g_string_append(out, markup);
 }
 
-static void print_case(GString *out, const json_t *document, json_t *result)
+static void print_case(GString *out, const struct document *document, const struct result *result)
 {
-    const json_t *finding = json_array_get(json_object_get(result, "findings"), 0);
-    const char *type = finding ? field_text(finding, "kind") : field_text(result, "verdict");
-    const char *message = finding ? field_text(finding, "message") : field_text(result, "reason");
-    enum verdict verdict = result_verdict(result);
+    const struct finding *finding = result->findings->len ? finding_at(result->findings, 0) : NULL;
+    const char *type = finding ? finding->kind : verdict_names[result->verdict];
+    const char *message = finding ? finding->message : result->reason;
+    enum verdict verdict = result->verdict;
     g_autofree char *details = describe_result(result);
 
-    append_markup(out, "    <testcase classname=\"%s\" name=\"%s\">\n", field_text(result, "loop"),
-                  field_text(result, "scenario"));
+    append_markup(out, "    <testcase classname=\"%s\" name=\"%s\">\n", result->loop,
+                  result->scenario);
     if (result_is_bad(document, result)) {
         const char *element =
             verdict == VERDICT_FAIL || verdict == VERDICT_SKIP ? "failure" : "error";
@@ -36,25 +38,23 @@ static void print_case(GString *out, const json_t *document, json_t *result)
     g_string_append(out, "    </testcase>\n");
 }
 
-void report_junit(GString *out, json_t *document, bool colour)
+void report_junit(GString *out, const struct document *document, bool colour)
 {
-    json_auto_t *safe = printable_document(document);
-    const json_t *results = json_object_get(safe, "results");
+    g_autoptr(Document) safe = printable_document(document);
+    const GPtrArray *results = safe->results;
     struct tally tally = tally_results(results);
-    json_int_t skipped =
-        json_is_true(json_object_get(safe, "strict")) ? 0 : tally.verdicts[VERDICT_SKIP];
-    json_int_t errors = tally.verdicts[VERDICT_INCOMPLETE] + tally.verdicts[VERDICT_ERROR];
-    json_int_t failures = tally.results - tally.verdicts[VERDICT_PASS] - skipped - errors;
-    size_t index;
-    json_t *result;
+    int64_t skipped = safe->strict ? 0 : tally.verdicts[VERDICT_SKIP];
+    int64_t errors = tally.verdicts[VERDICT_INCOMPLETE] + tally.verdicts[VERDICT_ERROR];
+    int64_t failures = tally.results - tally.verdicts[VERDICT_PASS] - skipped - errors;
 
     (void)colour;
     g_string_append_printf(out,
                            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-                           "  <testsuite name=\"wakecheck\" tests=\"%lld\" failures=\"%lld\" "
-                           "errors=\"%lld\" skipped=\"%lld\">\n",
+                           "  <testsuite name=\"wakecheck\" tests=\"%" PRId64
+                           "\" failures=\"%" PRId64 "\" "
+                           "errors=\"%" PRId64 "\" skipped=\"%" PRId64 "\">\n",
                            tally.results, failures, errors, skipped);
-    json_array_foreach(results, index, result)
-        print_case(out, safe, result);
+    for (size_t i = 0; i < results->len; i++)
+        print_case(out, safe, results->pdata[i]);
     g_string_append(out, "  </testsuite>\n</testsuites>\n");
 }

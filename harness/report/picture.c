@@ -33,14 +33,19 @@ static json_t *words(GString *text)
 }
 
 /* Thousands of runs differ in few rows, so a timeline holds only their numbers. */
-static json_t *draw_timeline(struct picture *picture, const json_t *timeline)
+static json_t *draw_timeline(struct picture *picture, const GArray *timeline,
+                             const struct finding *finding)
 {
+    g_autoptr(GPtrArray) names = timeline_lanes(timeline);
+    json_t *lanes = json_array();
     json_t *numbers = json_array();
-    size_t index;
-    json_t *row;
 
-    json_array_foreach(timeline, index, row) {
-        char *key = json_dumps(row, JSON_COMPACT | JSON_ENCODE_ANY);
+    for (size_t i = 0; i < names->len; i++)
+        json_array_append_new(lanes, json_string(names->pdata[i]));
+    for (size_t i = 0; timeline && i < timeline->len; i++) {
+        struct row shown = shown_row(timeline, i, finding);
+        json_auto_t *row = row_to_json(&shown);
+        char *key = json_dumps(row, JSON_COMPACT);
 
         if (!json_object_get(picture->row_numbers, key)) {
             json_object_set_new(picture->row_numbers, key,
@@ -50,7 +55,7 @@ static json_t *draw_timeline(struct picture *picture, const json_t *timeline)
         json_array_append(numbers, json_object_get(picture->row_numbers, key));
         free(key);
     }
-    return json_pack("{so so}", "lanes", timeline_lanes(timeline), "rows", numbers);
+    return json_pack("{so so}", "lanes", lanes, "rows", numbers);
 }
 
 static char **lines_of(struct picture *picture, const char *file)
@@ -94,14 +99,14 @@ static bool holds(const char *line, const char *source)
 }
 
 /* Keeps the lines around the place, and as far as line `reach`. */
-static void quote(struct picture *picture, const json_t *place, json_int_t reach)
+static void quote(struct picture *picture, const struct place *place, json_int_t reach)
 {
-    const char *file = field_text(place, "file");
-    json_int_t line = field_number(place, "line");
+    const char *file = place->file;
+    json_int_t line = place->line;
     char **lines = lines_of(picture, file);
     json_int_t count = g_strv_length(lines);
 
-    if (line < 1 || line > count || !holds(lines[line - 1], field_text(place, "source")))
+    if (line < 1 || line > count || !holds(lines[line - 1], place->source))
         return;
     if (reach < line || reach > line + LONGEST_WINDOW)
         reach = line;
@@ -115,77 +120,71 @@ static void quote(struct picture *picture, const json_t *place, json_int_t reach
     }
 }
 
-static json_t *draw_place(struct picture *picture, const json_t *place, json_int_t reach)
+static json_t *draw_side(struct picture *picture, const struct window_side *side, json_int_t reach)
 {
-    if (!*field_text(place, "file"))
+    const struct place *place = &side->place;
+    const struct window_side inner = {side->inner, .syscall = ""};
+
+    if (!*place->file)
         return NULL;
 
-    g_autofree char *where = describe_place(place);
+    g_autofree char *where = place_text(place);
     quote(picture, place, reach);
-    return json_pack("{ss sI ss ss ss so*}", "file", field_text(place, "file"), "line",
-                     field_number(place, "line"), "where", where, "source",
-                     field_text(place, "source"), "syscall", field_text(place, "syscall"), "inner",
-                     draw_place(picture, json_object_get(place, "inner"), 0));
+    return json_pack("{ss si ss ss ss so*}", "file", place->file, "line", place->line, "where",
+                     where, "source", place->source, "syscall", side->syscall, "inner",
+                     side->has_inner ? draw_side(picture, &inner, 0) : NULL);
 }
 
-static json_t *draw_finding(struct picture *picture, const json_t *finding)
+static json_t *draw_finding(struct picture *picture, const struct finding *finding)
 {
-    const json_t *window = json_object_get(finding, "window");
-    const json_t *before = json_object_get(window, "before");
-    json_auto_t *timeline = finding_timeline(finding);
+    const struct finding_window *window = &finding->window;
+    const struct window_side blamed = {finding->place, .syscall = ""};
     GString *condition = g_string_new(NULL);
 
-    if (window)
+    if (finding->has_window)
         describe_condition(condition, finding);
-    return json_pack(
-        "{ss ss so ss so* so* so* so}", "kind", field_text(finding, "kind"), "message",
-        field_text(finding, "message"), "condition", words(condition), "replay",
-        field_text(finding, "replay"), "place", draw_place(picture, finding, 0), "after",
-        draw_place(picture, json_object_get(window, "after"), field_number(before, "line")),
-        "before", draw_place(picture, before, 0), "timeline", draw_timeline(picture, timeline));
+    return json_pack("{ss ss so ss so* so* so* so}", "kind", finding->kind, "message",
+                     finding->message, "condition", words(condition), "replay", finding->replay,
+                     "place", draw_side(picture, &blamed, 0), "after",
+                     draw_side(picture, &window->after, window->before.place.line), "before",
+                     draw_side(picture, &window->before, 0), "timeline",
+                     draw_timeline(picture, finding->timeline, finding));
 }
 
-static json_t *draw_result(struct picture *picture, json_t *result)
+static json_t *draw_result(struct picture *picture, const struct result *result)
 {
     json_t *findings = json_array();
     GString *extent = g_string_new(NULL);
     GString *notes = g_string_new(NULL);
-    size_t index;
-    json_t *finding;
 
-    json_array_foreach(json_object_get(result, "findings"), index, finding)
-        json_array_append_new(findings, draw_finding(picture, finding));
+    for (size_t i = 0; i < result->findings->len; i++)
+        json_array_append_new(findings, draw_finding(picture, finding_at(result->findings, i)));
     if (json_array_size(findings) > 0)
         describe_extent(extent, result);
     describe_notes(notes, result);
 
     /* A shard, or a search that was cut short, has points that nobody tried. */
-    bool partial =
-        picture->shard || *field_text(result, "reason") || field_number(result, "depth") < 1;
-    return json_pack("{ss ss ss so so sI sO* sb so so}", "loop", field_text(result, "loop"),
-                     "scenario", field_text(result, "scenario"), "verdict",
-                     verdict_names[result_verdict(result)], "extent", words(extent), "notes",
-                     words(notes), "points", field_number(result, "points"), "failing",
-                     json_object_get(result, "failing"), "partial", partial, "findings", findings,
-                     "timeline", draw_timeline(picture, json_object_get(result, "timeline")));
+    bool partial = picture->shard || *result->reason || result->depth < 1;
+    return json_pack("{ss ss ss so so sI so sb so so}", "loop", result->loop, "scenario",
+                     result->scenario, "verdict", verdict_names[result->verdict], "extent",
+                     words(extent), "notes", words(notes), "points", (json_int_t)result->points,
+                     "failing", ranges_to_json(result->failing), "partial", partial, "findings",
+                     findings, "timeline", draw_timeline(picture, result->timeline, NULL));
 }
 
-json_t *picture_of(json_t *document)
+json_t *picture_of(const struct document *document)
 {
     g_autoptr(GHashTable) files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    g_autoptr(Document) safe = printable_document(document);
     json_auto_t *row_numbers = json_object();
     struct picture picture = {json_array(), row_numbers, json_object(), files,
-                              json_object_get(document, "shard") != NULL};
+                              document->shard.count != 0};
     json_t *results = json_array();
     GString *summary = g_string_new(NULL);
-    size_t index;
-    json_t *result;
 
-    json_array_foreach(json_object_get(document, "results"), index, result) {
-        json_auto_t *safe = printable_document(result);
-        json_array_append_new(results, draw_result(&picture, safe));
-    }
+    for (size_t i = 0; i < safe->results->len; i++)
+        json_array_append_new(results, draw_result(&picture, safe->results->pdata[i]));
     describe_verdicts(summary, document);
     return json_pack("{so so so so}", "summary", words(summary), "results", results, "rows",
                      picture.rows, "sources", picture.sources);

@@ -1,6 +1,5 @@
 #include "report/printable.h"
-
-#include <glib.h>
+#include "base/json.h"
 
 static void append_character(GString *out, gunichar character)
 {
@@ -57,10 +56,11 @@ static void escape_strings(json_t *value, gboolean keep_lines)
     }
 }
 
-json_t *printable_document(json_t *value)
+/* The copy is made through JSON, so that no string can be forgotten when a field is added. */
+struct document *printable_document(const struct document *document)
 {
-    json_t *copy = json_deep_copy(value);
+    json_auto_t *json = document_to_json(document);
 
-    escape_strings(copy, FALSE);
-    return copy;
+    escape_strings(json, FALSE);
+    return document_from_json(json);
 }

@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_REPORT_PRINTABLE_H
 #define WAKECHECK_REPORT_PRINTABLE_H
 
-#include <jansson.h>
+#include "base/result.h"
 
 /* Valid UTF-8 on one line: whatever a terminal would act on is spelled as an escape. */
 char *printable(const char *text);
@@ -11,6 +11,6 @@ char *printable(const char *text);
 char *printable_lines(const char *text);
 
 /* A deep copy in which every string is printable. Only a "reason" keeps its line breaks. */
-json_t *printable_document(json_t *value);
+struct document *printable_document(const struct document *document);
 
 #endif

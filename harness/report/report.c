@@ -1,4 +1,5 @@
 #include "report/report.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 
@@ -18,9 +19,10 @@ report_view *report_find(const char *name)
     return NULL;
 }
 
-void report_json(GString *out, json_t *document, bool colour)
+void report_json(GString *out, const struct document *document, bool colour)
 {
-    char *text = json_dumps(document, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    json_auto_t *json = document_to_json(document);
+    char *text = json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 
     (void)colour;
     g_string_append_printf(out, "%s\n", text);

@@ -1,14 +1,12 @@
-/* The views of a document of results. Each appends a whole report to `out`. */
+/* A view shows a document of results in one format, by appending a whole report to `out`. */
 #ifndef WAKECHECK_REPORT_H
 #define WAKECHECK_REPORT_H
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
+#include "base/result.h"
 
 #define REPORT_NAMES "text, json, tap, junit, github"
 
-typedef void report_view(GString *out, json_t *document, bool colour);
+typedef void report_view(GString *out, const struct document *document, bool colour);
 
 report_view report_text;
 report_view report_json;

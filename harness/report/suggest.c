@@ -4,22 +4,25 @@
 
 #include <string.h>
 
-static json_t *rows_after_signal(const json_t *timeline)
+static GArray *printable_rows_after_signal(const GArray *timeline)
 {
-    json_t *rows = json_array();
-    json_t *row = NULL;
-    size_t index = 0;
+    GArray *rows = timeline_new();
 
-    json_array_foreach(timeline, index, row)
-        if (json_array_size(rows) > 0 || g_str_has_suffix(field_text(row, "text"), " arrives"))
-            json_array_append(rows, row);
+    for (size_t i = 0; i < timeline->len; i++) {
+        const struct row *row = &g_array_index(timeline, struct row, i);
+
+        if (rows->len > 0 || g_str_has_suffix(row->text, " arrives")) {
+            struct row safe = {printable(row->lane), printable(row->text), .role = row->role};
+
+            g_array_append_val(rows, safe);
+        }
+    }
     return rows;
 }
 
 /* The calls that any loop makes to learn of a signal say nothing of the reaction. */
-static char *option_for(const json_t *row)
+static char *option_for(const char *text)
 {
-    const char *text = field_text(row, "text");
     g_autoptr(GRegex) pattern =
         g_regex_new("^(?:writev?\\(std(?:out|err), \".*?(?<!\\\\)(?<output>[A-Za-z]{2,}(?: "
                     "[A-Za-z]+)+|[A-Za-z]{2,}(?![^\"]*[A-Za-z] [A-Za-z]))|exits with "
@@ -49,19 +52,16 @@ static char *option_for(const json_t *row)
     return g_strconcat(prints ? "--expect-output " : "--expect-syscall ", quoted, NULL);
 }
 
-void report_suggestions(FILE *out, const char *signal, const json_t *timeline)
+void report_suggestions(FILE *out, const char *signal, const GArray *timeline)
 {
-    json_auto_t *raw = rows_after_signal(timeline);
-    json_auto_t *rows = printable_document(raw);
+    g_autoptr(GArray) rows = printable_rows_after_signal(timeline);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) options = g_string_new(NULL);
-    json_t *row = NULL;
-    size_t index = 0;
 
     g_string_printf(text, "One %s, sent while the program sleeps:\n\n", signal);
-    describe_timeline(text, rows, false);
-    json_array_foreach(rows, index, row) {
-        g_autofree char *option = option_for(row);
+    describe_timeline(text, rows, NULL, false);
+    for (size_t i = 0; i < rows->len; i++) {
+        g_autofree char *option = option_for(g_array_index(rows, struct row, i).text);
 
         if (option && !strstr(options->str, option))
             g_string_append_printf(options, "  %s\n", option);

@@ -3,27 +3,26 @@
 #include "report/printable.h"
 #include "report/report.h"
 
-void report_tap(GString *out, json_t *document, bool colour)
+void report_tap(GString *out, const struct document *document, bool colour)
 {
-    json_auto_t *safe = printable_document(document);
-    const json_t *results = json_object_get(safe, "results");
-    size_t index;
-    json_t *result;
+    g_autoptr(Document) safe = printable_document(document);
+    const GPtrArray *results = safe->results;
 
     (void)colour;
-    g_string_append_printf(out, "TAP version 13\n1..%zu\n", json_array_size(results));
-    json_array_foreach(results, index, result) {
+    g_string_append_printf(out, "TAP version 13\n1..%u\n", results->len);
+    for (size_t i = 0; i < results->len; i++) {
+        const struct result *result = results->pdata[i];
         bool bad = result_is_bad(safe, result);
         g_autoptr(GString) name = g_string_new(NULL);
 
         /* A bare "# TODO" in a name would turn a failure into a pass. */
-        g_string_printf(name, "%s %s", field_text(result, "loop"), field_text(result, "scenario"));
+        g_string_printf(name, "%s %s", result->loop, result->scenario);
         g_string_replace(name, "\\", "\\\\", 0);
         g_string_replace(name, "#", "\\#", 0);
-        g_string_append_printf(out, "%s %zu - %s", bad ? "not ok" : "ok", index + 1, name->str);
+        g_string_append_printf(out, "%s %zu - %s", bad ? "not ok" : "ok", i + 1, name->str);
 
-        if (!bad && result_verdict(result) == VERDICT_SKIP) {
-            g_autofree char *reason = printable(field_text(result, "reason"));
+        if (!bad && result->verdict == VERDICT_SKIP) {
+            g_autofree char *reason = printable(result->reason);
             g_string_append_printf(out, " # SKIP %s\n", reason);
         } else {
             g_autofree char *details = describe_result(result);

@@ -17,7 +17,7 @@ static void start_paragraph(GString *out)
         g_string_append_c(out, '\n');
 }
 
-static void print_heading(struct page *page, const json_t *result, const char *subject)
+static void print_heading(struct page *page, const struct result *result, const char *subject)
 {
     static const char *const labels[VERDICTS][2] = {
         [VERDICT_PASS] = {"PASS", STYLE_GREEN},
@@ -26,60 +26,54 @@ static void print_heading(struct page *page, const json_t *result, const char *s
         [VERDICT_INCOMPLETE] = {"INCOMPLETE", STYLE_YELLOW},
         [VERDICT_ERROR] = {"ERROR", STYLE_RED},
     };
-    const char *const *label = labels[result_verdict(result)];
+    const char *const *label = labels[result->verdict];
 
     append_styled(page->out, label[0], label[1], page->colour);
-    g_string_append_printf(page->out, "  %-8s  %s", field_text(result, "loop"), subject);
+    g_string_append_printf(page->out, "  %-8s  %s", result->loop, subject);
 }
 
-/* Appends the different values of one field, separated by commas. */
-static void append_distinct(GString *out, const json_t *objects, const char *key)
+/* Appends a word to a list with commas, unless `seen` shows that it is there already. */
+static void append_distinct(GString *out, GHashTable *seen, const char *word)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    size_t index;
-    json_t *object;
-
-    json_array_foreach(objects, index, object)
-        if (g_hash_table_add(seen, (char *)field_text(object, key)))
-            g_string_append_printf(out, "%s%s", index > 0 ? ", " : "", field_text(object, key));
+    if (g_hash_table_add(seen, (char *)word))
+        g_string_append_printf(out, "%s%s", g_hash_table_size(seen) > 1 ? ", " : "", word);
 }
 
 /* What is equal when two scenarios meet the same fault. With no window, only the message tells. */
-static char *finding_identity(const json_t *finding)
+static char *finding_identity(const struct finding *finding)
 {
-    const json_t *window = json_object_get(finding, "window");
-    g_autofree char *place = describe_place(finding);
-    g_autofree char *after = describe_place(json_object_get(window, "after"));
-    g_autofree char *before = describe_place(json_object_get(window, "before"));
+    g_autofree char *place = place_text(&finding->place);
+    g_autofree char *after = place_text(&finding->window.after.place);
+    g_autofree char *before = place_text(&finding->window.before.place);
 
-    return g_strjoin("\n", field_text(finding, "kind"), place, after, before,
-                     json_is_object(window) ? "" : field_text(finding, "message"), NULL);
+    return g_strjoin("\n", finding->kind, place, after, before,
+                     finding->has_window ? "" : finding->message, NULL);
 }
 
-static void print_failure(struct page *page, const json_t *result)
+static void print_failure(struct page *page, const struct result *result)
 {
-    const json_t *findings = json_object_get(result, "findings");
-    const char *scenario = field_text(result, "scenario");
-    size_t index;
-    json_t *finding;
+    g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *scenario = result->scenario;
 
     print_heading(page, result, scenario);
     g_string_append(page->out, "   ");
-    append_distinct(page->out, findings, "kind");
+    for (size_t i = 0; i < result->findings->len; i++)
+        append_distinct(page->out, kinds, finding_at(result->findings, i)->kind);
     g_string_append(page->out, "   ");
     describe_extent(page->out, result);
     g_string_append_c(page->out, '\n');
-    append_lines(page->out, DETAIL, field_text(result, "reason"));
-    append_lines(page->out, DETAIL "counted: ", field_text(result, "counted"));
+    append_lines(page->out, DETAIL, result->reason);
+    append_lines(page->out, DETAIL "counted: ", result->counted);
 
-    json_array_foreach(findings, index, finding) {
+    for (size_t i = 0; i < result->findings->len; i++) {
+        const struct finding *finding = finding_at(result->findings, i);
         g_autofree char *identity = finding_identity(finding);
-        g_autofree char *where = describe_place(finding);
+        g_autofree char *where = place_text(&finding->place);
         const char *earlier = g_hash_table_lookup(page->shown, identity);
 
         if (earlier) {
-            g_string_append_printf(page->out, DETAIL "%s at %s, as shown for %s\n",
-                                   field_text(finding, "kind"), where, earlier);
+            g_string_append_printf(page->out, DETAIL "%s at %s, as shown for %s\n", finding->kind,
+                                   where, earlier);
             continue;
         }
         g_hash_table_insert(page->shown, g_steal_pointer(&identity), (char *)scenario);
@@ -90,82 +84,96 @@ static void print_failure(struct page *page, const json_t *result)
 }
 
 /* One line for results that share a verdict and a reason, then the details. */
-static void print_group(struct page *page, const json_t *group)
+static void print_group(struct page *page, const GPtrArray *group)
 {
-    const json_t *first = json_array_get(group, 0);
-    enum verdict verdict = result_verdict(first);
+    const struct result *first = group->pdata[0];
+    g_autoptr(GHashTable) scenarios = g_hash_table_new(g_str_hash, g_str_equal);
+    enum verdict verdict = first->verdict;
     g_autoptr(GString) subject = g_string_new(NULL);
 
-    if (verdict == VERDICT_PASS && json_array_size(group) > 1 && !*field_text(first, "counted"))
-        append_count(subject, (json_int_t)json_array_size(group), "scenario");
+    if (verdict == VERDICT_PASS && group->len > 1 && !*first->counted)
+        append_count(subject, group->len, "scenario");
     else
-        append_distinct(subject, group, "scenario");
+        for (size_t i = 0; i < group->len; i++)
+            append_distinct(subject, scenarios, ((struct result *)group->pdata[i])->scenario);
     print_heading(page, first, subject->str);
     if (verdict == VERDICT_PASS || verdict == VERDICT_INCOMPLETE) {
         g_string_append(page->out, "   ");
         describe_coverage(page->out, group);
     }
     g_string_append_c(page->out, '\n');
-    append_lines(page->out, DETAIL, field_text(first, "reason"));
-    append_lines(page->out, DETAIL "counted: ", field_text(first, "counted"));
-    if (json_array_size(group) == 1)
-        describe_timeline(page->out, json_object_get(first, "timeline"), page->colour);
+    append_lines(page->out, DETAIL, first->reason);
+    append_lines(page->out, DETAIL "counted: ", first->counted);
+    if (group->len == 1)
+        describe_timeline(page->out, first->timeline, NULL, page->colour);
 }
 
-/* Gathers results under the values of these fields, in order of appearance. */
-static json_t *group_by(const json_t *results, const char *const *fields)
+static bool same_loop(const struct result *one, const struct result *other)
 {
-    json_t *groups = json_object();
-    size_t index;
-    json_t *result;
+    return g_str_equal(one->loop, other->loop);
+}
 
-    json_array_foreach(results, index, result) {
-        g_autoptr(GString) key = g_string_new(NULL);
+static bool same_outcome(const struct result *one, const struct result *other)
+{
+    return one->verdict == other->verdict && g_str_equal(one->reason, other->reason) &&
+           g_str_equal(one->counted, other->counted);
+}
 
-        for (const char *const *field = fields; *field; field++)
-            g_string_append_printf(key, "%s\t", field_text(result, *field));
-        if (!json_object_get(groups, key->str))
-            json_object_set_new(groups, key->str, json_array());
-        json_array_append(json_object_get(groups, key->str), result);
+static const struct result *first_of(const GPtrArray *group)
+{
+    return group->pdata[0];
+}
+
+/* Gathers results that are alike into arrays, in order of appearance. */
+static GPtrArray *group_by(const GPtrArray *results,
+                           bool (*alike)(const struct result *, const struct result *))
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+
+    for (size_t i = 0; i < results->len; i++) {
+        size_t at = 0;
+
+        while (at < groups->len && !alike(first_of(groups->pdata[at]), results->pdata[i]))
+            at++;
+        if (at == groups->len)
+            g_ptr_array_add(groups, g_ptr_array_new());
+        g_ptr_array_add(groups->pdata[at], results->pdata[i]);
     }
     return groups;
 }
 
-static void print_loop(struct page *page, const json_t *results)
+static void print_loop(struct page *page, const GPtrArray *results)
 {
-    json_auto_t *groups = group_by(results, (const char *[]){"verdict", "reason", "counted", NULL});
-    const char *key;
-    size_t index;
-    json_t *each;
+    g_autoptr(GPtrArray) groups = group_by(results, same_outcome);
 
     g_hash_table_remove_all(page->shown);
-    json_array_foreach(results, index, each)
-        if (result_verdict(each) == VERDICT_FAIL)
-            print_failure(page, each);
+    for (size_t i = 0; i < results->len; i++)
+        if (((struct result *)results->pdata[i])->verdict == VERDICT_FAIL)
+            print_failure(page, results->pdata[i]);
     for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
-        json_object_foreach(groups, key, each)
-            if (verdict != VERDICT_FAIL && result_verdict(json_array_get(each, 0)) == verdict)
-                print_group(page, each);
-    json_array_foreach(results, index, each) {
+        for (size_t i = 0; i < groups->len; i++)
+            if (verdict != VERDICT_FAIL && first_of(groups->pdata[i])->verdict == verdict)
+                print_group(page, groups->pdata[i]);
+    for (size_t i = 0; i < results->len; i++) {
+        const struct result *result = results->pdata[i];
         g_autoptr(GString) notes = g_string_new(NULL);
-        g_autofree char *prefix = g_strdup_printf("NOTE  %-8s  %s   ", field_text(each, "loop"),
-                                                  field_text(each, "scenario"));
-        describe_baseline(notes, each);
+        g_autofree char *prefix =
+            g_strdup_printf("NOTE  %-8s  %s   ", result->loop, result->scenario);
+
+        describe_baseline(notes, result);
         append_lines(page->out, prefix, notes->str);
     }
 }
 
-void report_text(GString *out, json_t *document, bool colour)
+void report_text(GString *out, const struct document *document, bool colour)
 {
-    json_auto_t *safe = printable_document(document);
-    json_auto_t *loops = group_by(json_object_get(safe, "results"), (const char *[]){"loop", NULL});
+    g_autoptr(Document) safe = printable_document(document);
+    g_autoptr(GPtrArray) loops = group_by(safe->results, same_loop);
     g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct page page = {out, colour, shown};
-    const char *loop;
-    json_t *results;
 
-    json_object_foreach(loops, loop, results)
-        print_loop(&page, results);
+    for (size_t i = 0; i < loops->len; i++)
+        print_loop(&page, loops->pdata[i]);
     start_paragraph(out);
     describe_verdicts(out, safe);
     g_string_append_c(out, '\n');

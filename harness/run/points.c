@@ -1,6 +1,5 @@
 /* Numbers the stretches, lists their points, and finds the one where a timed event lands. */
 #include "machine/kernel.h"
-#include "report/describe.h"
 
 static const struct timed_event *next_event(const struct run *run)
 {
@@ -11,9 +10,9 @@ static const struct timed_event *next_event(const struct run *run)
 
 static void diverge(struct run *run, struct thread *thread, const char *how)
 {
-    json_auto_t *stack = thread->state == THREAD_GONE ? json_array() : run_stack(run, thread);
-    json_t *place = json_array_get(stack, json_array_size(stack) - 1);
-    g_autofree char *where = place ? describe_place(place) : g_strdup("its end");
+    g_autoptr(GArray) stack = thread->state == THREAD_GONE ? stack_new() : run_stack(run, thread);
+    struct place place = stack_innermost(stack);
+    g_autofree char *where = stack->len ? place_text(&place) : g_strdup("its end");
 
     run_give_up(run, "the subject did not repeat itself: at %s it %s", where, how);
 }
@@ -113,9 +112,8 @@ bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor
     }
     for (size_t i = 0; i < plan->probe_count; i++)
         if (is_at(&plan->probes[i], cursor, pc, &cursor->visits[1 + i]))
-            json_array_append_new(run->result.probes, thread->state == THREAD_GONE
-                                                          ? json_array()
-                                                          : run_stack(run, thread));
+            g_ptr_array_add(run->result.probes,
+                            thread->state == THREAD_GONE ? stack_new() : run_stack(run, thread));
     if (!event || !is_at(&event->position, cursor, pc, &cursor->visits[0]))
         return false;
     cursor->reference = NULL;

@@ -11,7 +11,7 @@ enum {
 
 const char budget_spent[] = "the budget is spent";
 
-json_t *run_stack(struct run *run, struct thread *thread)
+GArray *run_stack(struct run *run, struct thread *thread)
 {
     symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
     return symbols_stack(run->subject->symbols, cpu_of(thread), memory_of(thread), thread->jump);
@@ -21,7 +21,7 @@ void run_blame(struct run *run, struct thread *thread)
 {
     if (!run->plan->describe)
         return;
-    json_decref(thread->blame);
+    g_clear_pointer(&thread->blame, g_array_unref);
     thread->blame = run_stack(run, thread);
 }
 
@@ -29,12 +29,12 @@ static void describe_violation(struct run *run, const struct violation *violatio
 {
     struct thread *thread = thread_at(run, violation->thread);
     bool past = violation->kind == KIND_ERRNO_CLOBBERED || thread->state == THREAD_GONE;
-    json_t *kept = violation->kind == KIND_LATE_WAKEUP && thread->slept ? thread->slept
+    GArray *kept = violation->kind == KIND_LATE_WAKEUP && thread->slept ? thread->slept
                    : past                                               ? thread->blame
                                                                         : NULL;
-    json_t *stack = kept || past ? json_incref(kept) : run_stack(run, thread);
+    GArray *stack = kept || past ? (kept ? g_array_ref(kept) : NULL) : run_stack(run, thread);
 
-    json_array_append_new(run->result.stacks, stack ? stack : json_array());
+    g_ptr_array_add(run->result.stacks, stack ? stack : stack_new());
     timeline_add(run, thread, "fault", "%s", violation->message);
 }
 
@@ -167,8 +167,8 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
     };
     if (plan->describe) {
         run->timeline = narrator_new();
-        run->result.stacks = json_array();
-        run->result.probes = json_array();
+        run->result.stacks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+        run->result.probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     }
 }
 
@@ -205,7 +205,7 @@ void run_result_clear(struct run_result *result)
     judge_free(result->judge);
     g_free(result->problem);
     g_free(result->event);
-    json_decref(result->timeline);
-    json_decref(result->stacks);
-    json_decref(result->probes);
+    g_clear_pointer(&result->timeline, g_array_unref);
+    g_clear_pointer(&result->stacks, g_ptr_array_unref);
+    g_clear_pointer(&result->probes, g_ptr_array_unref);
 }

@@ -2,6 +2,7 @@
 #ifndef WAKECHECK_RUN_H
 #define WAKECHECK_RUN_H
 
+#include "base/timeline.h"
 #include "judge/judge.h"
 #include "run/footprint.h"
 #include "search/search.h"
@@ -56,10 +57,10 @@ struct run_result {
     bool touched_world;
     bool has_timeout; /* it ended in a sleep that would not last for ever */
     /* With `describe`: */
-    json_t *timeline;
-    json_t *stacks; /* one for each violation */
-    json_t *probes; /* one stack for each probe */
-    char *event;    /* the last timed event, in words */
+    GArray *timeline;
+    GPtrArray *stacks; /* one for each violation */
+    GPtrArray *probes; /* one stack for each probe */
+    char *event;       /* the last timed event, in words */
 };
 
 /* The problem of a run that met `give_up_at`. */

@@ -80,8 +80,8 @@ struct thread {
     size_t hidden;  /* how many of the last of those are not in memory */
 
     uint64_t jump; /* with `describe`: the user's last call or jump */
-    json_t *slept; /* where it first slept on a debt */
-    json_t *blame; /* and the stack at which it last set errno in a handler, or died */
+    GArray *slept; /* where it first slept on a debt */
+    GArray *blame; /* and the stack at which it last set errno in a handler, or died */
 };
 
 /* An open file that reads differently each time. */
@@ -237,7 +237,7 @@ void run_finish(struct run *run);
 /* Fills in the event's thread, process and time. */
 void run_emit(struct run *run, struct thread *thread, struct event event);
 void run_give_up(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
-json_t *run_stack(struct run *run, struct thread *thread);
+GArray *run_stack(struct run *run, struct thread *thread);
 void run_blame(struct run *run, struct thread *thread);
 bool run_can_move(struct run *run, struct thread *thread);
 
@@ -314,7 +314,7 @@ void debugger_take_over(struct run *run, struct thread *thread, const struct act
 /* timeline.c */
 char *thread_name(const struct thread *thread);
 struct timeline *narrator_new(void);
-json_t *timeline_finish(struct timeline *timeline);
+GArray *timeline_finish(struct timeline *timeline);
 /* Keeps the rows around this moment. */
 void timeline_highlight(struct run *run);
 void timeline_observe(struct run *run, struct thread *thread, const struct event *event);

@@ -2,7 +2,6 @@
  * The store buffer of x86-TSO. Stores go to memory at once, and their old bytes are kept; when a
  * thread is held, its latest stores can be taken back until it runs again.
  */
-#include "report/describe.h"
 #include "run/state.h"
 
 #include <string.h>
@@ -14,9 +13,9 @@ static struct buffered_store *store_at(const struct thread *thread, size_t index
 
 static char *place_of(struct run *run, const struct access *access)
 {
-    json_auto_t *place = symbols_place(run->subject->symbols, access->pc, access->jump);
+    struct place place = symbols_place(run->subject->symbols, access->pc, access->jump);
 
-    return describe_place(place);
+    return place_text(&place);
 }
 
 /* A load has passed a hidden store once another thread writes what it read. */

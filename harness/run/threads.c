@@ -67,8 +67,8 @@ void thread_free(void *data)
     g_array_unref(thread->stores);
     g_array_unref(thread->loads);
     g_byte_array_unref(thread->sets);
-    json_decref(thread->slept);
-    json_decref(thread->blame);
+    g_clear_pointer(&thread->slept, g_array_unref);
+    g_clear_pointer(&thread->blame, g_array_unref);
     g_free(thread);
 }
 

@@ -11,7 +11,7 @@ enum {
 };
 
 struct timeline {
-    json_t *rows;
+    GArray *rows;
     size_t kept;   /* the rows before this one stay */
     size_t credit; /* and so many to come */
     bool gap;      /* row `kept` stands for dropped ones */
@@ -22,14 +22,14 @@ struct timeline *narrator_new(void)
 {
     struct timeline *timeline = g_new0(struct timeline, 1);
 
-    timeline->rows = json_array();
+    timeline->rows = timeline_new();
     timeline->credit = CONTEXT;
     return timeline;
 }
 
-json_t *timeline_finish(struct timeline *timeline)
+GArray *timeline_finish(struct timeline *timeline)
 {
-    json_t *rows = timeline->rows;
+    GArray *rows = timeline->rows;
 
     g_free(timeline);
     return rows;
@@ -54,39 +54,30 @@ static char *lane_of(const struct thread *thread)
     return g_strconcat(name, thread->handler_count ? " handler" : "", NULL);
 }
 
-static json_t *signal_names(uint64_t set)
-{
-    json_t *names = json_array();
-
-    for (int number = 1; number < NSIG; number++)
-        if (set & signal_bit(number))
-            json_array_append_new(names, json_string(signal_name(number)));
-    return names;
-}
-
-static json_t *owed_names(const struct run *run)
+static char **owed_names(const struct run *run)
 {
     g_autoptr(GPtrArray) owed = judge_owed_names(run->result.judge, run->now);
-    json_t *names = json_array();
+    char **names = g_new0(char *, owed->len + 1);
 
     for (size_t i = 0; i < owed->len; i++)
-        json_array_append_new(names, text_to_json(owed->pdata[i]));
+        names[i] = g_strdup(owed->pdata[i]);
     return names;
 }
 
-static void keep(struct timeline *timeline, json_t *row, bool important)
+static void keep(struct timeline *timeline, struct row row, bool important)
 {
-    json_array_append_new(timeline->rows, row);
+    g_array_append_val(timeline->rows, row);
     if (important || timeline->credit > 0) {
         timeline->credit = important ? CONTEXT : timeline->credit - 1;
-        timeline->kept = json_array_size(timeline->rows);
+        timeline->kept = timeline->rows->len;
         timeline->gap = false;
-    } else if (json_array_size(timeline->rows) - timeline->kept > TAIL) {
-        json_array_remove(timeline->rows, timeline->kept + timeline->gap);
+    } else if (timeline->rows->len - timeline->kept > TAIL) {
+        g_array_remove_index(timeline->rows, timeline->kept + timeline->gap);
         if (!timeline->gap)
-            json_array_insert_new(timeline->rows, timeline->kept,
-                                  json_pack("{ss ss ss s[] s[] s[]}", "lane", "kernel", "text",
-                                            "...", "role", "gap", "mask", "pending", "owed"));
+            g_array_insert_vals(timeline->rows, timeline->kept,
+                                &(struct row){g_strdup("kernel"), g_strdup("..."), ROLE_GAP,
+                                              .owed = g_new0(char *, 1)},
+                                1);
         timeline->gap = true;
     }
 }
@@ -114,10 +105,12 @@ void timeline_add(struct run *run, struct thread *thread, const char *role, cons
     lane = lane_of(thread);
     timeline->in_play |= shown->process->offers;
     keep(timeline,
-         json_pack("{ss so ss so so so}", "lane", lane, "text", text_to_json(text), "role", role,
-                   "mask", signal_names(mask & timeline->in_play), "pending",
-                   signal_names(shown->state == THREAD_GONE ? 0 : tracee_pending(&shown->tracee)),
-                   "owed", owed_names(run)),
+         (struct row){
+             g_steal_pointer(&lane), g_steal_pointer(&text),
+             strcmp(role, "step") == 0 ? ROLE_STEP
+                                       : (strcmp(role, "timed") == 0 ? ROLE_TIMED : ROLE_FAULT),
+             mask & timeline->in_play,
+             shown->state == THREAD_GONE ? 0 : tracee_pending(&shown->tracee), owed_names(run)},
          strcmp(role, "step") != 0);
 }
 

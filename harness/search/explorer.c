@@ -25,8 +25,8 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
         footprint_init(&explorer->footprints[i]);
         explorer->resumed[i] = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     }
-    explorer->failing = json_array();
-    explorer->findings = json_object();
+    explorer->failing = g_array_new(FALSE, FALSE, sizeof(struct point_range));
+    explorer->findings = findings_new();
     explorer->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     explorer_note_problem(explorer, subject_scouting(explorer->subject)->problem);
     return true;
@@ -40,8 +40,8 @@ void explorer_close(struct explorer *explorer)
         g_array_unref(explorer->resumed[i]);
     }
     g_clear_pointer(&explorer->root.recording, recording_free);
-    json_decref(explorer->failing);
-    json_decref(explorer->findings);
+    g_array_unref(explorer->failing);
+    g_array_unref(explorer->findings);
     g_hash_table_unref(explorer->seen);
     g_free(explorer->problem);
 }

@@ -1,13 +1,13 @@
 /*
- * The search of one subject, within one process. Its work comes in units that do not depend on
+ * An explorer searches one subject in one process. Its work comes in units that do not depend on
  * each other, so that any sharing out of them gives the same result: unit 0 is the undisturbed
  * run, and unit N the schedules whose first timed event lands in its Nth stretch.
  */
 #ifndef WAKECHECK_EXPLORER_H
 #define WAKECHECK_EXPLORER_H
 
-#include "report/document.h"
 #include "run/run.h"
+#include "search/search.h"
 
 /* A schedule that has been run, and the points at which it can be extended. */
 struct node {
@@ -42,8 +42,8 @@ struct explorer {
     size_t unit;
 
     uint64_t points, schedules, runs;
-    json_t *failing;  /* ranges of the root's points */
-    json_t *findings; /* by key */
+    GArray *failing;  /* ranges of the root's points */
+    GArray *findings; /* the best one for each key */
     GHashTable *seen; /* the longest of each look-alike window of this unit */
     char *problem;
 };
@@ -75,9 +75,7 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
 /* For the run's violations of these kinds, each at the place where it happened. */
 void findings_add_placed(struct explorer *explorer, const struct schedule *schedule,
                          const struct judgement *verdict, unsigned kinds);
-json_t *findings_timeline(struct explorer *explorer, const struct schedule *schedule);
-/* Whether `finding` is the better one to report of two with the same key. */
-bool finding_is_better(const json_t *finding, const json_t *other);
+GArray *findings_timeline(struct explorer *explorer, const struct schedule *schedule);
 
 /* token.c */
 char *token_make(const struct job *job, const struct schedule *schedule);
@@ -88,12 +86,15 @@ bool token_schedule(const char *token, const struct job *job, struct schedule *s
 char *job_fingerprint(const struct job *job);
 
 /* results.c: a result is built up from parts, which are results themselves. */
-json_t *result_new(const struct job *job);
+struct result *result_for_job(const struct job *job);
 /* What the explorer has found, as a part. */
-json_t *result_of(const struct explorer *explorer);
-void result_add(json_t *result, json_t *part);
+struct result *result_of(const struct explorer *explorer);
+/* Whether there is no finding with this key yet, or this one is the better to report. */
+bool findings_want(const GArray *findings, const struct finding *finding);
+/* Adds a copy of the finding if it is wanted, in place of any other with its key. */
+void findings_offer(GArray *findings, const struct finding *finding);
+void result_add(struct result *result, const struct result *part);
 /* Sorts the findings and sets the verdict, unless that is `skip` or `error`. */
-void result_conclude(json_t *result);
-void result_set_reason(json_t *result, const char *verdict, const char *reason);
+void result_conclude(struct result *result);
 
 #endif

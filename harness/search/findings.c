@@ -2,6 +2,7 @@
 #include "machine/kernel.h"
 #include "search/explorer.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static struct run_result describe(struct explorer *explorer, struct plan plan)
@@ -14,59 +15,38 @@ static struct run_result describe(struct explorer *explorer, struct plan plan)
     return result;
 }
 
-json_t *findings_timeline(struct explorer *explorer, const struct schedule *schedule)
+GArray *findings_timeline(struct explorer *explorer, const struct schedule *schedule)
 {
     struct run_result result = describe(explorer, (struct plan){.schedule = *schedule});
-    json_t *timeline = json_incref(result.timeline);
+    GArray *timeline = g_steal_pointer(&result.timeline);
 
     run_result_clear(&result);
     return timeline;
 }
 
-static json_t *frame_at(const json_t *stack, size_t index)
-{
-    json_t *frame = json_copy(json_array_get(stack, index));
-
-    json_object_del(frame, "plumbing");
-    if (frame)
-        return frame;
-    return json_pack("{ss si ss ss si ss}", "file", "", "line", 0, "function", "", "module", "",
-                     "offset", 0, "source", "");
-}
-
-static json_t *innermost(const json_t *stack)
-{
-    return frame_at(stack, json_array_size(stack) - 1);
-}
-
 /* The same for one line of source, or for one instruction where there is none. */
-static char *place_key(const json_t *place)
+static char *place_key(struct place place)
 {
-    json_int_t line = field_number(place, "line");
-    g_autofree char *file = g_path_get_basename(field_text(place, "file"));
+    g_autofree char *file = g_path_get_basename(place.file);
 
-    return line ? g_strdup_printf("%s:%lld", file, line)
-                : g_strdup_printf("%s+0x%llx", file, field_number(place, "offset"));
+    return place.line ? g_strdup_printf("%s:%d", file, place.line)
+                      : g_strdup_printf("%s+0x%" PRIx64, file, place.offset);
 }
 
-static bool same_function(const json_t *one, const json_t *other)
+static bool same_function(struct place one, struct place other)
 {
-    return one && other && field_same(one, other, "function") && field_same(one, other, "file");
+    return strcmp(one.function, other.function) == 0 && strcmp(one.file, other.file) == 0;
 }
 
-/* The innermost frame that holds both sides of a window. */
-static size_t common_frame(const json_t *after, const json_t *before)
+/* The innermost frame that is in the same function on both sides of a window. */
+static size_t common_frame(const GArray *after, const GArray *before)
 {
     size_t index = 0;
 
-    for (;; index++) {
-        const json_t *one = json_array_get(after, index);
-        const json_t *other = json_array_get(before, index);
-
-        if (!same_function(json_array_get(after, index + 1), json_array_get(before, index + 1)) ||
-            !field_same(one, other, field_number(one, "line") ? "line" : "offset"))
-            return index;
-    }
+    while (index + 1 < MIN(after->len, before->len) &&
+           same_function(stack_frame(after, index + 1), stack_frame(before, index + 1)))
+        index++;
+    return index;
 }
 
 static const char *nearest_call(const struct recording *recording, size_t point, int direction)
@@ -82,41 +62,25 @@ static const char *nearest_call(const struct recording *recording, size_t point,
     return "";
 }
 
-static json_t *side(const json_t *stack, size_t frame, const char *call)
+static struct window_side side_of(const GArray *stack, size_t frame, const char *call)
 {
-    json_t *place = frame_at(stack, frame);
-
-    if (frame + 1 < json_array_size(stack))
-        json_object_set_new(place, "inner", innermost(stack));
-    json_object_set_new(place, "syscall", json_string(call));
-    return place;
+    return (struct window_side){.place = stack_frame(stack, frame),
+                                .has_inner = frame + 1 < stack->len,
+                                .inner = stack_innermost(stack),
+                                .syscall = intern_text(call)};
 }
 
-bool finding_is_better(const json_t *finding, const json_t *other)
-{
-    json_int_t points = field_number(json_object_get(finding, "window"), "points");
-    json_int_t others = field_number(json_object_get(other, "window"), "points");
-
-    if (!other || field_number(finding, "events") != field_number(other, "events"))
-        return !other || field_number(finding, "events") < field_number(other, "events");
-    if (points != others)
-        return points > others;
-    return field_number(finding, "unit") < field_number(other, "unit");
-}
-
-static json_t *finding_new(const struct explorer *explorer, const struct schedule *schedule,
-                           enum kind kind, const char *detail)
+static struct finding begin_finding(const struct explorer *explorer,
+                                    const struct schedule *schedule, enum kind kind,
+                                    const char *detail)
 {
     g_autofree char *key = g_strdup_printf("%s %s", kind_names[kind], detail ? detail : "");
+    struct finding finding = finding_new(kind_names[kind], "");
 
-    return json_pack("{ss so si si}", "kind", kind_names[kind], "key", text_to_json(key), "events",
-                     schedule->count, "unit", (int)explorer->unit);
-}
-
-static bool is_wanted(const struct explorer *explorer, const json_t *finding)
-{
-    return finding_is_better(finding,
-                             json_object_get(explorer->findings, field_text(finding, "key")));
+    finding.key = intern_text(key);
+    finding.events = schedule->count;
+    finding.unit = (int64_t)explorer->unit;
+    return finding;
 }
 
 static size_t find_violation(const struct run_result *result, enum kind kind, const char *key)
@@ -133,12 +97,12 @@ static size_t find_violation(const struct run_result *result, enum kind kind, co
 }
 
 /* Runs the failure once more for its words. `place` is NULL to take the violation's own. */
-static void complete(struct explorer *explorer, json_t *finding, const struct schedule *schedule,
-                     enum kind kind, const char *key, json_t *place)
+static void complete(struct explorer *explorer, struct finding finding,
+                     const struct schedule *schedule, enum kind kind, const char *key,
+                     const struct place *place)
 {
     struct run_result result = describe(explorer, (struct plan){.schedule = *schedule});
     size_t index = find_violation(&result, kind, key);
-    json_t *window = json_object_get(finding, "window");
     g_autofree char *token = token_make(explorer->job, schedule);
 
     if (index == SIZE_MAX) {
@@ -147,14 +111,12 @@ static void complete(struct explorer *explorer, json_t *finding, const struct sc
     } else {
         const struct violation *violation = judge_verdict(result.judge)->violations->pdata[index];
 
-        json_object_update_new(finding, place ? json_incref(place)
-                                              : innermost(json_array_get(result.stacks, index)));
-        json_object_set_new(finding, "message", text_to_json(violation->message));
-        json_object_set_new(finding, "replay", json_string(token));
-        json_object_set(finding, "timeline", result.timeline);
-        if (window)
-            json_object_set_new(window, "event", text_to_json(result.event));
-        json_object_set(explorer->findings, field_text(finding, "key"), finding);
+        finding.place = place ? *place : stack_innermost(result.stacks->pdata[index]);
+        finding.message = intern_text(violation->message);
+        finding.replay = intern_text(token);
+        finding.timeline = result.timeline;
+        finding.window.event = intern_text(result.event);
+        findings_offer(explorer->findings, &finding);
     }
     run_result_clear(&result);
 }
@@ -164,9 +126,9 @@ void findings_add_placed(struct explorer *explorer, const struct schedule *sched
 {
     for (size_t i = 0; kinds && i < verdict->violations->len; i++) {
         const struct violation *violation = verdict->violations->pdata[i];
-        json_auto_t *finding = finding_new(explorer, schedule, violation->kind, violation->key);
+        struct finding finding = begin_finding(explorer, schedule, violation->kind, violation->key);
 
-        if ((kinds & 1U << violation->kind) && is_wanted(explorer, finding))
+        if ((kinds & 1U << violation->kind) && findings_want(explorer->findings, &finding))
             complete(explorer, finding, schedule, violation->kind, violation->key, NULL);
     }
 }
@@ -194,14 +156,14 @@ static bool looks_familiar(struct explorer *explorer, const struct recording *re
 }
 
 /* The stacks at the instructions on the two sides of a window. */
-static json_t *probe_sides(struct explorer *explorer, const struct node *node,
-                           const struct window *window)
+static GPtrArray *probe_sides(struct explorer *explorer, const struct node *node,
+                              const struct window *window)
 {
     const struct recording *recording = node->recording;
     size_t opener = window->first;
     struct plan plan = {.schedule = node->schedule, .probe_count = 2};
     struct run_result result;
-    json_t *stacks = NULL;
+    GPtrArray *stacks = NULL;
 
     if (opener > 0 && window->variant.action.kind != ACTION_FAILURE &&
         recording_locate(recording, opener - 1)->thread ==
@@ -210,14 +172,17 @@ static json_t *probe_sides(struct explorer *explorer, const struct node *node,
     plan.probes[0] = recording_position(recording, MIN(opener, window->variant.hidden_from));
     plan.probes[1] = recording_position(recording, window->last);
     result = describe(explorer, plan);
-    stacks = json_incref(result.probes);
+    stacks = g_steal_pointer(&result.probes);
+    /* A run that was cut short has not reached both. */
+    while (stacks->len < plan.probe_count)
+        g_ptr_array_add(stacks, stack_new());
     run_result_clear(&result);
     return stacks;
 }
 
-static bool is_scenarios(const struct explorer *explorer, const json_t *place)
+static bool is_scenarios(const struct explorer *explorer, struct place place)
 {
-    const char *name = strrchr(field_text(place, "module"), '/');
+    const char *name = strrchr(place.module, '/');
 
     return !explorer->job->program && name && g_str_has_suffix(explorer->job->argv[2], name);
 }
@@ -232,30 +197,34 @@ static bool is_sweep_edge(const struct recording *recording, size_t point)
 }
 
 /*
- * The line before which the window closes or, if the sweep ended first, the one that opens it.
- * A buffered store is
- * to blame itself, and a scenario's other lines are not. NULL leaves it to the place of the
- * violation.
+ * Blames the line before which the window closes or, if the sweep ended first, the one that opens
+ * it. A buffered store is to blame itself, and a scenario's other lines are not. False leaves the
+ * blame with the place of the violation.
  */
-static json_t *place_to_blame(const struct explorer *explorer, const struct recording *recording,
-                              const struct window *window, const json_t *stacks, size_t frame)
+static bool place_to_blame(const struct explorer *explorer, const struct recording *recording,
+                           const struct window *window, const GPtrArray *stacks, size_t frame,
+                           struct place *place)
 {
     bool open_ended = !explorer->job->program && window->variant.action.kind != ACTION_FAILURE &&
                       is_sweep_edge(recording, window->last);
-    bool in_plumbing = json_object_get(json_array_get(json_array_get(stacks, 1), 0), "plumbing");
-    const json_t *stack = json_array_get(stacks, !open_ended && !in_plumbing);
+    bool in_plumbing = stack_frame(stacks->pdata[1], 0).plumbing;
+    const GArray *stack = stacks->pdata[!open_ended && !in_plumbing];
 
-    if (window->variant.hidden_from != SIZE_MAX)
-        return innermost(json_array_get(stacks, 0));
-
+    if (window->variant.hidden_from != SIZE_MAX) {
+        *place = stack_innermost(stacks->pdata[0]);
+        return true;
+    }
     if (open_ended && is_sweep_edge(recording, window->first - 1))
-        return NULL;
-    if (!is_scenarios(explorer, json_array_get(stack, frame)))
-        return frame_at(stack, frame);
-    frame = json_array_size(stack);
-    while (frame > 0 && is_scenarios(explorer, json_array_get(stack, frame - 1)))
-        frame--;
-    return frame > 0 ? frame_at(stack, frame - 1) : NULL;
+        return false;
+    *place = stack_frame(stack, frame);
+    if (!is_scenarios(explorer, *place))
+        return true;
+    for (frame = stack->len; frame-- > 0;) {
+        *place = stack_frame(stack, frame);
+        if (!is_scenarios(explorer, *place))
+            return true;
+    }
+    return false;
 }
 
 void findings_add_window(struct explorer *explorer, const struct node *node,
@@ -268,20 +237,19 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
     schedule.events[schedule.count++] =
         variant_event(node->recording, window->variant, window->first);
 
-    json_auto_t *stacks = probe_sides(explorer, node, window);
-    const json_t *after = json_array_get(stacks, 0);
-    const json_t *before = json_array_get(stacks, 1);
+    g_autoptr(GPtrArray) stacks = probe_sides(explorer, node, window);
+    const GArray *after = stacks->pdata[0];
+    const GArray *before = stacks->pdata[1];
     size_t frame = common_frame(after, before);
-    json_auto_t *closer = innermost(before);
-    json_auto_t *place = place_to_blame(explorer, node->recording, window, stacks, frame);
-    g_autofree char *key = place_key(closer);
-    json_auto_t *finding = finding_new(explorer, &schedule, window->kind, key);
+    struct place place = NOWHERE;
+    bool blamed = place_to_blame(explorer, node->recording, window, stacks, frame, &place);
+    g_autofree char *key = place_key(stack_innermost(before));
+    struct finding finding = begin_finding(explorer, &schedule, window->kind, key);
 
-    json_object_set_new(
-        finding, "window",
-        json_pack("{sI so so}", "points", (json_int_t)window->last - (json_int_t)window->first + 1,
-                  "after", side(after, frame, nearest_call(node->recording, window->first, -1)),
-                  "before", side(before, frame, nearest_call(node->recording, window->last, 1))));
-    if (is_wanted(explorer, finding))
-        complete(explorer, finding, &schedule, window->kind, NULL, place);
+    finding.has_window = true;
+    finding.window.points = (int64_t)(window->last - window->first + 1);
+    finding.window.after = side_of(after, frame, nearest_call(node->recording, window->first, -1));
+    finding.window.before = side_of(before, frame, nearest_call(node->recording, window->last, 1));
+    if (findings_want(explorer->findings, &finding))
+        complete(explorer, finding, &schedule, window->kind, NULL, blamed ? &place : NULL);
 }

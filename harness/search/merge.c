@@ -1,83 +1,73 @@
 /* Joins the shards of one search. */
 #include "search/explorer.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-static bool same_jobs(const json_t *results, const json_t *others)
+static bool same_search(const struct document *one, const struct document *other)
 {
-    bool same = json_is_array(results) && json_array_size(results) == json_array_size(others);
+    bool same = one->shard.count == other->shard.count &&
+                strcmp(one->shard.search, other->shard.search) == 0 &&
+                one->results->len == other->results->len;
 
-    for (size_t i = 0; same && i < json_array_size(results); i++) {
-        json_t *result = json_array_get(results, i);
-        const json_t *other = json_array_get(others, i);
+    for (size_t i = 0; same && i < one->results->len; i++) {
+        const struct result *result = one->results->pdata[i];
+        const struct result *partner = other->results->pdata[i];
 
-        same = json_unpack(result, "{ss ss si si si si s[] s[]}", "verdict", &(const char *){0},
-                           "reason", &(const char *){0}, "depth", &(int){0}, "points", &(int){0},
-                           "schedules", &(int){0}, "runs", &(int){0}, "failing", "findings") == 0 &&
-               strcmp(field_text(result, "loop"), field_text(other, "loop")) == 0 &&
-               strcmp(field_text(result, "scenario"), field_text(other, "scenario")) == 0;
+        same = !result->lacks_counts && strcmp(result->loop, partner->loop) == 0 &&
+               strcmp(result->scenario, partner->scenario) == 0;
     }
     return same;
 }
 
-/* Fills `shards`, by index. */
-static bool check_shards(const json_t *documents, GHashTable *shards, GError **error)
+/* Fills `shards` with the results of each, by index. */
+static bool check_shards(const GPtrArray *documents, GHashTable *shards, GError **error)
 {
-    const json_t *first = json_array_get(documents, 0);
-    json_int_t count = field_number(json_object_get(first, "shard"), "count");
+    const struct document *first = documents->pdata[0];
+    int64_t count = first->shard.count;
 
-    for (size_t i = 0; i < json_array_size(documents); i++) {
-        json_t *document = json_array_get(documents, i);
-        const json_t *shard = json_object_get(document, "shard");
-        json_int_t index = field_number(shard, "index");
+    for (size_t i = 0; i < documents->len; i++) {
+        const struct document *document = documents->pdata[i];
+        int64_t index = document->shard.index;
 
-        if (field_number(document, "format") != DOCUMENT_FORMAT)
-            return bad_input(error, "file %zu is not a result in a format this wakecheck knows",
-                             i + 1);
-        if (index < 1 || index > field_number(shard, "count"))
+        if (index < 1 || index > document->shard.count)
             return bad_input(
                 error, "file %zu is not a shard: make it with --shard I/N --format json", i + 1);
-        if (field_number(shard, "count") != count ||
-            strcmp(field_text(shard, "search"),
-                   field_text(json_object_get(first, "shard"), "search")) != 0 ||
-            !same_jobs(json_object_get(document, "results"), json_object_get(first, "results")))
+        if (!same_search(document, first))
             return bad_input(error,
                              "file %zu is mismatched: it is from another search, with other "
                              "subjects, binaries, options or number of shards",
                              i + 1);
-        if (!g_hash_table_insert(shards, GSIZE_TO_POINTER(index), document))
-            return bad_input(error, "shard %lld/%lld is repeated", index, count);
+        if (!g_hash_table_insert(shards, GSIZE_TO_POINTER(index), document->results))
+            return bad_input(error, "shard %" PRId64 "/%" PRId64 " is repeated", index, count);
     }
-    for (json_int_t index = 1; index <= MAX(count, 1); index++)
+    for (int64_t index = 1; index <= count; index++)
         if (!g_hash_table_contains(shards, GSIZE_TO_POINTER(index)))
-            return bad_input(error, "shard %lld/%lld is missing", index, count);
+            return bad_input(error, "shard %" PRId64 "/%" PRId64 " is missing", index, count);
     return true;
 }
 
-static json_t *results_of(GHashTable *shards, size_t index)
-{
-    return json_object_get(g_hash_table_lookup(shards, GSIZE_TO_POINTER(index)), "results");
-}
-
-json_t *search_merge(json_t *documents, GError **error)
+struct document *search_merge(const GPtrArray *documents, GError **error)
 {
     g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
-    json_t *results = NULL;
-    json_t *result = NULL;
-    size_t job = 0;
 
     if (!check_shards(documents, shards, error))
         return NULL;
-    results = json_deep_copy(results_of(shards, 1));
-    json_array_foreach(results, job, result) {
+
+    struct document *merged = document_new();
+    g_ptr_array_unref(merged->results);
+    merged->results = g_ptr_array_ref(g_hash_table_lookup(shards, GSIZE_TO_POINTER(1)));
+    for (size_t job = 0; job < merged->results->len; job++) {
+        struct result *result = merged->results->pdata[job];
+
         for (size_t index = 2; index <= g_hash_table_size(shards); index++) {
-            json_t *part = json_array_get(results_of(shards, index), job);
+            const GPtrArray *parts = g_hash_table_lookup(shards, GSIZE_TO_POINTER(index));
+            const struct result *part = parts->pdata[job];
 
             result_add(result, part);
-            if (field_number(part, "depth") < field_number(result, "depth"))
-                json_object_set(result, "depth", json_object_get(part, "depth"));
+            result->depth = MIN(result->depth, part->depth);
         }
         result_conclude(result);
     }
-    return json_pack("{si so}", "format", DOCUMENT_FORMAT, "results", results);
+    return merged;
 }

@@ -17,12 +17,13 @@ static void revisit(struct explorer *explorer, const struct schedule *schedule)
         explorer_revisit(explorer, parent, &schedule->events[schedule->count - 1]);
 }
 
-json_t *search_replay(const struct job *job, const char *token, GError **error)
+struct document *search_replay(const struct job *job, const char *token, GError **error)
 {
     struct schedule schedule;
     struct explorer explorer;
-    json_t *timeline = NULL;
-    json_t *result = NULL;
+    GArray *timeline = NULL;
+    struct result *result = NULL;
+    struct document *document = NULL;
 
     if (!token_schedule(token, job, &schedule, error) || !explorer_open(&explorer, job, error))
         return NULL;
@@ -30,15 +31,17 @@ json_t *search_replay(const struct job *job, const char *token, GError **error)
         revisit(&explorer, &schedule);
         timeline = findings_timeline(&explorer, &schedule);
     }
-    json_array_clear(explorer.failing);
+    g_array_set_size(explorer.failing, 0);
     explorer.points = schedule.count > 0;
     explorer.schedules = explorer.runs = 1;
     result = result_of(&explorer);
     explorer_close(&explorer);
-    json_object_set_new(result, "depth", json_integer(schedule.count));
-    json_object_set_new(result, "timeline", timeline);
+    result->depth = schedule.count;
+    result->timeline = timeline;
     result_conclude(result);
-    return json_pack("{si s[o]}", "format", DOCUMENT_FORMAT, "results", result);
+    document = document_new();
+    g_ptr_array_add(document->results, result);
+    return document;
 }
 
 bool search_debug(const struct job *job, const char *token, GError **error)

@@ -1,11 +1,9 @@
-/* The engine as the command line sees it: jobs go in, results come out. */
+/* Searches subjects for schedules that fail. Jobs go in, and a document of results comes out. */
 #ifndef WAKECHECK_SEARCH_H
 #define WAKECHECK_SEARCH_H
 
 #include "base/error.h"
-
-#include <jansson.h>
-#include <stdbool.h>
+#include "base/result.h"
 
 struct program;
 
@@ -32,17 +30,17 @@ struct search_options {
 };
 
 /* Explores each job and returns the document that docs/results.md describes. */
-json_t *search(const struct job *jobs, size_t count, const struct search_options *options,
-               GError **error);
+struct document *search(const struct job *jobs, size_t count, const struct search_options *options,
+                        GError **error);
 
-/* Joins the documents of all shards of one search. */
-json_t *search_merge(json_t *documents, GError **error);
+/* Joins the documents of all shards of one search, by adding to the first shard's results. */
+struct document *search_merge(const GPtrArray *documents, GError **error);
 
 /* The `words` of the job that a token came from. */
 char **token_words(const char *token, GError **error);
 
 /* Runs the token's one schedule, and returns a document like search(). */
-json_t *search_replay(const struct job *job, const char *token, GError **error);
+struct document *search_replay(const struct job *job, const char *token, GError **error);
 
 /* Runs it up to its last timed event and gives the process to gdb. Returns when gdb ends. */
 bool search_debug(const struct job *job, const char *token, GError **error);

@@ -108,8 +108,8 @@ static void note_class(struct sweep *sweep, struct variant variant, size_t first
     if (sweep->depth > 1 || kinds == 0)
         return;
     if (sweep->node->schedule.count == 0)
-        json_array_append_new(sweep->explorer->failing,
-                              json_pack("[II]", (json_int_t)first, (json_int_t)last));
+        g_array_append_vals(sweep->explorer->failing,
+                            &(struct point_range){(int64_t)first, (int64_t)last}, 1);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
         if (kinds & ~HANDLER_KINDS & 1U << kind)
             windows_add(sweep->windows, sweep->node->recording,

@@ -1,36 +1,32 @@
 #include "search/worker.h"
+#include "base/json.h"
+#include "base/workers.h"
 
-#include <unistd.h>
+#include <stdlib.h>
+#include <string.h>
 
-struct worker {
-    const struct assignment *assignment;
-    int output;
-    bool broken;
-};
-
-static void send_part(struct worker *worker, size_t job, json_t *part)
+static void send_part(size_t job, const struct result *part)
 {
+    json_auto_t *message = result_to_json(part);
     char *text = NULL;
 
-    json_object_set_new(part, "job", json_integer((json_int_t)job));
-    text = json_dumps(part, JSON_COMPACT);
-    worker->broken |= dprintf(worker->output, "%s\n", text) < 0;
+    json_object_set_new(message, "job", json_integer((json_int_t)job));
+    text = json_dumps(message, JSON_COMPACT);
+    workers_send(text, strlen(text));
     free(text);
-    json_decref(part);
 }
 
-static void send_error(struct worker *worker, size_t job, const GError *error)
+/* Bad input spoils only its own job. Anything worse ends the whole search. */
+static void send_error(const struct search_state *state, size_t job, const GError *error)
 {
-    json_t *part = result_new(&worker->assignment->jobs[job]);
+    g_autoptr(Result) part = result_for_job(&state->jobs[job]);
 
-    result_set_reason(part, error->code == STATUS_INCOMPLETE ? "incomplete" : "error",
+    state->progress->jobs[job].depth = -1;
+    if (error->code > STATUS_INCOMPLETE)
+        workers_fail(error->code, error->message);
+    result_set_reason(part, error->code == STATUS_INCOMPLETE ? VERDICT_INCOMPLETE : VERDICT_ERROR,
                       error->message);
-    if (error->code > STATUS_INCOMPLETE) {
-        json_object_set_new(part, "status", json_integer(error->code));
-        worker->broken = true;
-    }
-    worker->assignment->board->jobs[job].depth = -1;
-    send_part(worker, job, part);
+    send_part(job, part);
 }
 
 static unsigned long shape_of(const struct recording *recording)
@@ -62,7 +58,7 @@ static void refuse_long_sweep(struct explorer *explorer)
     }
 }
 
-static void list_units(struct explorer *explorer, struct job_board *board, int depth)
+static void list_units(struct explorer *explorer, struct job_progress *progress, int depth)
 {
     /* A run that never rests is hundreds of like turns, and has failed already. */
     const unsigned restless = 1U << KIND_STARVED | 1U << KIND_BUSY_LOOP;
@@ -70,7 +66,7 @@ static void list_units(struct explorer *explorer, struct job_board *board, int d
     int unset = 0;
 
     explorer_record(explorer, &explorer->root);
-    if (!atomic_compare_exchange_strong(&board->shape, &known,
+    if (!atomic_compare_exchange_strong(&progress->shape, &known,
                                         shape_of(explorer->root.recording)) &&
         known != shape_of(explorer->root.recording))
         explorer_note_problem(explorer, "the subject did not repeat itself: two starts of it make "
@@ -79,12 +75,12 @@ static void list_units(struct explorer *explorer, struct job_board *board, int d
         depth = MAX(depth, subject_least_depth(explorer->subject));
     if (explorer->root.kinds & restless)
         depth = 0;
-    atomic_compare_exchange_strong(&board->depth, &unset, depth);
-    board->units = 1 + (depth > 0 ? explorer->root.recording->stretches->len : 0);
+    atomic_compare_exchange_strong(&progress->depth, &unset, depth);
+    progress->units = 1 + (depth > 0 ? explorer->root.recording->stretches->len : 0);
 }
 
 /* Every shard judges the undisturbed run, and the first counts it. */
-static json_t *do_root(struct explorer *explorer, const struct search_options *options)
+static GArray *do_root(struct explorer *explorer, const struct search_options *options)
 {
     explorer_check_root(explorer);
     explorer->runs += options->shard == 1;
@@ -92,17 +88,18 @@ static json_t *do_root(struct explorer *explorer, const struct search_options *o
     return options->show ? findings_timeline(explorer, &explorer->root.schedule) : NULL;
 }
 
-static json_t *do_units(struct worker *worker, struct explorer *explorer, size_t job, int depth)
+static GArray *do_units(const struct search_state *state, struct explorer *explorer, size_t job,
+                        int depth)
 {
-    const struct search_options *options = worker->assignment->options;
-    struct board *shared = worker->assignment->board;
-    struct job_board *board = &shared->jobs[job];
-    json_t *timeline = NULL;
+    const struct search_options *options = state->options;
+    struct progress *shared = state->progress;
+    struct job_progress *progress = &shared->jobs[job];
+    GArray *timeline = NULL;
     size_t unit = 0;
     int measured = 0;
 
-    while (!explorer->problem && board->depth >= 0 &&
-           (unit = board->next[depth]++) < board->units) {
+    while (!explorer->problem && progress->depth >= 0 &&
+           (unit = progress->next[depth]++) < progress->units) {
         uint64_t runs = explorer->runs;
 
         if (unit > 0 && !measured++)
@@ -113,59 +110,60 @@ static json_t *do_units(struct worker *worker, struct explorer *explorer, size_t
                  (job + unit) % options->shards == (size_t)options->shard - 1)
             explorer_sweep(explorer, unit, depth);
         shared->runs += explorer->runs - runs;
-        board->done[depth] += !explorer->problem;
+        progress->done[depth] += !explorer->problem;
     }
     return timeline;
 }
 
-static bool has_work(const struct job_board *board, int depth)
+static bool has_work(const struct job_progress *progress, int depth)
 {
-    if (board->units == 0)
-        return board->depth >= 0;
-    return MAX(board->depth, board->depth == 0) >= depth && board->next[depth] < board->units;
+    if (progress->units == 0)
+        return progress->depth >= 0;
+    return MAX(progress->depth, progress->depth == 0) >= depth &&
+           progress->next[depth] < progress->units;
 }
 
-static void work_on(struct worker *worker, size_t job, int depth)
+static void work_on(const struct search_state *state, size_t job, int depth)
 {
-    const struct assignment *assignment = worker->assignment;
-    struct job_board *board = &assignment->board->jobs[job];
+    struct job_progress *progress = &state->progress->jobs[job];
     g_autoptr(GError) error = NULL;
     struct explorer explorer;
-    json_t *timeline = NULL;
-    json_t *part = NULL;
+    GArray *timeline = NULL;
+    g_autoptr(Result) part = NULL;
 
-    if (worker->broken || !has_work(board, depth) ||
-        (assignment->options->give_up_at &&
-         g_get_monotonic_time() > assignment->options->give_up_at))
+    if (!has_work(progress, depth) ||
+        (state->options->give_up_at && g_get_monotonic_time() > state->options->give_up_at))
         return;
-    if (!explorer_open(&explorer, &assignment->jobs[job], &error)) {
-        send_error(worker, job, error);
+    if (!explorer_open(&explorer, &state->jobs[job], &error)) {
+        send_error(state, job, error);
         return;
     }
-    explorer.reduce = assignment->options->reduce;
-    explorer.give_up_at = assignment->options->give_up_at;
+    explorer.reduce = state->options->reduce;
+    explorer.give_up_at = state->options->give_up_at;
     if (!subject_skip_reason(explorer.subject)) {
-        list_units(&explorer, board, assignment->options->depth);
-        timeline = do_units(worker, &explorer, job, depth);
+        list_units(&explorer, progress, state->options->depth);
+        timeline = do_units(state, &explorer, job, depth);
     }
     if (explorer.problem || subject_skip_reason(explorer.subject))
-        board->depth = -1;
+        progress->depth = -1;
     part = result_of(&explorer);
-    if (timeline)
-        json_object_set_new(part, "timeline", timeline);
+    part->timeline = timeline;
     explorer_close(&explorer);
-    send_part(worker, job, part);
+    send_part(job, part);
 }
 
-void worker_run(const struct assignment *assignment, int output)
+bool worker_run(void *data, size_t index, GError **error)
 {
-    struct worker worker = {assignment, output, false};
+    const struct search_state *state = data;
+
+    (void)index, (void)error;
 
     /* Shallowest first. At each depth take a job of one's own, and then help with the others'. */
     for (int depth = 1; depth <= DEPTH_LIMIT; depth++) {
-        for (size_t job = 0; (job = assignment->board->next_job[depth]++) < assignment->count;)
-            work_on(&worker, job, depth);
-        for (size_t job = 0; job < assignment->count; job++)
-            work_on(&worker, job, depth);
+        for (size_t job = 0; (job = state->progress->next_job[depth]++) < state->count;)
+            work_on(state, job, depth);
+        for (size_t job = 0; job < state->count; job++)
+            work_on(state, job, depth);
     }
+    return true;
 }

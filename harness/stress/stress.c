@@ -3,8 +3,6 @@
 #include "base/kind.h"
 #include "base/signals.h"
 #include "base/time.h"
-#include "report/document.h"
-#include "search/search.h"
 #include "stress/ledger.h"
 #include "tracer/asleep.h"
 
@@ -29,7 +27,7 @@ struct race {
     struct ledger *ledger;
     pid_t racer; /* 0 once reaped */
     int status;
-    json_t *result;
+    struct result *result;
 };
 
 static G_GNUC_PRINTF(3, 4) void fail(struct race *race, const char *kind, const char *format, ...)
@@ -37,18 +35,12 @@ static G_GNUC_PRINTF(3, 4) void fail(struct race *race, const char *kind, const 
     va_list arguments;
 
     va_start(arguments, format);
-    json_t *message = json_vsprintf(format, arguments);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    result_set_verdict(race->result, VERDICT_FAIL);
-    json_array_append_new(json_object_get(race->result, "findings"),
-                          json_pack("{ss so ss si ss ss}", "kind", kind, "message", message, "file",
-                                    "", "line", 0, "function", "", "replay", ""));
-}
 
-static void leave_open(struct race *race, enum verdict verdict, const char *reason)
-{
-    result_set_verdict(race->result, verdict);
-    json_object_set_new(race->result, "reason", json_string(reason));
+    struct finding finding = finding_new(kind, message);
+    findings_append(race->result->findings, &finding);
+    race->result->verdict = VERDICT_FAIL;
 }
 
 static const char *source_name(const struct ledger *ledger, unsigned source)
@@ -120,9 +112,10 @@ static bool caught_asleep(struct race *race, uint64_t before)
     if (sleep_is_provable(race->racer))
         judge_sleep(race, source, sent);
     else
-        leave_open(race, VERDICT_INCOMPLETE,
-                   "the loop seems asleep with a debt, but /proc/PID/syscall is denied, so it may "
-                   "only be waiting for a CPU");
+        result_set_reason(
+            race->result, VERDICT_INCOMPLETE,
+            "the loop seems asleep with a debt, but /proc/PID/syscall is denied, so it may "
+            "only be waiting for a CPU");
     return true;
 }
 
@@ -134,7 +127,7 @@ static void judge_exit(struct race *race)
     if (WIFSIGNALED(race->status))
         fail(race, "crash", "killed by %s", signal_name(WTERMSIG(race->status)));
     else if (race->ledger->ending == ENDING_NO_THREAD)
-        leave_open(race, VERDICT_ERROR, "the sender's thread cannot be started");
+        result_set_reason(race->result, VERDICT_ERROR, "the sender's thread cannot be started");
     else if (race->ledger->ending == ENDING_SETUP_FAILED)
         fail(race, "contract", "creating the loop or a watcher gave %d", detail);
     else if (race->ledger->ending == ENDING_RUN_RETURNED)
@@ -164,17 +157,17 @@ static uint64_t watch(struct race *race)
         if (idle_looks > 0 && caught_asleep(race, now))
             return rounds;
         if (idle_looks > LOOKS_BEFORE_GIVING_UP) {
-            leave_open(
-                race, VERDICT_INCOMPLETE,
+            result_set_reason(
+                race->result, VERDICT_INCOMPLETE,
                 "no progress for 30 s, yet not seen asleep with a debt; try `wakecheck run`");
             return rounds;
         }
         if (options->budget > 0 && g_timer_elapsed(timer, NULL) > options->budget) {
-            leave_open(race, VERDICT_INCOMPLETE, "the budget is spent");
+            result_set_reason(race->result, VERDICT_INCOMPLETE, "the budget is spent");
             return rounds;
         }
         if (options->progress && looks % LOOKS_PER_PROGRESS == 0)
-            options->progress(field_text(race->result, "loop"), rounds, options->rounds);
+            options->progress(race->result->loop, rounds, options->rounds);
     }
     judge_exit(race);
     return race->ledger->rounds;
@@ -212,16 +205,14 @@ static bool start_racer(struct race *race, const char *object, int memory, GErro
         (const int[]){LEDGER_DESCRIPTOR}, 1, &race->racer, NULL, NULL, NULL, error);
 }
 
-static json_t *conduct(struct race *race, const char *name)
+static struct result *run_race(struct race *race, const char *name)
 {
-    g_autofree char *loop = g_utf8_make_valid(name, -1);
-    int cpus = race->ledger->cpus[0] == race->ledger->cpus[1] ? 1 : 2;
-
-    race->result =
-        json_pack("{ss ss ss ss si si si si si si s[]}", "loop", loop, "scenario", "stress",
-                  "verdict", "pass", "reason", "", "depth", 0, "points", 0, "schedules", 0, "runs",
-                  1, "seed", race->options->seed, "cpus", cpus, "findings");
-    json_object_set_new(race->result, "rounds", json_integer((json_int_t)watch(race)));
+    race->result = result_new(name, "stress");
+    race->result->origin = ORIGIN_STRESS;
+    race->result->runs = 1;
+    race->result->seed = race->options->seed;
+    race->result->cpus = race->ledger->cpus[0] == race->ledger->cpus[1] ? 1 : 2;
+    race->result->rounds = (int64_t)watch(race);
     if (race->racer > 0) {
         kill(race->racer, SIGKILL);
         waitpid(race->racer, NULL, 0);
@@ -229,12 +220,12 @@ static json_t *conduct(struct race *race, const char *name)
     return race->result;
 }
 
-json_t *stress(const char *name, const char *object, const struct stress_options *options,
-               GError **error)
+struct result *stress(const char *name, const char *object, const struct stress_options *options,
+                      GError **error)
 {
     struct race race = {.options = options, .ledger = MAP_FAILED};
     int memory = memfd_create("ledger", MFD_CLOEXEC);
-    json_t *result = NULL;
+    struct result *result = NULL;
 
     if (memory >= 0 && ftruncate(memory, sizeof *race.ledger) == 0)
         race.ledger =
@@ -244,7 +235,7 @@ json_t *stress(const char *name, const char *object, const struct stress_options
                     g_strerror(errno));
     } else {
         if (start_racer(&race, object, memory, error))
-            result = conduct(&race, name);
+            result = run_race(&race, name);
         munmap(race.ledger, sizeof *race.ledger);
     }
     if (memory >= 0)

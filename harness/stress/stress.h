@@ -1,9 +1,8 @@
-/* The independent witness: a loop on real cores, with no tracer. See docs/stress.md. */
+/* Races a loop on real cores with no tracer, as a check on the search. See docs/stress.md. */
 #ifndef WAKECHECK_STRESS_H
 #define WAKECHECK_STRESS_H
 
-#include <glib.h>
-#include <jansson.h>
+#include "base/result.h"
 
 struct stress_options {
     const char *racer; /* the program that hosts the loop */
@@ -15,7 +14,7 @@ struct stress_options {
 };
 
 /* Races the loop in this shared object, and gives one entry of "results". */
-json_t *stress(const char *name, const char *object, const struct stress_options *options,
-               GError **error);
+struct result *stress(const char *name, const char *object, const struct stress_options *options,
+                      GError **error);
 
 #endif

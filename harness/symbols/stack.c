@@ -13,13 +13,6 @@ enum {
     SOURCE_LINE_LIMIT = 200
 };
 
-json_t *text_to_json(const char *bytes)
-{
-    g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
-
-    return json_string(valid);
-}
-
 static char *source_line(const char *path, int line)
 {
     g_autofree char *contents = NULL;
@@ -35,16 +28,20 @@ static char *source_line(const char *path, int line)
         g_strndup(start, line > 1 ? 0 : MIN(strcspn(start, "\n"), SOURCE_LINE_LIMIT)));
 }
 
-static json_t *make_place(Dwfl_Module *module, uint64_t pc, const char *file, int line,
-                          const char *function)
+static void prepend_place(GArray *stack, Dwfl_Module *module, uint64_t pc, const char *file,
+                          int line, const char *function)
 {
-    Dwarf_Addr bias = 0;
     g_autofree char *source = source_line(file, line);
+    struct place place = {.file = intern_text(file),
+                          .line = line,
+                          .function = intern_text(function),
+                          .module = intern_text(module_path(module)),
+                          .source = intern_text(source)};
+    Dwarf_Addr bias = 0;
 
     dwfl_module_getelf(module, &bias);
-    return json_pack("{so si so so sI so}", "file", text_to_json(file), "line", line, "function",
-                     text_to_json(function), "module", text_to_json(module_path(module)), "offset",
-                     (json_int_t)(pc - bias), "source", text_to_json(source));
+    place.offset = pc - bias;
+    g_array_prepend_val(stack, place);
 }
 
 static const char *string_attribute(Dwarf_Die *die, unsigned name)
@@ -78,7 +75,7 @@ static char *source_path(const struct symbols *symbols, Dwfl_Module *module, con
     return g_strdup(path);
 }
 
-static void prepend_line(const struct symbols *symbols, json_t *stack, Dwfl_Module *module,
+static void prepend_line(const struct symbols *symbols, GArray *stack, Dwfl_Module *module,
                          uint64_t pc, Dwarf_Die *unit, const char *file, int line,
                          const char *function)
 {
@@ -91,11 +88,11 @@ static void prepend_line(const struct symbols *symbols, json_t *stack, Dwfl_Modu
     /* Inline wrappers in system headers are plumbing too. */
     if (file && !g_str_has_prefix(path, "/usr/include/") &&
         !g_str_has_prefix(path, "/usr/lib/gcc/"))
-        json_array_insert_new(stack, 0, make_place(module, pc, source, line, function));
+        prepend_place(stack, module, pc, source, line, function);
 }
 
 /* Prepends the frame at `pc`, and one for each function that was inlined into it. */
-static void prepend_frames(struct symbols *symbols, json_t *stack, uint64_t pc)
+static void prepend_frames(struct symbols *symbols, GArray *stack, uint64_t pc)
 {
     Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
     Dwarf_Addr bias = 0;
@@ -111,9 +108,7 @@ static void prepend_frames(struct symbols *symbols, json_t *stack, uint64_t pc)
     if (row && dwarf_getscopes(unit, pc - bias, &innermost) > 0)
         count = dwarf_getscopes_die(innermost, &scopes);
     if (count <= 0 && module)
-        json_array_insert_new(
-            stack, 0,
-            make_place(module, pc, module_path(module), 0, dwfl_module_addrname(module, pc)));
+        prepend_place(stack, module, pc, module_path(module), 0, dwfl_module_addrname(module, pc));
     dwarf_lineno(row, &line);
     dwarf_getsrcfiles(unit, &files, NULL);
     for (int i = 0; i < count; i++) {
@@ -130,12 +125,12 @@ static void prepend_frames(struct symbols *symbols, json_t *stack, uint64_t pc)
     free(scopes);
 }
 
-json_t *symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump)
+struct place symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump)
 {
-    json_auto_t *stack = json_array();
+    g_autoptr(GArray) stack = stack_new();
 
     prepend_frames(symbols, stack, jump && symbols_is_plumbing(symbols, pc) ? jump : pc);
-    return json_incref(json_array_get(stack, json_array_size(stack) - 1));
+    return stack_innermost(stack);
 }
 
 static pid_t next_thread(Dwfl *dwfl, void *symbols, void **thread)
@@ -195,14 +190,14 @@ static GArray *unwind(struct symbols *symbols, const struct cpu *cpu, struct mem
     return frames;
 }
 
-json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
+GArray *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
                       uint64_t jump)
 {
     enum {
         LONGEST_CALL = 8
     };
     g_autoptr(GArray) frames = unwind(symbols, cpu, memory);
-    json_t *stack = json_array();
+    GArray *stack = stack_new();
 
     if (!symbols_is_plumbing(symbols, cpu_pc(cpu)))
         jump = 0;
@@ -217,8 +212,12 @@ json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct mem
             prepend_frames(symbols, stack, pc);
         jump = 0;
     }
-    if (json_array_size(stack) == 0 &&
-        json_array_append_new(stack, symbols_place(symbols, cpu_pc(cpu), 0)) == 0)
-        json_object_set_new(json_array_get(stack, 0), "plumbing", json_true());
+    if (stack->len == 0) {
+        struct place place = symbols_place(symbols, cpu_pc(cpu), 0);
+
+        place.plumbing = true;
+        if (*place.file)
+            g_array_append_val(stack, place);
+    }
     return stack;
 }

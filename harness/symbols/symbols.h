@@ -1,15 +1,11 @@
-/* Names, lines and stacks of a subject's code. A place is the JSON object of docs/results.md. */
+/* Finds the names, source lines and stacks of a subject's code, from its debug information. */
 #ifndef WAKECHECK_SYMBOLS_H
 #define WAKECHECK_SYMBOLS_H
 
 #include "arch/arch.h"
-
-#include <jansson.h>
+#include "base/place.h"
 
 struct symbols;
-
-/* A JSON string of any bytes. */
-json_t *text_to_json(const char *bytes);
 
 /* `runtime` is the path of a module that is plumbing, like libc. May be NULL. */
 struct symbols *symbols_new(const char *runtime);
@@ -41,14 +37,14 @@ enum callee {
 enum callee symbols_callee(struct symbols *symbols, uint64_t pc, const char **name);
 
 /* The place of an instruction or, if that is plumbing, of the user's last call or jump. */
-json_t *symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump);
+struct place symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump);
 
 /*
  * The user's frames of a thread, outermost first. `jump` is the user's last call or jump, or 0; it
  * stands in for a frame that a tail call has removed. With none of the user's, it holds one
- * place that is marked "plumbing".
+ * place that is marked as plumbing.
  */
-json_t *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
+GArray *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct memory *memory,
                       uint64_t jump);
 
 #endif

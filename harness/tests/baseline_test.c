@@ -1,5 +1,4 @@
 #include "report/baseline.h"
-#include "report/document.h"
 #include "tests/support/documents.h"
 #include "tests/support/support.h"
 
@@ -12,14 +11,18 @@ static json_t *known(void)
 {
     json_t *baseline = json_array();
 
-    baseline_update(baseline, failing(48, "dispatch(loop);", "drain(loop);"));
+    baseline_update(baseline, document_from_json(failing(48, "dispatch(loop);", "drain(loop);")));
     json_object_set_new(json_array_get(baseline, 0), "reason", json_string("documented"));
     return baseline;
 }
 
+/* Also leaves in `document` what the baseline made of it. */
 static const char *verdict_against_known(json_t *document)
 {
-    baseline_apply(known(), document);
+    struct document *typed = document_from_json(document);
+
+    baseline_apply(known(), typed);
+    json_object_update(document, document_to_json(typed));
     return json_string_value(first_result(document, "verdict"));
 }
 
@@ -29,10 +32,14 @@ START_TEST(a_known_finding_is_accepted_wherever_it_moves)
 
     ck_assert_str_eq(verdict_against_known(moved), "pass");
     ck_assert_uint_eq(json_array_size(first_result(moved, "findings")), 0);
-    ck_assert_str_eq(field_text(json_array_get(first_result(moved, "accepted"), 0), "reason"),
+    ck_assert_str_eq(text_of(json_array_get(first_result(moved, "accepted"), 0), "reason"),
                      "documented");
-    baseline_undo(moved);
-    ck_assert(json_equal(moved, failing(90, "\t dispatch(loop);  ", "empty(loop);")));
+
+    struct document *undone = document_from_json(moved);
+    struct document *original =
+        document_from_json(failing(90, "\t dispatch(loop);  ", "empty(loop);"));
+    baseline_undo(undone);
+    ck_assert(json_equal(document_to_json(undone), document_to_json(original)));
 }
 END_TEST
 
@@ -47,7 +54,7 @@ START_TEST(another_window_in_the_same_function_fails)
     json_array_append_new(first_result(both, "findings"),
                           sample_finding(48, "dispatch(loop);", "drain(loop);"));
     ck_assert_str_eq(verdict_against_known(both), "fail");
-    ck_assert_int_eq(field_number(json_array_get(first_result(both, "findings"), 0), "line"), 47);
+    ck_assert_int_eq(number_of(json_array_get(first_result(both, "findings"), 0), "line"), 47);
 }
 END_TEST
 
@@ -65,7 +72,7 @@ static size_t entries_after_update(json_t *document)
 {
     json_t *baseline = known();
 
-    baseline_update(baseline, document);
+    baseline_update(baseline, document_from_json(document));
     return json_array_size(baseline);
 }
 
@@ -87,7 +94,7 @@ START_TEST(reasons_survive_an_update_and_an_editor)
 {
     json_t *baseline = known();
 
-    baseline_update(baseline, failing(7, "dispatch(loop);", "drain(loop);"));
+    baseline_update(baseline, document_from_json(failing(7, "dispatch(loop);", "drain(loop);")));
     ck_assert(baseline_write(baseline, scratch("known.json"), NULL));
 
     g_autoptr(GString) edited = g_string_new(file_text(scratch("known.json")));

@@ -50,7 +50,7 @@ static struct broken sample(int index)
 static json_t *only_result(struct outcome outcome)
 {
     assert_status(outcome, 1);
-    return json_array_get(json_object_get(outcome.json, "results"), 0);
+    return json_array_get(field_of(outcome.json, "results"), 0);
 }
 
 /* `option` may be NULL. */
@@ -66,8 +66,7 @@ static json_t *expected_finding(struct broken broken)
     json_t *finding = finding_of(result, broken.kind);
 
     ck_assert_msg(finding, "%s: no %s", broken.loop, broken.kind);
-    ck_assert_msg(!field_text(result, "reason")[0], "%s: %s", broken.loop,
-                  field_text(result, "reason"));
+    ck_assert_msg(!text_of(result, "reason")[0], "%s: %s", broken.loop, text_of(result, "reason"));
     return finding;
 }
 
@@ -90,27 +89,27 @@ static bool is_near_bug(const json_t *place)
     enum {
         NEAR = 3 /* lines */
     };
-    json_int_t line = field_number(place, "line");
+    json_int_t line = number_of(place, "line");
     g_auto(GStrv) lines = NULL;
 
     if (line == 0)
         return false;
-    lines = g_strsplit(file_text(field_text(place, "file")), "\n", -1);
+    lines = g_strsplit(file_text(text_of(place, "file")), "\n", -1);
     for (json_int_t i = 0; lines[i]; i++)
         if (ABS(i + 1 - line) <= NEAR && strstr(lines[i], "BUG:"))
             return true;
-    return is_near_bug(json_object_get(place, "inner"));
+    return has_field(place, "inner") && is_near_bug(field_of(place, "inner"));
 }
 
 START_TEST(a_finding_points_at_the_faulty_line)
 {
     g_autofree char *path = g_strdup_printf("impls/broken/%s.patch", placed[_i]);
     json_t *finding = expected_finding(read_patch(path));
-    const json_t *window = json_object_get(finding, "window");
+    const json_t *window = has_field(finding, "window") ? field_of(finding, "window") : NULL;
 
     json_object_del(finding, "timeline");
-    ck_assert_msg(is_near_bug(finding) || is_near_bug(json_object_get(window, "after")) ||
-                      is_near_bug(json_object_get(window, "before")),
+    ck_assert_msg(is_near_bug(finding) || (window && (is_near_bug(field_of(window, "after")) ||
+                                                      is_near_bug(field_of(window, "before")))),
                   "%s: %.3000s", placed[_i], json_dumps(finding, 0));
 }
 END_TEST
@@ -120,7 +119,7 @@ START_TEST(two_signals_are_needed_and_enough)
     struct broken broken = read_patch("impls/broken/needs-two-signals.patch");
 
     assert_status(wakecheck("run", broken.loop, "--scenario", broken.scenario, "--depth", "1"), 0);
-    ck_assert_int_eq(field_number(expected_finding(broken), "events"), 2);
+    ck_assert_int_eq(number_of(expected_finding(broken), "events"), 2);
 }
 END_TEST
 
@@ -134,8 +133,8 @@ START_TEST(reduction_changes_nothing)
                                     "json", "--no-reduce");
 
     assert_status(full, reduced.status);
-    assert_agree(json_array_get(json_object_get(reduced.json, "results"), 0),
-                 json_array_get(json_object_get(full.json, "results"), 0));
+    assert_agree(json_array_get(field_of(reduced.json, "results"), 0),
+                 json_array_get(field_of(full.json, "results"), 0));
 }
 END_TEST
 
@@ -146,11 +145,11 @@ START_TEST(a_token_replays_every_time)
 
     for (int i = 0; i < (wants_everything() || _i == 0 ? 20 : 2); i++) {
         const json_t *result =
-            only_result(wakecheck("replay", field_text(finding, "replay"), "--format", "json"));
+            only_result(wakecheck("replay", text_of(finding, "replay"), "--format", "json"));
         const json_t *again = finding_of(result, broken.kind);
 
-        ck_assert_msg(field_same(again, finding, "message") && field_same(again, finding, "line") &&
-                          field_same(again, finding, "timeline"),
+        ck_assert_msg(same_field(again, finding, "message") && same_field(again, finding, "line") &&
+                          same_field(again, finding, "timeline"),
                       "%s: replay %d differs: %.3000s", broken.loop, i, json_dumps(again, 0));
     }
 }
@@ -159,16 +158,15 @@ END_TEST
 START_TEST(gdb_stops_where_the_signal_lands)
 {
     const json_t *finding = expected_finding(read_patch("impls/broken/narrow-window.patch"));
-    const json_t *window = json_object_get(finding, "window");
+    const json_t *window = field_of(finding, "window");
     const char *commands = scratch_file("commands", "info line *$pc\ntbreak handle_signal\n"
                                                     "set $landing = $pc\ncontinue\nup\nup\n"
                                                     "print $pc == $landing\nkill\nquit\n");
-    struct outcome outcome =
-        run_command("sh", "-c", "exec \"$0\" replay \"$1\" --gdb <\"$2\"", built("wakecheck"),
-                    field_text(finding, "replay"), commands);
+    struct outcome outcome = run_command("sh", "-c", "exec \"$0\" replay \"$1\" --gdb <\"$2\"",
+                                         built("wakecheck"), text_of(finding, "replay"), commands);
 
     assert_status(outcome, 0);
-    assert_contains(outcome.out, field_text(json_object_get(window, "after"), "function"));
+    assert_contains(outcome.out, text_of(field_of(window, "after"), "function"));
     assert_contains(outcome.out, "<signal handler called>");
     assert_contains(outcome.out, "$1 = 1");
 }
@@ -224,8 +222,8 @@ START_TEST(every_scenario_is_failed_by_some_loop)
     /* each_loop_fails_as_it_expects has seen to these. */
     for (size_t i = 0; i < patches.gl_pathc; i++)
         g_hash_table_add(named, read_patch(patches.gl_pathv[i]).scenario);
-    json_array_foreach(json_object_get(list, "scenarios"), index, entry) {
-        const char *scenario = field_text(entry, "name");
+    json_array_foreach(field_of(list, "scenarios"), index, entry) {
+        const char *scenario = text_of(entry, "name");
 
         ck_assert_msg(g_hash_table_contains(named, scenario) || some_loop_fails(scenario),
                       "no broken loop fails %s", scenario);

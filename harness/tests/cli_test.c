@@ -1,5 +1,4 @@
 /* The command line up to the point where a search starts. */
-#include "report/document.h"
 #include "tests/support/support.h"
 
 #include <unistd.h>
@@ -65,19 +64,19 @@ END_TEST
 START_TEST(list_describes_each_loop_and_scenario)
 {
     struct outcome outcome = wakecheck("list", "--format", "json");
-    const json_t *loops = json_object_get(outcome.json, "loops");
-    const json_t *scenarios = json_object_get(outcome.json, "scenarios");
+    const json_t *loops = field_of(outcome.json, "loops");
+    const json_t *scenarios = field_of(outcome.json, "scenarios");
     size_t index;
     json_t *each;
 
     assert_status(outcome, 0);
-    ck_assert_str_eq(field_text(json_array_get(loops, 0), "name"), "signalfd");
+    ck_assert_str_eq(text_of(json_array_get(loops, 0), "name"), "signalfd");
     json_array_foreach(loops, index, each)
-        ck_assert(g_str_equal(field_text(each, "group"), "broken") ==
-                  (*field_text(each, "expects") != '\0'));
+        ck_assert(g_str_equal(text_of(each, "group"), "broken") ==
+                  (!json_is_null(field_of(each, "expects")) && *text_of(each, "expects")));
     ck_assert_uint_gt(json_array_size(scenarios), 0);
     json_array_foreach(scenarios, index, each)
-        ck_assert_str_ne(field_text(each, "summary"), "");
+        ck_assert_str_ne(text_of(each, "summary"), "");
 }
 END_TEST
 

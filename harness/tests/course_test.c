@@ -229,7 +229,7 @@ START_TEST(a_fault_of_the_machine_is_no_zero)
 
     assert_status(outcome, 99);
     assert_contains(outcome.out, "NOT GRADED");
-    ck_assert(outcome.json && !json_object_get(outcome.json, "score"));
+    ck_assert(outcome.json && !has_field(outcome.json, "score"));
 }
 END_TEST
 
@@ -258,7 +258,7 @@ START_TEST(without_ptrace_there_is_no_score)
     struct outcome outcome = wakecheck("grade", "--format=gradescope", LAB, STARTER);
     assert_status(outcome, 77);
     assert_contains(outcome.out, "ptrace");
-    ck_assert(outcome.json && !json_object_get(outcome.json, "score"));
+    ck_assert(outcome.json && !has_field(outcome.json, "score"));
 }
 END_TEST
 

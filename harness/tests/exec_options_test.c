@@ -56,13 +56,13 @@ START_TEST(every_spelling_names_one_signal)
              "--expect-exit=0", "--", program("flagpoll_ok"));
 
     assert_verdict(outcome, NULL);
-    ck_assert_uint_eq(json_array_size(json_object_get(outcome.json, "results")), 1);
-    ck_assert_str_eq(field_text(result_at(outcome, 0), "scenario"), "SIGTERM");
+    ck_assert_uint_eq(json_array_size(field_of(outcome.json, "results")), 1);
+    ck_assert_str_eq(text_of(result_at(outcome, 0), "scenario"), "SIGTERM");
 
     outcome = exec("--signal=hup", "--signal=sigrtmin+1", "--signal=RTMAX-29",
                    "--expect-output=handled", "--", program("daemons_ok"), "two-signals");
-    ck_assert_uint_eq(json_array_size(json_object_get(outcome.json, "results")), 2);
-    ck_assert_str_eq(field_text(result_at(outcome, 1), "scenario"), "SIGRTMIN+1");
+    ck_assert_uint_eq(json_array_size(field_of(outcome.json, "results")), 2);
+    ck_assert_str_eq(text_of(result_at(outcome, 1), "scenario"), "SIGRTMIN+1");
 }
 END_TEST
 
@@ -78,7 +78,7 @@ START_TEST(a_late_line_hides_a_loss_and_the_report_says_what_it_counted)
     struct outcome outcome = exec(HANDLED, "--", program("daemons_bug"), "reloads");
 
     assert_verdict(outcome, NULL);
-    ck_assert_str_eq(field_text(result_at(outcome, 0), "counted"), "prints \"handled\"");
+    ck_assert_str_eq(text_of(result_at(outcome, 0), "counted"), "prints \"handled\"");
     assert_contains(exec("--format=text", "--signal=USR1", "--expect-exit=3", "--",
                          program("daemons_ok"), "exits")
                         .out,
@@ -103,7 +103,7 @@ START_TEST(input_opens_the_windows_of_its_own_handling)
     const char *const *faulty = WORDS(program("daemons_bug"), "reads-lines");
     struct outcome outcome = exec_words(WORDS(HANDLED, "--input=ping"), faulty);
 
-    ck_assert_str_eq(field_text(result_at(outcome, 1), "scenario"), "input");
+    ck_assert_str_eq(text_of(result_at(outcome, 1), "scenario"), "input");
     assert_finds(result_at(outcome, 1), "lost-wakeup");
     assert_verdict(exec_words(WORDS(HANDLED), faulty), NULL);
     assert_verdict(exec(HANDLED, "--input=ping", "--", program("daemons_ok"), "reads-lines"), NULL);
@@ -114,7 +114,7 @@ START_TEST(an_idle_tick_is_swept_too)
 {
     struct outcome outcome = exec(HANDLED, "--", program("daemons_bug"), "ticks");
 
-    ck_assert_str_eq(field_text(result_at(outcome, 1), "scenario"), "timeout");
+    ck_assert_str_eq(text_of(result_at(outcome, 1), "scenario"), "timeout");
     assert_finds(result_at(outcome, 1), "lost-wakeup");
     assert_verdict(exec(HANDLED, "--", program("daemons_ok"), "ticks"), NULL);
 }
@@ -126,7 +126,7 @@ START_TEST(a_delay_is_measured_and_may_be_allowed)
     struct outcome outcome = exec_words(WORDS(HANDLED, "--allow-delay=99ms"), command);
 
     assert_verdict(outcome, "late-wakeup");
-    assert_contains(field_text(finding_of(result_at(outcome, 0), "late-wakeup"), "message"),
+    assert_contains(text_of(finding_of(result_at(outcome, 0), "late-wakeup"), "message"),
                     "100 ms late");
     assert_verdict(exec_words(WORDS(HANDLED, "--allow-delay=0.1s"), command), NULL);
     assert_verdict(exec(HANDLED, "--allow-delay=1h", "--", program("selfpipe_bug")), "lost-wakeup");
@@ -163,7 +163,7 @@ START_TEST(a_token_carries_awkward_arguments)
         exec("--signal=USR1", "--expect-output=dled\n", "--before=: ,%", "--", "sh", "-c", script,
              program("selfpipe_bug"), "", "--", "a,b:c%20 'd'\n", "\xff\xc3\xa9");
     const json_t *finding = finding_of(result_at(outcome, 0), "lost-wakeup");
-    const char *token = field_text(finding, "replay");
+    const char *token = text_of(finding, "replay");
     struct outcome replayed = wakecheck("replay", token);
 
     ck_assert_ptr_null(strpbrk(token, " \n'\"$|&;<>()*?["));

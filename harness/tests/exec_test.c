@@ -16,17 +16,17 @@ static const struct {
 
 static void assert_window(const json_t *finding, const char *name, bool has_lines)
 {
-    const json_t *window = json_object_get(finding, "window");
-    const json_t *after = json_object_get(window, "after");
-    const json_t *before = json_object_get(window, "before");
+    const json_t *window = field_of(finding, "window");
+    const json_t *after = field_of(window, "after");
+    const json_t *before = field_of(window, "before");
 
-    assert_contains(field_text(finding, "file"), name);
+    assert_contains(text_of(finding, "file"), name);
     if (has_lines) {
-        assert_contains(field_text(after, "source"), "the window opens");
-        assert_contains(field_text(before, "source"), "the window closes");
+        assert_contains(text_of(after, "source"), "the window opens");
+        assert_contains(text_of(before, "source"), "the window closes");
     } else {
-        ck_assert_int_gt(field_number(finding, "offset"), 0);
-        ck_assert_str_ne(field_text(before, "syscall"), "");
+        ck_assert_int_gt(number_of(finding, "offset"), 0);
+        ck_assert_str_ne(text_of(before, "syscall"), "");
     }
 }
 
@@ -42,7 +42,7 @@ START_TEST(a_classic_fault_is_found_at_its_lines_however_it_is_built)
     const json_t *result = result_at(bug, 0);
 
     assert_status(bug, 1);
-    ck_assert_uint_eq(json_array_size(json_object_get(result, "findings")), 1 + clobbers);
+    ck_assert_uint_eq(json_array_size(field_of(result, "findings")), 1 + clobbers);
     ck_assert(!clobbers || finding_of(result, "errno-clobbered"));
     assert_window(finding_of(result, classics[row].kind), name, has_names);
     assert_verdict(exec_words(classics[row].options, WORDS(program("%s/%s_ok", build, name))),

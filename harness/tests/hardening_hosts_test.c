@@ -60,14 +60,15 @@ static json_t *verdicts(const char *option, const char *const *arguments)
     json_t *summary = json_array();
 
     ck_assert_msg(outcome.status <= 1, "%.2000s\n%.1500s", outcome.out, outcome.err);
-    json_array_foreach(json_object_get(outcome.json, "results"), index, result) {
-        const json_t *finding = json_array_get(json_object_get(result, "findings"), 0);
+    json_array_foreach(field_of(outcome.json, "results"), index, result) {
+        const json_t *finding = json_array_get(field_of(result, "findings"), 0);
 
-        json_array_append_new(
-            summary, json_pack("[sssIsI]", field_text(result, "loop"),
-                               field_text(result, "scenario"), field_text(result, "verdict"),
-                               (json_int_t)json_array_size(json_object_get(result, "findings")),
-                               field_text(finding, "kind"), field_number(finding, "line")));
+        json_array_append_new(summary,
+                              json_pack("[sssIsI]", text_of(result, "loop"),
+                                        text_of(result, "scenario"), text_of(result, "verdict"),
+                                        (json_int_t)json_array_size(field_of(result, "findings")),
+                                        finding ? text_of(finding, "kind") : "",
+                                        finding ? number_of(finding, "line") : 0));
     }
     return summary;
 }

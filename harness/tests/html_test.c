@@ -7,8 +7,8 @@
 
 static const char *page_for(const char *title, json_t *finding)
 {
-    ck_assert(
-        html_write("page.html", title, DOCUMENT(sample_result("one", "fail", "", finding)), NULL));
+    ck_assert(html_write("page.html", title,
+                         TYPED_DOCUMENT(sample_result("one", "fail", "", finding)), NULL));
     return file_text("page.html");
 }
 

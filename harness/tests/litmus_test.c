@@ -36,7 +36,7 @@ START_TEST(a_forbidden_outcome_is_never_found)
     const json_t *result = search_result(litmus(forbidden[_i]), wants_everything() ? 3 : 2, true);
 
     assert_finds(result, NULL);
-    ck_assert_int_gt(field_number(result, "points"), 0);
+    ck_assert_int_gt(number_of(result, "points"), 0);
     assert_finds(search_result(litmus(forbidden[_i]), 1, false), NULL);
 }
 END_TEST
@@ -45,13 +45,13 @@ START_TEST(a_buffered_store_is_shown_and_replays)
 {
     const struct job *job = litmus("store-buffering");
     const json_t *finding = finding_of(search_result(job, 1, true), "contract");
-    const json_t *window = json_object_get(finding, "window");
-    const json_t *replayed = search_replay(job, field_text(finding, "replay"), NULL);
+    const json_t *window = field_of(finding, "window");
+    const json_t *replayed = document_to_json(search_replay(job, text_of(finding, "replay"), NULL));
 
-    assert_contains(field_text(window, "event"), "while a store is buffered");
-    assert_contains(json_dumps(json_object_get(window, "after"), 0), "x = 1;");
-    assert_contains(json_dumps(json_object_get(finding, "timeline"), 0), "become visible");
-    assert_finds(json_array_get(json_object_get(replayed, "results"), 0), "contract");
+    assert_contains(text_of(window, "event"), "while a store is buffered");
+    assert_contains(json_dumps(field_of(window, "after"), 0), "x = 1;");
+    assert_contains(json_dumps(field_of(finding, "timeline"), 0), "become visible");
+    assert_finds(json_array_get(field_of(replayed, "results"), 0), "contract");
 }
 END_TEST
 

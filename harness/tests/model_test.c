@@ -37,7 +37,7 @@ START_TEST(each_story_gets_its_verdict)
 
     assert_finds(result, stories[_i].kind);
     if (stories[_i].kind)
-        ck_assert_int_le(field_number(finding_of(result, stories[_i].kind), "events"),
+        ck_assert_int_le(number_of(finding_of(result, stories[_i].kind), "events"),
                          stories[_i].events);
     assert_agree(search_result(job, 1, true), search_result(job, 1, false));
 }
@@ -47,9 +47,9 @@ START_TEST(a_subject_that_does_not_repeat_itself_is_incomplete)
 {
     const json_t *result = search_result(story("wander"), 1, true);
 
-    ck_assert_str_eq(field_text(result, "verdict"), "incomplete");
-    assert_contains(field_text(result, "reason"), "did not repeat itself");
-    assert_contains(field_text(result, "reason"), "stories.c:");
+    ck_assert_str_eq(text_of(result, "verdict"), "incomplete");
+    assert_contains(text_of(result, "reason"), "did not repeat itself");
+    assert_contains(text_of(result, "reason"), "stories.c:");
 }
 END_TEST
 
@@ -57,8 +57,8 @@ START_TEST(a_page_at_two_addresses_is_no_pass)
 {
     const json_t *result = search_result(story("handler-reads-alias"), 1, true);
 
-    ck_assert_str_eq(field_text(result, "verdict"), "incomplete");
-    assert_contains(field_text(result, "reason"), "two addresses");
+    ck_assert_str_eq(text_of(result, "verdict"), "incomplete");
+    assert_contains(text_of(result, "reason"), "two addresses");
 }
 END_TEST
 

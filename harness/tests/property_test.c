@@ -116,7 +116,7 @@ START_TEST(reduction_changes_nothing)
     for (int depth = 1; depth <= 2; depth++) {
         const json_t *full = search_result(job, depth, false);
 
-        ck_assert_str_eq(field_text(full, "reason"), "");
+        ck_assert_str_eq(text_of(full, "reason"), "");
         assert_agree(search_result(job, depth, true), full);
     }
 }
@@ -135,10 +135,10 @@ START_TEST(the_programs_are_varied)
         const json_t *result = search_result(job, 1, true);
 
         assert_agree(result, search_result(job, 1, false));
-        passed += result_verdict(result) == VERDICT_PASS;
-        raced += json_array_size(json_object_get(result, "failing")) > 0;
-        runs += field_number(result, "runs");
-        schedules += field_number(result, "schedules");
+        passed += g_str_equal(text_of(result, "verdict"), "pass");
+        raced += json_array_size(field_of(result, "failing")) > 0;
+        runs += number_of(result, "runs");
+        schedules += number_of(result, "schedules");
     }
     ck_assert_int_ge(passed, TEETH_SEEDS / 6);
     ck_assert_int_ge(raced, TEETH_SEEDS / 6);

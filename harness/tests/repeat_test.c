@@ -69,7 +69,7 @@ END_TEST
 START_TEST(privilege_changes_nothing)
 {
     static const char *const keys[] = {"verdict", "points", "schedules", "runs", "failing"};
-    const json_t *usual = json_object_get(wakecheck(SEARCH).json, "results");
+    const json_t *usual = field_of(wakecheck(SEARCH).json, "results");
     struct outcome outcome;
     size_t index = 0;
     json_t *result = NULL;
@@ -80,10 +80,10 @@ START_TEST(privilege_changes_nothing)
                           scratch("wakecheck"), SEARCH);
     assert_status(outcome, 1);
     json_array_foreach(usual, index, result) {
-        const json_t *other = json_array_get(json_object_get(outcome.json, "results"), index);
+        const json_t *other = json_array_get(field_of(outcome.json, "results"), index);
 
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-            ck_assert_msg(field_same(result, other, keys[i]), "%s differs", keys[i]);
+            ck_assert_msg(same_field(result, other, keys[i]), "%s differs", keys[i]);
     }
 }
 END_TEST

@@ -9,7 +9,7 @@ static const char *render(report_view *view, json_t *document)
 {
     GString *out = g_string_new(NULL);
 
-    view(out, document, false);
+    view(out, document_from_json(document), false);
     return g_string_free(out, FALSE);
 }
 
@@ -81,7 +81,7 @@ START_TEST(text_hides_no_points_and_says_nothing_twice)
 {
     json_t *result = failure("one");
 
-    json_array_insert_new(json_object_get(result, "findings"), 0,
+    json_array_insert_new(field_of(result, "findings"), 0,
                           json_pack("{ss ss s[{ss} {ss} {ss} {ss} {ss ss ss}]}", "kind", "crash",
                                     "message", "dies", "timeline", "lane", "kernel", "lane",
                                     "thread 10", "lane", "thread 2", "lane", "handler", "lane",
@@ -170,7 +170,7 @@ START_TEST(a_result_that_contradicts_itself_is_refused)
         sample_result("one", "doubtful", "", NULL),
         sample_result("one", "fail", "", json_string("no finding")),
     };
-    const char *path = scratch_file("shard.json", render(report_json, DOCUMENT(results[_i])));
+    const char *path = scratch_file("shard.json", json_dumps(DOCUMENT(results[_i]), 0));
 
     ck_assert_ptr_null(document_read_results(path, NULL));
 }

@@ -1,6 +1,4 @@
 /* Only what holds whatever the timing. docs/stress.md has the races that stress wins by chance. */
-#include "report/document.h"
-#include "tests/support/documents.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>
@@ -35,7 +33,7 @@ START_TEST(each_fault_is_named)
     struct outcome outcome = wakecheck("stress", WAYWARD, "--format", "json");
 
     assert_status(outcome, 1);
-    ck_assert_str_eq(field_text(json_array_get(first_result(outcome.json, "findings"), 0), "kind"),
+    ck_assert_str_eq(text_of(json_array_get(first_result(outcome.json, "findings"), 0), "kind"),
                      faults[_i].kind);
 }
 END_TEST

@@ -1,6 +1,4 @@
 /* The command line around a real search: own files, baselines, shards and tokens. */
-#include "report/document.h"
-#include "tests/support/documents.h"
 #include "tests/support/support.h"
 
 #include <unistd.h>
@@ -39,12 +37,12 @@ START_TEST(a_token_of_a_compiled_loop_replays_until_the_loop_changes)
     const json_t *finding = json_array_get(first_result(outcome.json, "findings"), 0);
 
     assert_status(outcome, 1);
-    ck_assert_str_eq(field_text(finding, "kind"), "lost-wakeup");
-    assert_contains(field_text(finding, "file"), "my loop.c");
-    assert_status(wakecheck("replay", field_text(finding, "replay")), 1);
+    ck_assert_str_eq(text_of(finding, "kind"), "lost-wakeup");
+    assert_contains(text_of(finding, "file"), "my loop.c");
+    assert_status(wakecheck("replay", text_of(finding, "replay")), 1);
 
     enter_folder_with_loop("int added = 1;\n");
-    assert_status(wakecheck("replay", field_text(finding, "replay")), 2);
+    assert_status(wakecheck("replay", text_of(finding, "replay")), 2);
 }
 END_TEST
 

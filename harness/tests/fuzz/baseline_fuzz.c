@@ -10,17 +10,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!baseline)
         return 0;
 
-    json_auto_t *document =
+    json_auto_t *sample =
         DOCUMENT(sample_result("one", "fail", "", sample_finding(1, "dispatch();", "drain();")));
+    g_autoptr(Document) document = document_from_json(sample);
+    const struct result *result = document->results->pdata[0];
+
     baseline_apply(baseline, document);
-    g_assert_true(json_array_size(first_result(document, "findings")) +
-                      json_array_size(first_result(document, "accepted")) ==
-                  1);
+    g_assert_true(result->findings->len + result->accepted->len == 1);
     report_every_way(document);
 
     baseline_undo(document);
     baseline_update(baseline, document);
     baseline_apply(baseline, document);
-    g_assert_true(json_array_size(first_result(document, "accepted")) == 1);
+    g_assert_true(result->accepted->len == 1);
     return 0;
 }

@@ -32,7 +32,7 @@ void require_printable(const char *text)
         g_assert_true(*text == '\n' || !g_unichar_iscntrl(g_utf8_get_char(text)));
 }
 
-static void draw(json_t *document)
+static void draw(const struct document *document)
 {
     static const char *path;
     g_autofree char *page = NULL;
@@ -46,7 +46,7 @@ static void draw(json_t *document)
     g_assert_true(g_str_has_prefix(strchr(data, '<'), "</script>\n<script>"));
 }
 
-void report_every_way(json_t *document)
+void report_every_way(const struct document *document)
 {
     report_view *const views[] = {report_text, report_tap, report_junit, report_github};
 
@@ -60,6 +60,8 @@ void report_every_way(json_t *document)
     g_autoptr(GString) text = g_string_new(NULL);
     report_json(text, document, false);
     json_auto_t *again = json_loads(text->str, 0, NULL);
-    g_assert_true(json_equal(again, document));
+    g_autoptr(Document) read = document_from_json(again);
+    json_auto_t *written = document_to_json(read);
+    g_assert_true(json_equal(again, written));
     draw(document);
 }

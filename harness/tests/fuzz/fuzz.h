@@ -2,9 +2,7 @@
 #ifndef WAKECHECK_TESTS_FUZZ_H
 #define WAKECHECK_TESTS_FUZZ_H
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdint.h>
+#include "base/json.h"
 
 /* libFuzzer calls these, */
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -21,6 +19,6 @@ const char *input_file(const char *name, const uint8_t *data, size_t size);
 void require_printable(const char *text);
 
 /* Makes every report of the document, and checks each. */
-void report_every_way(json_t *document);
+void report_every_way(const struct document *document);
 
 #endif

@@ -6,18 +6,21 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    json_auto_t *first = document_read_results(input_file("shard.json", data, size), NULL);
-    size_t index;
-    json_t *result;
+    const char *path = input_file("shard.json", data, size);
+    g_autoptr(Document) first = document_read_results(path, NULL);
 
     if (!first)
         return 0;
-    baseline_undo(first);
 
-    json_t *second = json_deep_copy(first);
-    json_object_set_new(json_object_get(second, "shard"), "index", json_integer(2));
-    json_auto_t *shards = json_pack("[Oo]", first, second);
-    json_auto_t *document = search_merge(shards, NULL);
+    g_autoptr(Document) second = document_read_results(path, NULL);
+    g_autoptr(GPtrArray) shards = g_ptr_array_new();
+    baseline_undo(first);
+    baseline_undo(second);
+    second->shard.index = 2;
+    g_ptr_array_add(shards, first);
+    g_ptr_array_add(shards, second);
+
+    g_autoptr(Document) document = search_merge(shards, NULL);
     if (!document)
         return 0;
     report_every_way(document);
@@ -25,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_auto_t *baseline = json_array();
     baseline_update(baseline, document);
     baseline_apply(baseline, document);
-    json_array_foreach(json_object_get(document, "results"), index, result)
-        g_assert_true(json_array_size(json_object_get(result, "findings")) == 0);
+    for (size_t i = 0; i < document->results->len; i++)
+        g_assert_true(((struct result *)document->results->pdata[i])->findings->len == 0);
     return 0;
 }

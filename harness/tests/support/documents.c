@@ -44,8 +44,3 @@ json_t *sample_document(json_t *const *results)
         json_array_append_new(array, *results);
     return json_pack("{si so}", "format", 1, "results", array);
 }
-
-json_t *first_result(const json_t *document, const char *key)
-{
-    return json_object_get(json_array_get(json_object_get(document, "results"), 0), key);
-}

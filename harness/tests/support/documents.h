@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_TESTS_DOCUMENTS_H
 #define WAKECHECK_TESTS_DOCUMENTS_H
 
-#include <jansson.h>
+#include "base/json.h"
 
 /* A lost wakeup between two lines of pipe.c, the first of which is at `line`. */
 json_t *sample_finding(int line, const char *after, const char *before);
@@ -14,8 +14,6 @@ json_t *sample_result(const char *scenario, const char *verdict, const char *rea
 /* Takes over the results, which end with NULL. */
 json_t *sample_document(json_t *const *results);
 #define DOCUMENT(...) sample_document((json_t *const[]){__VA_ARGS__, NULL})
-
-/* A field of the document's first result. */
-json_t *first_result(const json_t *document, const char *key);
+#define TYPED_DOCUMENT(...) document_from_json(DOCUMENT(__VA_ARGS__))
 
 #endif

@@ -27,7 +27,7 @@ struct outcome exec_words(const char *const *options, const char *const *command
 
 json_t *result_at(struct outcome outcome, size_t index)
 {
-    json_t *result = json_array_get(json_object_get(outcome.json, "results"), index);
+    json_t *result = json_array_get(field_of(outcome.json, "results"), index);
 
     ck_assert_msg(result, "no result %zu in:\n%.2000s\n%.1500s", index, outcome.out, outcome.err);
     return result;
@@ -39,12 +39,11 @@ void assert_verdict(struct outcome outcome, const char *kind)
 
     assert_finds(result, kind);
     assert_status(outcome, kind ? 1 : 0);
-    ck_assert(kind || field_number(result, "points") > 0);
+    ck_assert(kind || number_of(result, "points") > 0);
 }
 
 void assert_undecided(struct outcome outcome, int status, const char *cause)
 {
     assert_status(outcome, status);
-    assert_contains(outcome.json ? field_text(result_at(outcome, 0), "reason") : outcome.err,
-                    cause);
+    assert_contains(outcome.json ? text_of(result_at(outcome, 0), "reason") : outcome.err, cause);
 }

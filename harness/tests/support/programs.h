@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_TESTS_PROGRAMS_H
 #define WAKECHECK_TESTS_PROGRAMS_H
 
-#include "report/document.h"
+#include "base/json.h"
 #include "tests/support/searches.h"
 #include "tests/support/support.h"
 

@@ -19,10 +19,10 @@ json_t *search_result(const struct job *job, int depth, bool reduce)
 {
     const struct search_options options = {depth, reduce, .workers = 1, .shard = 1, .shards = 1};
     GError *error = NULL;
-    json_t *document = search(job, 1, &options, &error);
+    struct document *document = search(job, 1, &options, &error);
 
     ck_assert_msg(document, "%s: %s", job->scenario, error->message);
-    return json_array_get(json_object_get(document, "results"), 0);
+    return result_to_json(document->results->pdata[0]);
 }
 
 json_t *finding_of(const json_t *result, const char *kind)
@@ -30,8 +30,8 @@ json_t *finding_of(const json_t *result, const char *kind)
     size_t index = 0;
     json_t *finding = NULL;
 
-    json_array_foreach(json_object_get(result, "findings"), index, finding) {
-        if (strcmp(field_text(finding, "kind"), kind) == 0)
+    json_array_foreach(field_of(result, "findings"), index, finding) {
+        if (strcmp(text_of(finding, "kind"), kind) == 0)
             return finding;
     }
     return NULL;
@@ -39,26 +39,26 @@ json_t *finding_of(const json_t *result, const char *kind)
 
 void assert_finds(const json_t *result, const char *kind)
 {
-    const char *name = field_text(result, "scenario");
+    const char *name = text_of(result, "scenario");
     size_t index = 0;
     json_t *finding = NULL;
 
-    json_array_foreach(json_object_get(result, "findings"), index, finding) {
-        ck_assert_msg(g_strcmp0(field_text(finding, "kind"), kind) == 0, "%s: unwanted %s: %s",
-                      name, field_text(finding, "kind"), field_text(finding, "message"));
+    json_array_foreach(field_of(result, "findings"), index, finding) {
+        ck_assert_msg(g_strcmp0(text_of(finding, "kind"), kind) == 0, "%s: unwanted %s: %s", name,
+                      text_of(finding, "kind"), text_of(finding, "message"));
     }
-    ck_assert_msg(result_verdict(result) == (kind ? VERDICT_FAIL : VERDICT_PASS) &&
-                      !field_text(result, "reason")[0],
-                  "%s: %s %s", name, field_text(result, "verdict"), field_text(result, "reason"));
+    ck_assert_msg(g_str_equal(text_of(result, "verdict"), kind ? "fail" : "pass") &&
+                      !text_of(result, "reason")[0],
+                  "%s: %s %s", name, text_of(result, "verdict"), text_of(result, "reason"));
 }
 
 static void assert_same_field(const char *name, const json_t *reduced, const json_t *full,
                               const char *key)
 {
-    const json_t *one = json_object_get(reduced, key);
-    const json_t *other = json_object_get(full, key);
+    const json_t *one = field_of(reduced, key);
+    const json_t *other = field_of(full, key);
 
-    ck_assert_msg(one == other || json_equal(one, other),
+    ck_assert_msg(json_equal(one, other),
                   "%s: \"%s\" differs\nreduced:   %.1500s\nunreduced: %.1500s", name, key,
                   json_dumps(one, JSON_ENCODE_ANY), json_dumps(other, JSON_ENCODE_ANY));
 }
@@ -69,9 +69,9 @@ static json_t *with_each_key(const json_t *result)
     size_t index = 0;
     json_t *finding = NULL;
 
-    json_array_foreach(json_object_get(result, "findings"), index, finding) {
-        json_array_append_new(keys, json_pack("[OO]", json_object_get(finding, "key"),
-                                              json_object_get(finding, "events")));
+    json_array_foreach(field_of(result, "findings"), index, finding) {
+        json_array_append_new(
+            keys, json_pack("[OO]", field_of(finding, "key"), field_of(finding, "events")));
     }
     return json_pack("{so}", "findings", keys);
 }
@@ -79,17 +79,16 @@ static json_t *with_each_key(const json_t *result)
 void assert_agree(const json_t *reduced, const json_t *full)
 {
     static const char *const keys[] = {"verdict", "reason", "depth", "points", "failing"};
-    g_autofree char *name =
-        g_strdup_printf("%s %s at depth %lld", field_text(full, "loop"),
-                        field_text(full, "scenario"), field_number(full, "depth"));
+    g_autofree char *name = g_strdup_printf("%s %s at depth %lld", text_of(full, "loop"),
+                                            text_of(full, "scenario"), number_of(full, "depth"));
     size_t index = 0;
     json_t *finding = NULL;
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         assert_same_field(name, reduced, full, keys[i]);
     assert_same_field(name, with_each_key(reduced), with_each_key(full), "findings");
-    json_array_foreach(json_object_get(full, "findings"), index, finding) {
-        const json_t *other = json_array_get(json_object_get(reduced, "findings"), index);
+    json_array_foreach(field_of(full, "findings"), index, finding) {
+        const json_t *other = json_array_get(field_of(reduced, "findings"), index);
         const char *key = NULL;
         json_t *value = NULL;
 
@@ -97,7 +96,7 @@ void assert_agree(const json_t *reduced, const json_t *full)
             assert_same_field(name, other, finding, key);
     }
     assert_same_field(name, reduced, full, "schedules");
-    ck_assert_int_le(field_number(reduced, "runs"), field_number(full, "runs"));
+    ck_assert_int_le(number_of(reduced, "runs"), number_of(full, "runs"));
 }
 
 bool wants_everything(void)

@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_TESTS_SEARCHES_H
 #define WAKECHECK_TESTS_SEARCHES_H
 
-#include "report/document.h"
+#include "base/json.h"
 #include "search/search.h"
 
 /* The job that runs `program` with one argument. */

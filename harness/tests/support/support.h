@@ -2,9 +2,9 @@
 #ifndef WAKECHECK_TESTS_SUPPORT_H
 #define WAKECHECK_TESTS_SUPPORT_H
 
+#include "base/json.h"
+
 #include <check.h>
-#include <glib.h>
-#include <jansson.h>
 #include <string.h>
 
 /* Each test file defines this, and main() is supplied. */
@@ -42,5 +42,19 @@ const char *file_text(const char *path);
 void assert_status(struct outcome outcome, int status);
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
+
+/* These read JSON, and fail the test if the field is missing or is of another type. */
+json_t *field_of(const json_t *object, const char *key);
+const char *text_of(const json_t *object, const char *key);
+json_int_t number_of(const json_t *object, const char *key);
+bool same_field(const json_t *one, const json_t *other, const char *key);
+/* A field of the document's first result. */
+json_t *first_result(const json_t *document, const char *key);
+bool has_field(const json_t *object, const char *key);
+
+/* These take a missing field as empty, so a test that used them would pass after a rename. */
+#ifndef READS_FIELDS
+#pragma GCC poison field_text field_number field_verdict json_object_get
+#endif
 
 #endif

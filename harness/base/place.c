@@ -1,0 +1,48 @@
+#include "base/place.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *intern_text(const char *bytes)
+{
+    g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
+
+    return g_intern_string(valid);
+}
+
+struct place stack_frame(const GArray *stack, size_t index)
+{
+    return stack && index < stack->len ? g_array_index(stack, struct place, index) : NOWHERE;
+}
+
+struct place stack_innermost(const GArray *stack)
+{
+    return stack && stack->len > 0 ? stack_frame(stack, stack->len - 1) : NOWHERE;
+}
+
+char *short_path(const char *path)
+{
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, folder);
+
+    if (g_str_has_prefix(whole, prefix))
+        return g_strdup(whole + strlen(prefix));
+    return g_strdup(path);
+}
+
+char *place_text(const struct place *place)
+{
+    if (place->line > 0) {
+        g_autofree char *path = short_path(place->file);
+        return g_strdup_printf("%s:%d", path, place->line);
+    }
+
+    g_autofree char *module = g_path_get_basename(*place->file ? place->file : "an unknown place");
+    GString *out = g_string_new(module);
+    if (place->offset > 0)
+        g_string_append_printf(out, "+%#" PRIx64, place->offset);
+    if (*place->function)
+        g_string_append_printf(out, " in %s", place->function);
+    return g_string_free(out, FALSE);
+}
