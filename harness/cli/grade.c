@@ -1,4 +1,3 @@
-#include "base/json.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
 #include "cli/explore.h"
@@ -58,8 +57,7 @@ static int grade(const struct batch *batch, const char *page)
     }
     print(grades);
 
-    json_auto_t *cells = page ? gradebook_document(grades) : NULL;
-    g_autoptr(Document) document = document_from_json(cells);
+    g_autoptr(Document) document = page ? gradebook_document(grades) : NULL;
     if (page && !html_write(page, batch->lab->title, document, &error))
         return cli_fail(error);
     for (guint i = 0; i < grades->len; i++)

@@ -1,4 +1,5 @@
 #include "course/grade.h"
+#include "base/json.h"
 #include "base/workers.h"
 #include "report/printable.h"
 
@@ -31,6 +32,13 @@ void mark_clear(struct mark *mark)
     g_free(mark->failure);
     g_free(mark->output);
     g_free(mark->report);
+}
+
+struct document *mark_parse_report(const char *report)
+{
+    json_auto_t *json = report ? json_loads(report, 0, NULL) : NULL;
+
+    return json ? document_from_json(json) : NULL;
 }
 
 void grade_free(struct grade *grade)

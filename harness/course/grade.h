@@ -2,9 +2,8 @@
 #ifndef WAKECHECK_COURSE_GRADE_H
 #define WAKECHECK_COURSE_GRADE_H
 
+#include "base/result.h"
 #include "course/rubric.h"
-
-#include <stdbool.h>
 
 /* How one test went. */
 struct mark {
@@ -28,6 +27,8 @@ void grade_free(struct grade *grade);
 /* Adds a printable copy of the next test's mark. */
 void grade_add(struct grade *grade, const struct mark *mark);
 void mark_clear(struct mark *mark);
+/* Reads a checker's report. Gives NULL if there is none, or it is not JSON. */
+struct document *mark_parse_report(const char *report);
 
 static inline const struct mark *grade_mark(const struct grade *grade, guint test)
 {

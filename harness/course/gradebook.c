@@ -1,8 +1,8 @@
 #include "course/gradebook.h"
-#include "base/json.h"
 #include "report/describe.h"
 #include "report/printable.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -136,65 +136,71 @@ void gradebook_gradescope(GString *out, const GPtrArray *grades)
 }
 
 /* The workspace is gone, so places are pointed at the submission and the lab. */
-static void relocate(json_t *value, const struct lab *lab, const char *submitted)
+static void relocate(struct place *place, const struct grade *grade)
 {
-    const char *key;
-    size_t index;
-    json_t *part;
+    const struct lab *lab = grade->lab;
+    g_autofree char *name = g_path_get_basename(place->file);
+    g_autofree char *given =
+        g_build_filename(lab->folder, g_str_equal(name, "lab.c") ? ".." : "", name, NULL);
 
-    if (field_number(value, "line") > 0) {
-        g_autofree char *name = g_path_get_basename(field_text(value, "file"));
-        g_autofree char *given =
-            g_build_filename(lab->folder, g_str_equal(name, "lab.c") ? ".." : "", name, NULL);
-
-        json_object_set_new(value, "file",
-                            json_string(g_str_equal(name, lab->file) ? submitted : given));
-    }
-    json_object_foreach(value, key, part)
-        relocate(part, lab, submitted);
-    json_array_foreach(value, index, part)
-        relocate(part, lab, submitted);
+    if (place->line > 0)
+        place->file = intern_text(g_str_equal(name, lab->file) ? grade->path : given);
 }
 
-static json_t *cell_of(const struct grade *grade, guint test)
+/* The first result that is no pass, or else the first of all. */
+static struct result *telling_result(const struct mark *mark)
 {
-    const struct mark *mark = grade_mark(grade, test);
+    g_autoptr(Document) report = mark_parse_report(mark->report);
+
+    for (guint i = 0; report && i < report->results->len; i++)
+        if (((struct result *)report->results->pdata[i])->verdict != VERDICT_PASS)
+            return g_ptr_array_steal_index(report->results, i);
+    return report ? g_ptr_array_steal_index(report->results, 0) : NULL;
+}
+
+static struct result *cell_of(const struct grade *grade, guint test)
+{
+    const struct mark *mark = grade->withheld ? NULL : grade_mark(grade, test);
+    struct result *cell = mark ? telling_result(mark) : NULL;
+
+    if (!cell) {
+        cell = result_new("", "");
+        cell->lacks_counts = true;
+    }
+    cell->loop = intern_text(grade->submission);
+    cell->scenario = intern_text(test_of(grade, test)->name);
+    if (!mark) {
+        result_set_reason(cell, VERDICT_INCOMPLETE, grade->withheld);
+        return cell;
+    }
+
     g_autofree char *score = score_text(grade, test);
     g_autofree char *reason = g_strconcat(score, " ", mark->failure, NULL);
-    json_auto_t *report = mark->report ? json_loads(mark->report, 0, NULL) : NULL;
-    json_t *cell = NULL;
-    size_t index;
-    json_t *result;
 
-    json_array_foreach(json_object_get(report, "results"), index, result)
-        if (!cell || (field_verdict(cell) == VERDICT_PASS && field_verdict(result) != VERDICT_PASS))
-            cell = result;
-    cell = cell ? json_deep_copy(cell) : json_object();
-    if (!mark->failure || !json_object_get(cell, "findings"))
-        json_object_set_new(cell, "findings", json_array());
-    json_object_set_new(cell, "verdict",
-                        json_string(verdict_names[mark->failure ? VERDICT_FAIL : VERDICT_PASS]));
-    json_object_set_new(cell, "reason", json_string(g_strchomp(reason)));
+    result_set_reason(cell, mark->failure ? VERDICT_FAIL : VERDICT_PASS, g_strchomp(reason));
+    if (!mark->failure)
+        g_array_set_size(cell->findings, 0);
+    for (guint i = 0; i < cell->findings->len; i++) {
+        struct finding *finding = finding_at(cell->findings, i);
+
+        relocate(&finding->place, grade);
+        relocate(&finding->window.after.place, grade);
+        relocate(&finding->window.after.inner, grade);
+        relocate(&finding->window.before.place, grade);
+        relocate(&finding->window.before.inner, grade);
+    }
     return cell;
 }
 
-json_t *gradebook_document(const GPtrArray *grades)
+struct document *gradebook_document(const GPtrArray *grades)
 {
-    json_t *results = json_array();
+    struct document *document = document_new();
 
     for (guint row = 0; row < grades->len; row++) {
         const struct grade *grade = grades->pdata[row];
 
-        for (guint i = 0; i < grade->lab->tests->len; i++) {
-            json_t *cell = grade->withheld ? json_pack("{ss ss s[]}", "verdict", "incomplete",
-                                                       "reason", grade->withheld, "findings")
-                                           : cell_of(grade, i);
-
-            relocate(cell, grade->lab, grade->path);
-            json_object_set_new(cell, "loop", json_string(grade->submission));
-            json_object_set_new(cell, "scenario", json_string(test_of(grade, i)->name));
-            json_array_append_new(results, cell);
-        }
+        for (guint i = 0; i < grade->lab->tests->len; i++)
+            g_ptr_array_add(document->results, cell_of(grade, i));
     }
-    return json_pack("{si so}", "format", DOCUMENT_FORMAT, "results", results);
+    return document;
 }

@@ -4,8 +4,6 @@
 
 #include "course/grade.h"
 
-#include <jansson.h>
-
 typedef void gradebook_view(GString *out, const GPtrArray *grades);
 
 gradebook_view gradebook_text;
@@ -16,6 +14,6 @@ gradebook_view gradebook_gradescope; /* of the first grade */
 void gradebook_tests(GString *out, const struct grade *grade);
 
 /* The grades as a document of results, with a submission for a loop and a test for a scenario. */
-json_t *gradebook_document(const GPtrArray *grades);
+struct document *gradebook_document(const GPtrArray *grades);
 
 #endif

@@ -3,7 +3,6 @@
 #include "course/answer.h"
 #include "course/files.h"
 #include "course/supervise.h"
-#include "report/document.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -84,46 +83,44 @@ static bool build(const struct lab *lab, const struct sandbox *sandbox, struct m
 }
 
 /* A check in the lab's given code prints its complaint, and then aborts. */
-static char *describe_failure(const json_t *finding)
+static char *describe_failure(const struct finding *finding)
 {
     static const char complains[] = "write(stderr, \"";
-    const char *kind = field_text(finding, "kind");
     const char *complaint = "";
-    size_t index;
-    json_t *row;
 
-    json_array_foreach(json_object_get(finding, "timeline"), index, row)
-        if (g_str_equal(kind, "crash") && g_str_has_prefix(field_text(row, "text"), complains))
-            complaint = field_text(row, "text") + strlen(complains);
-    return g_strdup_printf(*complaint ? "%s: %s after \"%.*s\"" : "%s: %s", kind,
-                           field_text(finding, "message"), (int)strcspn(complaint, "\""),
-                           complaint);
+    for (guint i = 0; finding->timeline && i < finding->timeline->len; i++) {
+        const char *text = g_array_index(finding->timeline, struct row, i).text;
+
+        if (g_str_equal(finding->kind, "crash") && g_str_has_prefix(text, complains))
+            complaint = text + strlen(complains);
+    }
+    return g_strdup_printf(*complaint ? "%s: %s after \"%.*s\"" : "%s: %s", finding->kind,
+                           finding->message, (int)strcspn(complaint, "\""), complaint);
 }
 
 /* The first finding that counts, in words; or NULL. */
-static char *first_finding(const struct test *test, const json_t *results)
+static char *first_finding(const struct test *test, const GPtrArray *results)
 {
-    size_t index, position;
-    json_t *result, *finding;
+    for (guint i = 0; i < results->len; i++) {
+        const GArray *findings = ((struct result *)results->pdata[i])->findings;
 
-    json_array_foreach(results, index, result)
-        json_array_foreach(json_object_get(result, "findings"), position, finding)
-            if (!g_strv_contains((const char **)test->tolerates, field_text(finding, "kind")))
-                return describe_failure(finding);
+        for (guint j = 0; j < findings->len; j++)
+            if (!g_strv_contains((const char **)test->tolerates, finding_at(findings, j)->kind))
+                return describe_failure(finding_at(findings, j));
+    }
     return NULL;
 }
 
 /* Why a result that stopped short is the submission's own doing; or NULL if it may not be. */
-static const char *own_fault(const json_t *result, double cpu_seconds)
+static const char *own_fault(const struct result *result, double cpu_seconds)
 {
-    const char *reason = field_text(result, "reason");
-    enum verdict verdict = field_verdict(result);
+    const char *reason = result->reason;
 
     /* Of the checker's limits, this one alone goes by the clock. The others count events. */
     if (strstr(reason, "computes for more than"))
         return cpu_seconds >= SPIN_SECONDS ? EXCESS_CPU : NULL;
-    return verdict == VERDICT_SKIP || strstr(reason, "more than") ||
-                   (verdict == VERDICT_ERROR && !blames_machine(reason))
+    return result->verdict == VERDICT_SKIP || strstr(reason, "more than") ||
+                   (result->verdict == VERDICT_ERROR && !blames_machine(reason))
                ? reason
                : NULL;
 }
@@ -131,11 +128,8 @@ static const char *own_fault(const json_t *result, double cpu_seconds)
 static bool read_report(const struct test *test, const struct ending *ending, struct mark *mark,
                         GError **error)
 {
-    json_auto_t *document = json_loadb(ending->out->str, ending->out->len, 0, NULL);
-    json_t *results = json_object_get(document, "results");
+    g_autoptr(Document) document = mark_parse_report(ending->out->str);
     const char *undecided = NULL;
-    size_t index;
-    json_t *result;
 
     if (ending->status == STATUS_CANNOT_TRACE) {
         g_set_error_literal(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE, ending->err->str);
@@ -145,28 +139,25 @@ static bool read_report(const struct test *test, const struct ending *ending, st
         *mark = (struct mark){g_strdup(NOT_LOADED), g_strdup(ending->err->str), NULL};
         return true;
     }
-    if (json_array_size(results) == 0 || ending->status >= STATUS_FAULT)
+    if (!document || document->results->len == 0 || ending->status >= STATUS_FAULT)
         return course_fault(error, "the checker ended with status %d: %s", ending->status,
                             ending->err->str);
-    mark->failure = first_finding(test, results);
-    json_array_foreach(results, index, result) {
-        enum verdict verdict = field_verdict(result);
+    mark->failure = first_finding(test, document->results);
+    for (guint i = 0; i < document->results->len; i++) {
+        const struct result *result = document->results->pdata[i];
 
-        if (mark->failure || verdict == VERDICT_PASS ||
-            (verdict == VERDICT_FAIL && !*field_text(result, "reason")))
+        if (mark->failure || result->verdict == VERDICT_PASS ||
+            (result->verdict == VERDICT_FAIL && !*result->reason))
             continue;
         mark->failure = g_strdup(own_fault(result, ending->cpu_seconds));
-        undecided = field_text(result, "reason");
+        undecided = result->reason;
     }
     if (undecided && !mark->failure)
         return course_fault(error, "the check `%s` decided nothing: %s", test->name, undecided);
 
     GString *report = g_string_new(NULL);
-    if (mark->failure) {
-        g_autoptr(Document) typed = document_from_json(document);
-
-        report_text(report, typed, false);
-    }
+    if (mark->failure)
+        report_text(report, document, false);
     mark->output = g_string_free(report, FALSE);
     mark->report = g_strdup(ending->out->str);
     return true;
