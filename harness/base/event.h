@@ -1,40 +1,68 @@
-/* What happens in a run, as the checks and the timeline see it. */
+/* What happens in a run, as the judge and the timeline see it. */
 #ifndef WAKECHECK_EVENT_H
 #define WAKECHECK_EVENT_H
 
 #include "base/time.h"
 
 #include <stddef.h>
-#include <stdint.h>
 
 /* Threads and processes are numbered from 0 in order of creation. */
 enum {
-    THREAD_LIMIT = 256,
-    HANDLER_LIMIT = 16 /* nested on one thread */
+    THREAD_LIMIT = 256
+};
+/* How deep handlers may nest on one thread, and how many watchers a process may have. */
+enum {
+    HANDLER_LIMIT = 16,
+    WATCHER_LIMIT = 128
 };
 
+/* A name in brackets is the member of struct event that holds the details. */
 enum event_type {
-    EVENT_MARK,        /* `mark`, with its arguments in `values`, and `text` for strings */
-    EVENT_SENT,        /* signal values[0] goes to `process`; values[1]: the harness sent it */
-    EVENT_HANDLER,     /* for signal values[0] starts, at address values[1] */
+    /* What a thread does. */
+    EVENT_HANDLER,     /* a signal's handler starts [handler] */
     EVENT_LONGJMP,     /* the running handler has begun to jump out */
-    EVENT_HANDLER_END, /* errno was values[0] and is values[1]; values[2]: it jumped out */
-    EVENT_UNSAFE_CALL, /* the running handler calls `text` */
-    EVENT_SYSCALL,     /* values[0] starts; `text` holds its strings, if they are of interest */
-    EVENT_ASLEEP,      /* until values[0]; values[1]: on a lock */
+    EVENT_HANDLER_END, /* [handler_end] */
+    EVENT_UNSAFE_CALL, /* the running handler calls this function of libc [function] */
+    EVENT_SYSCALL,     /* a call that somebody expects is about to be made [syscall] */
+    EVENT_ASLEEP,      /* [sleep] */
     EVENT_AWAKE,       /* its call has returned */
-    EVENT_TURN,        /* a poll did not sleep; values[0]: its weight; values[1]: it was in vain */
-    EVENT_SPIN,        /* it is back in a state it was in before, with no call in between */
-    EVENT_INPUT,       /* the program is given its line */
-    EVENT_OUTPUT,      /* `size` bytes of `text` */
-    EVENT_REACHED,     /* the function of expectation values[0] starts */
-    EVENT_FORK,       /* process values[0] is made, with pid values[1] and first thread values[2] */
-    EVENT_THREAD_END, /* the thread is gone */
-    EVENT_EXIT,       /* `process` ended with wait status values[0] */
-    EVENT_REAPED,     /* its child with pid values[0] was waited for */
-    EVENT_STOPPED,    /* `process` takes stop signal values[0] */
-    EVENT_REST,       /* nothing can move before the timeout at values[0] */
-    EVENT_END,        /* nothing can move, and nothing more will be sent */
+    EVENT_TURN,        /* a poll came back without sleeping [turn] */
+    EVENT_SPIN,        /* it is back in a state that it was in before, with no call in between */
+    EVENT_INPUT,       /* a line is waiting on stdin */
+    EVENT_OUTPUT,      /* it prints [output] */
+    EVENT_BREAKPOINT,  /* it enters a function that somebody expects [breakpoint] */
+    EVENT_FORK,        /* [child] */
+    EVENT_THREAD_END,
+    EVENT_EXIT,    /* its process has ended [status] */
+    EVENT_REAPED,  /* it has waited for the child with this pid [child] */
+    EVENT_STOPPED, /* it takes a signal that stops its process [signal] */
+
+    /* What a scenario says of itself. subject/mark.h gives the meaning of each. */
+    EVENT_MARK, /* any mark; those that follow add their own event to it */
+    EVENT_MAY_EXIT,
+    EVENT_FAULT,    /* [fault] */
+    EVENT_IDLE,     /* [idle] */
+    EVENT_WATCHING, /* this one and the next seven: [watcher] */
+    EVENT_WATCHED,
+    EVENT_UNWATCHING,
+    EVENT_UNWATCHED,
+    EVENT_OWE,
+    EVENT_OWE_AT,
+    EVENT_ENTER,
+    EVENT_LEAVE,
+
+    /* What happens around a thread, which may be asleep or spinning all the while. */
+    EVENT_SENT,           /* a signal is queued for its process [signal] */
+    EVENT_UNHANDLED,      /* a signal is now ignored or has its default action [signal] */
+    EVENT_TIMER,          /* a timer expires, with this signal or 0 [signal] */
+    EVENT_TIME_PASSES,    /* by more than a reading of the clock costs */
+    EVENT_UNWOUND,        /* the code that its handlers interrupted will never go on */
+    EVENT_EXEC,           /* its process runs a new program */
+    EVENT_STORE_BUFFERED, /* the store here is hidden from the other threads [code] */
+    EVENT_LOAD_PASSED,    /* the load here went ahead of that store [code] */
+    EVENT_STORES_VISIBLE,
+    EVENT_REST, /* nothing can move before the next timeout [sleep] */
+    EVENT_END,  /* nothing can move, and nothing more will be sent */
 };
 
 /* A wait that returns at once weighs this much; a call that merely says "try again" weighs 1. */
@@ -42,15 +70,78 @@ enum {
     TURN_WEIGHT = 16
 };
 
+/* What causes a watcher's callbacks. */
+enum source {
+    SOURCE_SIGNAL,
+    SOURCE_COUNTED_SIGNAL,
+    SOURCE_CHILD,
+    SOURCE_EVENT,
+    SOURCE_LEVEL
+};
+
 struct event {
     enum event_type type;
     int process, thread;
-    int64_t time; /* virtual, in ns */
-    int mark;
-    int64_t values[3];
-    const char *subject; /* the kind that a MARK_FAULT names */
-    const char *text;
-    size_t size;
+    int64_t time;
+    union {
+        struct {
+            int number;
+            bool by_harness;
+        } signal;
+        struct {
+            int signal_number;
+            uint64_t address;
+        } handler;
+        struct {
+            int errno_before, errno_after;
+            bool jumped;
+        } handler_end;
+        struct {
+            long number;
+            const char *strings; /* all the text that its arguments point to */
+        } syscall;
+        struct {
+            int64_t until;
+            bool on_lock;
+        } sleep;
+        struct {
+            int weight;
+            bool in_vain;
+        } turn;
+        struct {
+            const char *bytes;
+            size_t size;
+        } output;
+        struct {
+            int number;
+            const char *function;
+        } breakpoint;
+        struct {
+            int process, thread, pid;
+        } child;
+        struct {
+            const char *kind, *message;
+        } fault;
+        struct {
+            int number;
+            enum source source;
+            const char *name;
+            int64_t subject; /* a signal or a pid */
+            int64_t due, deliveries;
+            uint64_t work;
+        } watcher;
+        struct {
+            uint64_t pc, caller; /* the caller is the user's last call or jump, or 0 */
+        } code;
+        const char *function;
+        int status; /* as wait() gives it */
+        bool idle;
+    };
 };
+
+static inline bool event_is_act(const struct event *event)
+{
+    return event->type < EVENT_SENT;
+}
 
 #endif

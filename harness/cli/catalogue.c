@@ -1,6 +1,8 @@
 #include "cli/catalogue.h"
+
 #include "cli/cli.h"
 #include "cli/compile.h"
+#include "drivers/scenario.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -206,6 +208,9 @@ void catalogue_job(const struct part *loop, const struct part *scenario, struct 
         .argv = g_strdupv((char **)argv),
         .words = g_strdupv((char **)words),
         .files = g_strdupv((char **)argv),
+        .driver = &scenario_driver,
+        .runtime = argv[0],
+        .script = scenario->object,
     };
 }
 

@@ -1,9 +1,7 @@
 /* `wakecheck exec`: the jobs for an unmodified program. */
 #include "cli/cli.h"
 #include "cli/explore.h"
-#include "drivers/controls.h"
-#include "drivers/words.h"
-#include "judge/judge.h"
+#include "drivers/program.h"
 #include "report/suggest.h"
 
 #include <signal.h>
@@ -40,12 +38,12 @@ static const GOptionEntry entries[] = {
 
 static bool read_program(struct program *program, GArray *signals, GError **error)
 {
-    *program = (struct program){.reaps = typed.reaps,
+    *program = (struct program){.owed.reaps = typed.reaps,
                                 .input = typed.input,
                                 .before = typed.before,
                                 .give_up_at = explore_deadline()};
     for (int number = 0; number < NSIG; number++)
-        program->endings[number] = NEVER_EXITS;
+        program->owed.endings[number] = NEVER_EXITS;
     for (char **text = typed.signals; text && *text; text++) {
         int number = 0;
 
@@ -61,11 +59,11 @@ static bool read_program(struct program *program, GArray *signals, GError **erro
         for (char **text = typed.expected[kind]; text && *text; text++)
             if (!program_expect(program, kind, *text, error))
                 return false;
-    if (!program->signals && (!program->reaps || program->expectation_count > 0))
+    if (!program->signals && (!program->owed.reaps || program->owed.count > 0))
         return bad_input(error, "exec needs --signal SIG, or --expect-reaped alone");
     if (typed.input && strlen(typed.input) >= INPUT_LIMIT)
         return bad_input(error, "--input takes fewer than %d bytes", INPUT_LIMIT);
-    return !typed.delay || parse_duration(typed.delay, &program->allowed_delay, error);
+    return !typed.delay || parse_duration(typed.delay, &program->owed.allowed_delay, error);
 }
 
 static void add_words(GStrvBuilder *words, const char *name, char *const *values, size_t limit)
@@ -100,8 +98,8 @@ static void add_job(GArray *jobs, const char *scenario, char **argv, const char 
     /* One sweep of the start-up is enough. */
     program.skips_startup = jobs->len > 0;
     if (program.stimulus != STIMULUS_TIMEOUT &&
-        program.endings[program.signal_number] == NEVER_EXITS)
-        program.endings[program.signal_number] = MAY_EXIT;
+        program.owed.endings[program.signal_number] == NEVER_EXITS)
+        program.owed.endings[program.signal_number] = MAY_EXIT;
 
     struct job job = {
         .loop = g_strdup(argv[0]),
@@ -109,7 +107,8 @@ static void add_job(GArray *jobs, const char *scenario, char **argv, const char 
         .argv = g_strdupv(argv),
         .words = words_of(scenario, argv),
         .files = g_strdupv((char *[]){(char *)path, NULL}),
-        .program = g_memdup2(&program, sizeof program),
+        .driver = &program_driver,
+        .settings = g_memdup2(&program, sizeof program),
     };
     g_array_append_val(jobs, job);
 }
@@ -138,7 +137,7 @@ static GArray *make_jobs(char **argv, GError **error)
     }
     program.stimulus = STIMULUS_CHILD_EXIT;
     program.signal_number = SIGCHLD;
-    if (program.reaps)
+    if (program.owed.reaps)
         add_job(jobs, "child-exit", argv, path, program);
     program.stimulus = STIMULUS_INPUT;
     program.signal_number = 0;
@@ -189,12 +188,12 @@ static int suggest(const struct job *job)
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) timeline = NULL;
 
-    if (job->program->problem) {
-        cli_warn("%s", job->program->problem);
+    if (job->problem) {
+        cli_warn("%s", job->problem);
         return STATUS_INCOMPLETE;
     }
-    if (job->program->refusal)
-        return cli_refuse("%s", job->program->refusal);
+    if (job->refusal)
+        return cli_refuse("%s", job->refusal);
     timeline = program_calm_timeline(job, &error);
     if (!timeline)
         return cli_fail(error);
@@ -214,7 +213,8 @@ int command_exec(int argc, char **argv)
         return cli_fail(error);
     first = &g_array_index(jobs, struct job, 0);
 
-    if (first->program->expectation_count == 0 && !first->program->reaps)
+    const struct program *program = first->settings;
+    if (program->owed.count == 0 && !program->owed.reaps)
         return suggest(first);
     return explore(first, jobs->len);
 }

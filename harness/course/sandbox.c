@@ -127,13 +127,13 @@ static void set_backstops(const struct sandbox *sandbox)
 
 static bool become(uid_t user, enum stage stage)
 {
-    const uint32_t held = stage == STAGE_CHECK ? CAP_TO_MASK(BADGE) : 0;
+    const uint32_t kept = stage == STAGE_CHECK ? CAP_TO_MASK(BADGE) : 0;
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{held, held, held}};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{kept, kept, kept}};
 
     return prctl(PR_SET_KEEPCAPS, 1) == 0 && setgroups(0, NULL) == 0 && setgid(user) == 0 &&
            setuid(user) == 0 && syscall(SYS_capset, &header, sets) == 0 &&
-           (!held || prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, BADGE, 0, 0) == 0);
+           (!kept || prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, BADGE, 0, 0) == 0);
 }
 
 /* A grade must not depend on who started the grader, nor a submission learn their secrets. */

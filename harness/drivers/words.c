@@ -1,5 +1,5 @@
-#include "drivers/words.h"
-#include "machine/kernel.h"
+/* Reads the expectations that a user types. */
+#include "drivers/program.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static bool expect_exit(struct program *program, struct expectation *expectation
         return bad_input(error, "'%s' is not an exit status from 0 to 255", text);
     for (int number = 1; number < NSIG; number++)
         if (program->signals & signal_bit(number))
-            program->endings[number] = (int)status;
+            program->owed.endings[number] = (int)status;
     expectation->number = status;
     expectation->label = g_strdup_printf("exits with status %d", (int)status);
     return true;
@@ -34,13 +34,13 @@ static bool expect_exit(struct program *program, struct expectation *expectation
 bool program_expect(struct program *program, enum expectation_kind kind, const char *text,
                     GError **error)
 {
-    struct expectation *expectation = &program->expectations[program->expectation_count];
+    struct expectation *expectation = &program->owed.list[program->owed.count];
 
-    if (program->expectation_count == EXPECTATION_LIMIT)
+    if (program->owed.count == EXPECTATION_LIMIT)
         return bad_input(error, "there can be at most %d expectations", EXPECTATION_LIMIT);
     if (!text[0])
         return bad_input(error, "an expectation cannot be empty");
-    program->expectation_count++;
+    program->owed.count++;
     expectation->kind = kind;
     if (kind == EXPECT_SYSCALL)
         return expect_syscall(expectation, text, error);

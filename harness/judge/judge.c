@@ -1,4 +1,4 @@
-#include "judge/ledger.h"
+#include "judge/internal.h"
 
 #include <signal.h>
 #include <string.h>
@@ -44,23 +44,23 @@ static struct account *add_account(struct judge *judge, int parent, int first_th
 {
     struct account *account = g_new(struct account, 1);
 
-    /* The watchers are cleared as they come into use. */
-    memset(account, 0, offsetof(struct account, watchers));
+    /* The creditors are cleared as they come into use. */
+    memset(account, 0, offsetof(struct account, creditors));
     account->parent = parent;
     account->first_thread = first_thread;
     g_ptr_array_add(judge->accounts, account);
     return account;
 }
 
-struct judge *judge_new(const struct program *program)
+struct judge *judge_new(const struct rules *rules)
 {
     struct judge *judge = g_new0(struct judge, 1);
 
-    judge->program = program;
+    judge->rules = rules;
     judge->verdict.violations = g_ptr_array_new_with_free_func(free_violation);
     judge->verdict.exit_status = NEVER_EXITS;
     judge->accounts = g_ptr_array_new_with_free_func(g_free);
-    judge->threads = g_array_new(FALSE, TRUE, sizeof(struct conduct));
+    judge->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_status));
     judge->output = g_string_new(NULL);
     g_array_set_size(judge->threads, 1);
     add_account(judge, -1, 0);
@@ -80,26 +80,23 @@ static void add_thread(struct judge *judge, int thread, int process)
 {
     if ((size_t)thread >= judge->threads->len)
         g_array_set_size(judge->threads, thread + 1);
-    conduct_of(judge, thread)->process = process;
+    thread_of(judge, thread)->process = process;
 }
 
 void judge_observe(struct judge *judge, const struct event *event)
 {
     if (judge->verdict.final)
         return;
-    if (event->type != EVENT_SENT)
+    if (event_is_act(event))
         add_thread(judge, event->thread, event->process);
     if (event->type == EVENT_FORK) {
-        add_account(judge, event->process, (int)event->values[2])->pid = event->values[1];
-        add_thread(judge, (int)event->values[2], (int)event->values[0]);
+        add_account(judge, event->process, event->child.thread)->pid = event->child.pid;
+        add_thread(judge, event->child.thread, event->child.process);
     } else if (event->type == EVENT_EXIT) {
         account_of(judge, event->process)->gone = true;
     }
-    conduct_observe(judge, event);
-    if (judge->program)
-        expectations_observe(judge, event);
-    else
-        watchers_observe(judge, event);
+    threads_observe(judge, event);
+    judge->rules->observe(judge, event);
     if (!judge->verdict.final)
         debts_observe(judge, event);
 }
@@ -111,5 +108,5 @@ const struct judgement *judge_verdict(const struct judge *judge)
 
 const char *judge_watcher_name(const struct judge *judge, int process, int watcher)
 {
-    return watcher_of(account_of(judge, process), watcher)->name;
+    return creditor_of(account_of(judge, process), watcher)->name;
 }

@@ -1,4 +1,9 @@
-/* The checks: a function of one run's events, fed as they happen. Nothing here touches a process.
+/*
+ * The checks. A judge is fed the events of one run as they happen, and answers with violations. It
+ * never touches a process, so a list of events is enough to test it.
+ *
+ * Most checks rest on debts. A debt opens when something is sent, and is paid by a reaction that
+ * starts afterwards. Sleeping or spinning with a debt open is a fault.
  */
 #ifndef WAKECHECK_JUDGE_H
 #define WAKECHECK_JUDGE_H
@@ -6,7 +11,6 @@
 #include "base/event.h"
 #include "base/kind.h"
 #include "base/signals.h"
-#include "drivers/program.h"
 
 /* Faults in a handler's own code, which no window explains. */
 enum {
@@ -20,6 +24,10 @@ struct violation {
     char *key; /* tells two faults of one kind apart, the same way in every run */
 };
 
+enum {
+    NEVER_EXITS = -1
+};
+
 struct judgement {
     GPtrArray *violations;
     unsigned kinds;  /* a bit for each kind among them */
@@ -31,16 +39,16 @@ struct judgement {
 
 struct judge;
 
-/* `program` is NULL for a scenario. */
-struct judge *judge_new(const struct program *program);
+/* A judge of callbacks and their watchers. expectations.h has the other kind. */
+struct judge *judge_watchers(void);
 void judge_free(struct judge *judge);
 void judge_observe(struct judge *judge, const struct event *event);
 const struct judgement *judge_verdict(const struct judge *judge);
 
 /* Whether a reaction is due and no callback on the stack excuses it. */
 bool judge_is_owed(const struct judge *judge, int64_t now);
-/* Whether the program has been given a reason to exit. */
-bool judge_awaits_exit(const struct judge *judge);
+/* How long a timeout may keep a reaction waiting. */
+int64_t judge_allowed_delay(const struct judge *judge);
 /* When the next debt falls due, or NEVER. */
 int64_t judge_next_deadline(const struct judge *judge, int64_t now);
 /* Whether the thread has gone round so often to no purpose that it counts as being at rest. */
@@ -48,6 +56,6 @@ bool judge_is_circling(const struct judge *judge, int thread);
 
 /* The name of a watcher, and of all that are owed. */
 const char *judge_watcher_name(const struct judge *judge, int process, int watcher);
-GPtrArray *judge_owed_names(const struct judge *judge, int64_t now);
+char **judge_owed_names(const struct judge *judge, int64_t now);
 
 #endif

@@ -1,5 +1,5 @@
 /* A scenario's marks, turned into causes and debts. */
-#include "judge/ledger.h"
+#include "judge/internal.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -8,12 +8,12 @@ enum {
     REENTRY_LIMIT = 4
 };
 
-static bool takes_signals(const struct watcher *watcher)
+static bool takes_signals(const struct creditor *watcher)
 {
-    return watcher->source == MARK_SOURCE_SIGNAL || watcher->source == MARK_SOURCE_COUNTED_SIGNAL;
+    return watcher->source == SOURCE_SIGNAL || watcher->source == SOURCE_COUNTED_SIGNAL;
 }
 
-static void cause(struct judge *judge, struct account *account, struct watcher *watcher,
+static void cause(struct judge *judge, struct account *account, struct creditor *watcher,
                   int64_t due)
 {
     watcher->causes++;
@@ -25,29 +25,29 @@ static void on_sent(struct judge *judge, const struct event *event)
 {
     struct account *account = account_of(judge, event->process);
 
-    account->sent[event->values[0]]++;
-    for (size_t i = 0; i < account->watcher_count; i++) {
-        struct watcher *watcher = &account->watchers[i];
+    account->sent[event->signal.number]++;
+    for (size_t i = 0; i < account->creditor_count; i++) {
+        struct creditor *watcher = &account->creditors[i];
 
-        if (!takes_signals(watcher) || watcher->subject != event->values[0])
+        if (!takes_signals(watcher) || watcher->subject != event->signal.number)
             continue;
         cause(judge, account, watcher, event->time);
         watcher->uncounted += watcher->state == WATCH_ACTIVE;
     }
 }
 
-static void owe_exits(struct judge *judge, struct account *parent, struct watcher *watcher,
+static void owe_exits(struct judge *judge, struct account *parent, struct creditor *watcher,
                       const struct account *child, int64_t now)
 {
-    if (watcher->source == MARK_SOURCE_CHILD && watcher->subject == child->pid && child->gone)
+    if (watcher->source == SOURCE_CHILD && watcher->subject == child->pid && child->gone)
         cause(judge, parent, watcher, now);
 }
 
-static void on_watched(struct judge *judge, struct account *account, struct watcher *watcher,
+static void on_watched(struct judge *judge, struct account *account, struct creditor *watcher,
                        const struct event *event)
 {
     watcher->state = WATCH_ACTIVE;
-    watcher->subject = event->values[1];
+    watcher->subject = event->watcher.subject;
     watcher->uncounted = 0;
     /* An earlier signal may still be pending, and so may cause a callback, though none is owed. */
     if (takes_signals(watcher) && (uint64_t)watcher->subject < G_N_ELEMENTS(account->sent))
@@ -56,9 +56,9 @@ static void on_watched(struct judge *judge, struct account *account, struct watc
         owe_exits(judge, account, watcher, account_of(judge, (int)i), event->time);
 }
 
-static void on_enter(struct judge *judge, struct watcher *watcher, const struct event *event)
+static void on_enter(struct judge *judge, struct creditor *watcher, const struct event *event)
 {
-    int64_t deliveries = MAX(event->values[1], 1);
+    int64_t deliveries = MAX(event->watcher.deliveries, 1);
     bool unknown = watcher->state == WATCH_UNSURE && watcher->subject == 0;
 
     if (watcher->running++ > 0)
@@ -68,16 +68,16 @@ static void on_enter(struct judge *judge, struct watcher *watcher, const struct 
     if (watcher->state == WATCH_STOPPED || watcher->state == WATCH_NONE)
         violate(judge, KIND_SPURIOUS, event->thread, NULL,
                 "the callback for %s starts after its watcher was stopped", watcher->name);
-    else if (watcher->causes < deliveries && watcher->source != MARK_SOURCE_LEVEL && !unknown)
+    else if (watcher->causes < deliveries && watcher->source != SOURCE_LEVEL && !unknown)
         violate(judge, KIND_SPURIOUS, event->thread, NULL,
                 watcher->causes > 0 ? "the callback for %s reports more events than were sent"
                                     : "the callback for %s starts with no cause in this process",
                 watcher->name);
     if (watcher->causes > 0)
-        conduct_note_progress(judge);
+        threads_note_progress(judge);
     watcher->causes = MAX(watcher->causes - deliveries, 0);
     watcher->uncounted -= deliveries;
-    watcher->debt.work &= ~(uint64_t)event->values[2];
+    watcher->debt.work &= ~event->watcher.work;
     if (watcher->debt.work == 0)
         debt_pay(judge, watcher, event);
 }
@@ -87,42 +87,44 @@ static void on_fault(struct judge *judge, const struct event *event)
     enum kind kind = KIND_CONTRACT;
 
     for (enum kind candidate = 0; candidate < KIND_COUNT; candidate++)
-        if (strcmp(kind_names[candidate], event->subject) == 0)
+        if (strcmp(kind_names[candidate], event->fault.kind) == 0)
             kind = candidate;
-    violate(judge, kind, event->thread, event->text, "%s", event->text);
+    violate(judge, kind, event->thread, event->fault.message, "%s", event->fault.message);
 }
 
 static void on_watcher_mark(struct judge *judge, struct account *account, const struct event *event)
 {
-    struct watcher *watcher = watcher_of(account, event->values[0]);
+    struct creditor *watcher = creditor_of(account, event->watcher.number);
+    g_autofree char *name =
+        event->type == EVENT_WATCHING ? g_utf8_make_valid(event->watcher.name, -1) : NULL;
 
-    switch (event->mark) {
-    case MARK_WATCHING:
+    switch (event->type) {
+    case EVENT_WATCHING:
         debt_drop(judge, watcher, event);
-        *watcher = (struct watcher){.state = WATCH_UNSURE,
-                                    .source = (enum mark_source)event->values[1],
-                                    .name = g_intern_string(event->text),
-                                    .running = watcher->running};
+        *watcher = (struct creditor){.state = WATCH_UNSURE,
+                                     .source = event->watcher.source,
+                                     .name = g_intern_string(name),
+                                     .running = watcher->running};
         break;
-    case MARK_WATCHED:
+    case EVENT_WATCHED:
         on_watched(judge, account, watcher, event);
         break;
-    case MARK_UNWATCHING:
-    case MARK_UNWATCHED:
-        watcher->state = event->mark == MARK_UNWATCHING ? WATCH_UNSURE : WATCH_STOPPED;
+    case EVENT_UNWATCHING:
+    case EVENT_UNWATCHED:
+        watcher->state = event->type == EVENT_UNWATCHING ? WATCH_UNSURE : WATCH_STOPPED;
         debt_drop(judge, watcher, event);
         break;
-    case MARK_OWE:
+    case EVENT_OWE:
         cause(judge, account, watcher, event->time);
         watcher->debt.due = MIN(watcher->debt.due, event->time);
-        watcher->debt.work |= (uint64_t)event->values[1];
+        watcher->debt.work |= event->watcher.work;
         break;
-    case MARK_OWE_AT:
+    case EVENT_OWE_AT:
         debt_drop(judge, watcher, event);
-        if (event->values[1] != NEVER)
-            cause(judge, account, watcher, event->values[1]);
+        if (event->watcher.due != NEVER)
+            cause(judge, account, watcher, event->watcher.due);
         break;
-    case MARK_ENTER:
+    case EVENT_ENTER:
         on_enter(judge, watcher, event);
         break;
     default:
@@ -133,12 +135,12 @@ static void on_watcher_mark(struct judge *judge, struct account *account, const 
 static void on_fork(struct judge *judge, const struct event *event)
 {
     const struct account *parent = account_of(judge, event->process);
-    struct account *child = account_of(judge, (int)event->values[0]);
+    struct account *child = account_of(judge, event->child.process);
 
-    for (size_t i = 0; i < parent->watcher_count; i++) {
-        struct watcher *watcher = watcher_of(child, (int64_t)i);
+    for (size_t i = 0; i < parent->creditor_count; i++) {
+        struct creditor *watcher = creditor_of(child, (int64_t)i);
 
-        *watcher = parent->watchers[i];
+        *watcher = parent->creditors[i];
         watcher->state = watcher->state == WATCH_ACTIVE ? WATCH_UNSURE : watcher->state;
         watcher->subject = watcher->subject ? watcher->subject : -1;
         watcher->causes = 0;
@@ -149,7 +151,7 @@ static void on_fork(struct judge *judge, const struct event *event)
 static void on_exit_of(struct judge *judge, const struct event *event)
 {
     const struct account *account = account_of(judge, event->process);
-    int status = (int)event->values[0];
+    int status = event->status;
 
     if (!account->may_exit && WIFSIGNALED(status))
         violate(judge, KIND_CRASH, event->thread, NULL, "killed by %s",
@@ -160,8 +162,8 @@ static void on_exit_of(struct judge *judge, const struct event *event)
     if (account->parent >= 0) {
         struct account *parent = account_of(judge, account->parent);
 
-        for (size_t i = 0; i < parent->watcher_count; i++)
-            owe_exits(judge, parent, &parent->watchers[i], account, event->time);
+        for (size_t i = 0; i < parent->creditor_count; i++)
+            owe_exits(judge, parent, &parent->creditors[i], account, event->time);
     }
 }
 
@@ -170,10 +172,10 @@ static void check_counts(struct judge *judge)
     for (size_t process = 0; process < judge->accounts->len; process++) {
         const struct account *account = account_of(judge, (int)process);
 
-        for (size_t i = 0; i < account->watcher_count && !account->gone; i++) {
-            const struct watcher *watcher = &account->watchers[i];
+        for (size_t i = 0; i < account->creditor_count && !account->gone; i++) {
+            const struct creditor *watcher = &account->creditors[i];
 
-            if (watcher->source == MARK_SOURCE_COUNTED_SIGNAL && watcher->state == WATCH_ACTIVE &&
+            if (watcher->source == SOURCE_COUNTED_SIGNAL && watcher->state == WATCH_ACTIVE &&
                 watcher->uncounted > 0 && !watcher->debt.open)
                 violate(judge, KIND_CONTRACT, account->first_thread, "count",
                         "%ld queued %s never counted", watcher->uncounted, watcher->name);
@@ -181,7 +183,7 @@ static void check_counts(struct judge *judge)
     }
 }
 
-void watchers_observe(struct judge *judge, const struct event *event)
+static void observe(struct judge *judge, const struct event *event)
 {
     struct account *account = account_of(judge, event->process);
 
@@ -194,10 +196,17 @@ void watchers_observe(struct judge *judge, const struct event *event)
         on_exit_of(judge, event);
     else if (event->type == EVENT_END)
         check_counts(judge);
-    else if (event->type == EVENT_MARK && event->mark == MARK_END)
+    else if (event->type == EVENT_MAY_EXIT)
         account->may_exit = true;
-    else if (event->type == EVENT_MARK && event->mark == MARK_FAULT)
+    else if (event->type == EVENT_FAULT)
         on_fault(judge, event);
-    else if (event->type == EVENT_MARK && event->mark >= MARK_WATCHING)
+    else if (event->type >= EVENT_WATCHING && event->type <= EVENT_LEAVE)
         on_watcher_mark(judge, account, event);
+}
+
+struct judge *judge_watchers(void)
+{
+    static const struct rules rules = {observe, {"", " is owed a callback"}, .has_callbacks = true};
+
+    return judge_new(&rules);
 }

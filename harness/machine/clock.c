@@ -1,6 +1,7 @@
 /* Virtual time. It passes when nothing can move, and by a little at each reading. */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/times.h>
 
@@ -36,9 +37,9 @@ static int64_t resolution_of(clockid_t clock)
     return coarse ? COARSE_RESOLUTION : 1;
 }
 
-static int64_t reading_of(const struct run *run, clockid_t clock)
+static int64_t reading_of(const struct machine *machine, clockid_t clock)
 {
-    return run->now - run->now % resolution_of(clock) + offset_of(clock);
+    return machine->now - machine->now % resolution_of(clock) + offset_of(clock);
 }
 
 int64_t clock_from(clockid_t clock, int64_t reading)
@@ -46,11 +47,11 @@ int64_t clock_from(clockid_t clock, int64_t reading)
     return reading == NEVER ? NEVER : reading - offset_of(clock);
 }
 
-int64_t time_read(struct run *run, struct thread *thread, uint64_t address, int64_t unit)
+int64_t time_read(struct machine *machine, struct thread *thread, uint64_t address, int64_t unit)
 {
     int64_t parts[2];
 
-    if (!call_read(run, thread, address, parts, sizeof parts))
+    if (!call_read(machine, thread, address, parts, sizeof parts))
         return -EFAULT;
     /* select() carries surplus microseconds over. */
     if (parts[0] < 0 || parts[1] < 0 || parts[1] >= (unit == 1 ? SECOND : INT32_MAX))
@@ -58,47 +59,51 @@ int64_t time_read(struct run *run, struct thread *thread, uint64_t address, int6
     return parts[0] > NEVER / 2 / SECOND ? NEVER : parts[0] * SECOND + parts[1] * unit;
 }
 
-bool time_write(struct run *run, struct thread *thread, uint64_t address, int64_t unit,
+bool time_write(struct machine *machine, struct thread *thread, uint64_t address, int64_t unit,
                 int64_t time)
 {
     const int64_t parts[2] = {time / SECOND, time % SECOND / unit};
 
-    return call_write(run, thread, address, parts, sizeof parts);
+    return call_write(machine, thread, address, parts, sizeof parts);
 }
 
-void clock_advance(struct run *run, int64_t until)
+void machine_advance(struct machine *machine, int64_t until)
 {
-    run->activity += until - run->now > READING_COST;
-    run->now = MAX(run->now, until);
-    timers_fire(run);
+    if (until - machine->now > READING_COST)
+        machine_emit(machine, machine->current, (struct event){.type = EVENT_TIME_PASSES});
+    machine->now = MAX(machine->now, until);
+    timers_fire(machine);
 }
 
-void clock_call(struct run *run, struct thread *thread)
+void model_clock(struct machine *machine, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     clockid_t clock = (clockid_t)arguments[0];
-    int64_t real = reading_of(run, CLOCK_REALTIME);
+    int64_t real = reading_of(machine, CLOCK_REALTIME);
     int64_t seconds = real / SECOND;
     const struct tms none = {0};
     long result = 0;
     bool stored = true;
 
     if (thread->call.number == SYS_clock_gettime) {
-        stored = time_write(run, thread, arguments[1], 1, reading_of(run, clock));
+        stored = time_write(machine, thread, arguments[1], 1, reading_of(machine, clock));
     } else if (thread->call.number == SYS_clock_getres) {
-        stored = !arguments[1] || time_write(run, thread, arguments[1], 1, resolution_of(clock));
+        stored =
+            !arguments[1] || time_write(machine, thread, arguments[1], 1, resolution_of(clock));
     } else if (thread->call.number == SYS_gettimeofday) {
-        stored = (!arguments[0] || time_write(run, thread, arguments[0], MICROSECOND, real)) &&
-                 (!arguments[1] || call_write(run, thread, arguments[1], &none, 2 * sizeof(int)));
+        stored =
+            (!arguments[0] || time_write(machine, thread, arguments[0], MICROSECOND, real)) &&
+            (!arguments[1] || call_write(machine, thread, arguments[1], &none, 2 * sizeof(int)));
     } else if (thread->call.number == SYS_time) {
-        stored = !arguments[0] || call_write(run, thread, arguments[0], &seconds, sizeof seconds);
+        stored =
+            !arguments[0] || call_write(machine, thread, arguments[0], &seconds, sizeof seconds);
         result = seconds;
     } else {
-        stored = !arguments[0] || call_write(run, thread, arguments[0], &none, sizeof none);
-        result = reading_of(run, CLOCK_MONOTONIC) / (SECOND / TICKS_PER_SECOND);
+        stored = !arguments[0] || call_write(machine, thread, arguments[0], &none, sizeof none);
+        result = reading_of(machine, CLOCK_MONOTONIC) / (SECOND / TICKS_PER_SECOND);
     }
-    call_return(run, thread, stored ? result : -EFAULT);
-    clock_advance(run, run->now + READING_COST);
+    machine_return(machine, thread, stored ? result : -EFAULT);
+    machine_advance(machine, machine->now + READING_COST);
 }
 
 static bool is_absolute(const struct call *call)
@@ -112,27 +117,50 @@ static const uint64_t *sleep_arguments(const struct call *call)
     return call->arguments + (call->number == SYS_clock_nanosleep ? 2 : 0);
 }
 
-void clock_sleep_call(struct run *run, struct thread *thread)
+void model_nanosleep(struct machine *machine, struct thread *thread)
 {
     const struct call *call = &thread->call;
-    int64_t time = time_read(run, thread, sleep_arguments(call)[0], 1);
+    int64_t time = time_read(machine, thread, sleep_arguments(call)[0], 1);
     int64_t deadline = is_absolute(call) ? clock_from((clockid_t)call->arguments[0], time)
-                                         : time_after(run->now, time);
+                                         : time_after(machine->now, time);
 
     if (time < 0) {
-        call_return(run, thread, time);
-    } else if (deadline <= run->now) {
-        call_return(run, thread, 0);
-        sleep_note_turn(run, thread, 1, true);
+        machine_return(machine, thread, time);
+    } else if (deadline <= machine->now) {
+        machine_return(machine, thread, 0);
+        sleep_note_turn(machine, thread, 1, true);
     } else {
-        sleep_virtually(run, thread, THREAD_ON_TIMER, deadline);
+        sleep_virtually(machine, thread, THREAD_ON_TIMER, deadline);
     }
 }
 
-void clock_report_remaining(struct run *run, struct thread *thread)
+void clock_report_remaining(struct machine *machine, struct thread *thread)
 {
     uint64_t address = sleep_arguments(&thread->call)[1];
 
     if (address && !is_absolute(&thread->call))
-        time_write(run, thread, address, 1, thread->sleep.deadline - run->now);
+        time_write(machine, thread, address, 1, thread->sleep.deadline - machine->now);
+}
+
+void model_usage(struct machine *machine, struct thread *thread)
+{
+    static const struct rusage none;
+
+    machine_return(
+        machine, thread,
+        call_write(machine, thread, thread->call.arguments[1], &none, sizeof none) ? 0 : -EFAULT);
+}
+
+int64_t machine_next_deadline(const struct machine *machine)
+{
+    int64_t next = timers_next(machine);
+
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        const struct thread *thread = thread_at(machine, i);
+
+        if (thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
+            thread->state == THREAD_ON_FUTEX)
+            next = MIN(next, thread->sleep.deadline);
+    }
+    return next;
 }

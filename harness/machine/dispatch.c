@@ -1,22 +1,21 @@
 /* Sends each syscall to its model, or to the real kernel. */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
-bool call_read(struct run *run, struct thread *thread, uint64_t address, void *bytes, size_t size)
+bool call_read(struct machine *machine, struct thread *thread, uint64_t address, void *bytes,
+               size_t size)
 {
-    spans_touch(run, thread, (struct range){address, size}, false);
+    report_access(machine, thread, (struct range){address, size}, false);
     return memory_read(memory_of(thread), address, bytes, size);
 }
 
-bool call_write(struct run *run, struct thread *thread, uint64_t address, const void *bytes,
+bool call_write(struct machine *machine, struct thread *thread, uint64_t address, const void *bytes,
                 size_t size)
 {
-    spans_touch(run, thread, (struct range){address, size}, true);
+    report_access(machine, thread, (struct range){address, size}, true);
     return memory_write(memory_of(thread), address, bytes, size);
 }
 
@@ -28,26 +27,26 @@ uint64_t call_scratch(struct thread *thread, const void *bytes, size_t size)
     return address;
 }
 
-void kernel_unexpected(struct run *run, struct thread *thread, struct stop stop)
+void thread_stopped(struct machine *machine, struct thread *thread, struct stop stop)
 {
     int handled = 0;
 
     if (stop.kind == STOP_GONE) {
-        process_died(run, thread, stop.value);
+        process_died(machine, thread, stop.value);
     } else if (stop.kind == STOP_SIGNAL) {
-        handled = signals_accept(run, thread, stop.value);
+        handled = signals_accept(machine, thread, stop.value);
         if (handled)
-            handler_begin(run, thread, handled);
+            handler_begin(machine, thread, handled);
     } else {
-        run_give_up(run, "%s does not return, and cannot be interrupted",
-                    call_name(thread->call.number));
+        machine_give_up(machine, "%s does not return, and cannot be interrupted",
+                        call_name(thread->call.number));
     }
 }
 
-static bool enter(struct run *run, struct thread *thread, const struct call *call)
+static bool enter(struct machine *machine, struct thread *thread, const struct call *call)
 {
     /* A sleeper meets its signal inside the call, not on the way back into it. */
-    bool shield = !thread->tracee.entered && (signals_pending(run, thread) & ~thread->mask);
+    bool shield = !thread->tracee.entered && (signals_pending(machine, thread) & ~thread->mask);
     struct stop stop;
 
     if (shield)
@@ -59,42 +58,43 @@ static bool enter(struct run *run, struct thread *thread, const struct call *cal
         return true;
     cpu_set_call(cpu_of(thread), &thread->call, false);
     thread->state = THREAD_RUNNABLE;
-    kernel_unexpected(run, thread, stop);
+    thread_stopped(machine, thread, stop);
     return false;
 }
 
-static void forget_buffers(struct run *run, struct thread *thread, const struct call *call)
+/* The kernel has written to the call's buffers behind the cache. False if they are not known. */
+static bool forget_buffers(struct machine *machine, struct thread *thread, const struct call *call)
 {
     struct buffers buffers;
     bool known = call_buffers(thread, call, &buffers);
 
-    run->expects_signals |= !known;
-    if (!known || run->shares_memory || run->result.touched_world ||
-        (call_flags(call->number) & CALL_REMAPS))
+    if (!known || machine->shares_memory || machine->touched_outside ||
+        (syscall_row(call->number)->flags & CALL_REMAPS))
         memory_sync();
     for (size_t i = 0; known && buffers.written && i < buffers.count; i++)
         memory_forget(memory_of(thread), buffers.ranges[i]);
+    return known;
 }
 
-void call_touch_buffers(struct run *run, struct thread *thread)
+void call_touch_buffers(struct machine *machine, struct thread *thread)
 {
     struct buffers buffers;
 
-    if (!run->open_spans)
+    if (!machine->reports_accesses)
         return;
     if (!call_buffers(thread, &thread->call, &buffers))
-        spans_touch_all(run, thread, true);
+        report_access_all(machine, thread, true);
     for (size_t i = 0; i < buffers.count; i++)
-        spans_touch(run, thread, buffers.ranges[i], buffers.written);
+        report_access(machine, thread, buffers.ranges[i], buffers.written);
 }
 
-bool call_really(struct run *run, struct thread *thread, struct call *call, bool probe)
+bool call_really(struct machine *machine, struct thread *thread, struct call *call, bool probe)
 {
     struct stop stop;
 
-    call_touch_buffers(run, thread);
-    identity_before_call(run, thread, call);
-    if (!enter(run, thread, call))
+    call_touch_buffers(machine, thread);
+    identity_before_call(machine, thread, call);
+    if (!enter(machine, thread, call))
         return false;
     stop = tracee_proceed(&thread->tracee, probe);
     if (stop.kind == STOP_CLONE || stop.kind == STOP_EXEC) {
@@ -102,215 +102,121 @@ bool call_really(struct run *run, struct thread *thread, struct call *call, bool
         stop = tracee_proceed(&thread->tracee, false);
     }
     call->result = cpu_result(cpu_of(thread));
-    forget_buffers(run, thread, call);
+    readiness_note_call(machine, call, forget_buffers(machine, thread, call));
     if (stop.kind == STOP_RETURN)
-        identity_after_call(run, thread, call);
+        identity_after_call(machine, thread, call);
     else
-        kernel_unexpected(run, thread, stop);
+        thread_stopped(machine, thread, stop);
     return stop.kind == STOP_RETURN;
 }
 
-void call_return(struct run *run, struct thread *thread, long result)
+void machine_return(struct machine *machine, struct thread *thread, long result)
 {
     tracee_skip(&thread->tracee);
     thread->call.result = result;
     thread->state = THREAD_RUNNABLE;
     cpu_finish_call(cpu_of(thread), thread->call_pc, &thread->call);
-    run_emit(run, thread, (struct event){.type = EVENT_AWAKE});
+    machine_emit(machine, thread, (struct event){.type = EVENT_AWAKE});
 }
 
-bool call_through(struct run *run, struct thread *thread)
+bool call_through(struct machine *machine, struct thread *thread, struct call call)
 {
-    struct call call = thread->call;
-
-    if (!call_really(run, thread, &call, false))
+    if (!call_really(machine, thread, &call, false))
         return false;
-    run->epoch += !(call_flags(call.number) & CALL_QUIET);
-    call_return(run, thread, call.result);
+    machine_return(machine, thread, call.result);
     return call.result >= 0 || call.result < -4095;
 }
 
-static void mapping_call(struct run *run, struct thread *thread)
+void call_rewind(struct thread *thread)
+{
+    cpu_set_call(cpu_of(thread), &thread->call, false);
+    cpu_jump(cpu_of(thread), thread->call_pc);
+}
+
+void machine_fail_call(struct machine *machine, struct thread *thread, int code)
+{
+    thread->call = cpu_call(cpu_of(thread), false);
+    thread->call_pc = cpu_pc(cpu_of(thread));
+    stores_drain(machine, thread);
+    machine_return(machine, thread, -code);
+}
+
+void model_mapping(struct machine *machine, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     bool maps = thread->call.number == SYS_mmap;
 
     /* These interrupt the other processors, which empties their store buffers. */
-    for (size_t i = 0; i < run->threads->len; i++)
-        if (thread_at(run, i)->hidden)
-            stores_drain(run, thread_at(run, i));
-    if (!call_through(run, thread) || thread->call.number == SYS_membarrier)
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i)->hidden)
+            stores_drain(machine, thread_at(machine, i));
+    if (!call_through(machine, thread, thread->call) || thread->call.number == SYS_membarrier)
         return;
     if (!maps || (arguments[3] & MAP_FIXED)) {
-        spans_touch(run, thread, (struct range){arguments[0], arguments[1]}, true);
+        report_access(machine, thread, (struct range){arguments[0], arguments[1]}, true);
         if (thread->call.number != SYS_madvise)
             memory_remapped(memory_of(thread));
     }
     if (maps && (arguments[2] & PROT_EXEC))
         thread->process->image = image_new();
-    run->shares_memory |= maps && (arguments[3] & MAP_SHARED) && arguments[2] != PROT_READ;
-    if (run->shares_memory && thread->call.number != SYS_munmap &&
+    machine->shares_memory |= maps && (arguments[3] & MAP_SHARED) && arguments[2] != PROT_READ;
+    if (machine->shares_memory && thread->call.number != SYS_munmap &&
         (!maps || (int)arguments[4] >= 0) && memory_has_aliases(memory_of(thread)))
-        run_give_up(run, "the subject maps one page at two addresses, which is not modelled");
+        machine_give_up(machine,
+                        "the subject maps one page at two addresses, which is not modelled");
 }
 
-/* The calls that have no file of their own. */
-static void other_call(struct run *run, struct thread *thread)
+void model_absent(struct machine *machine, struct thread *thread)
 {
-    static const struct rusage unused;
-    const uint64_t *arguments = thread->call.arguments;
-
-    switch (thread->call.number) {
-    case SYS_clone3: /* libc does without these, as on an older kernel */
-    case SYS_rseq:
-    case SYS_pidfd_send_signal:
-        call_return(run, thread, -ENOSYS);
-        break;
-    case SYS_getpid:
-    case SYS_gettid:
-        call_return(run, thread,
-                    identity_of(run, thread->call.number == SYS_getpid ? thread->process->pid
-                                                                       : cpu_of(thread)->tid));
-        break;
-    case SYS_prctl:
-        /* A process that cannot be dumped cannot be read by its tracer. */
-        if ((int)arguments[0] == PR_SET_DUMPABLE)
-            call_return(run, thread, 0);
-        else
-            call_through(run, thread);
-        break;
-    case SYS_setsockopt:
-        run->has_socket_timeouts |=
-            (int)arguments[1] == SOL_SOCKET &&
-            ((int)arguments[2] == SO_RCVTIMEO || (int)arguments[2] == SO_SNDTIMEO);
-        call_through(run, thread);
-        break;
-    case SYS_sched_yield:
-        call_return(run, thread, 0);
-        sleep_note_turn(run, thread, 1, true);
-        run->yielding = true;
-        break;
-    case SYS_getrusage:
-        call_return(run, thread,
-                    call_write(run, thread, arguments[1], &unused, sizeof unused) ? 0 : -EFAULT);
-        break;
-    default:
-        if (streams_call(run, thread))
-            break;
-        if (call_flags(thread->call.number) & CALL_INSTANT)
-            call_through(run, thread);
-        else
-            sleep_really(run, thread);
-    }
+    machine_return(machine, thread, -ENOSYS);
 }
 
-static void dispatch(struct run *run, struct thread *thread)
+void model_unsupported(struct machine *machine, struct thread *thread)
 {
-    switch (thread->call.number) {
-    case SYS_futex:
-        futex_call(run, thread);
-        break;
-    case SYS_clock_gettime:
-    case SYS_clock_getres:
-    case SYS_gettimeofday:
-    case SYS_time:
-    case SYS_times:
-        clock_call(run, thread);
-        break;
-    case SYS_nanosleep:
-    case SYS_clock_nanosleep:
-        clock_sleep_call(run, thread);
-        break;
-    case SYS_alarm:
-    case SYS_setitimer:
-    case SYS_getitimer:
-    case SYS_timer_create:
-    case SYS_timer_settime:
-    case SYS_timer_gettime:
-    case SYS_timer_delete:
-    case SYS_timer_getoverrun:
-    case SYS_timerfd_create:
-    case SYS_timerfd_settime:
-    case SYS_timerfd_gettime:
-        timers_call(run, thread);
-        break;
-    case SYS_rt_sigaction:
-    case SYS_rt_sigprocmask:
-    case SYS_rt_sigreturn:
-    case SYS_kill:
-    case SYS_tkill:
-    case SYS_tgkill:
-    case SYS_rt_sigqueueinfo:
-    case SYS_rt_tgsigqueueinfo:
-        signals_call(run, thread);
-        break;
-    case SYS_clone:
-    case SYS_fork:
-    case SYS_vfork:
-    case SYS_execve:
-    case SYS_execveat:
-    case SYS_exit:
-    case SYS_exit_group:
-    case SYS_set_tid_address:
-    case SYS_set_robust_list:
-        process_call(run, thread);
-        break;
-    case SYS_mmap:
-    case SYS_munmap:
-    case SYS_mremap:
-    case SYS_mprotect:
-    case SYS_madvise:
-    case SYS_membarrier:
-        mapping_call(run, thread);
-        break;
-    default:
-        other_call(run, thread);
-    }
+    machine_give_up(machine, "the subject uses %s, which is not modelled",
+                    call_name(thread->call.number));
 }
 
-static void announce(struct run *run, struct thread *thread)
+void model_prctl(struct machine *machine, struct thread *thread)
 {
-    g_autofree char *strings = NULL;
-
-    for (size_t i = 0; i < run->program->expectation_count && !strings; i++) {
-        const struct expectation *expectation = &run->program->expectations[i];
-
-        if (expectation->kind == EXPECT_SYSCALL && expectation->number == thread->call.number)
-            strings = call_strings(thread);
-    }
-    if (strings && run->sweeping)
-        run_emit(run, thread,
-                 (struct event){EVENT_SYSCALL, .values = {thread->call.number}, .text = strings});
-    run->result.touched_world |= call_reaches_outside(thread);
+    /* A process that cannot be dumped cannot be read by its tracer. */
+    if ((int)thread->call.arguments[0] == PR_SET_DUMPABLE)
+        machine_return(machine, thread, 0);
+    else
+        call_through(machine, thread, thread->call);
 }
 
-void kernel_call(struct run *run, struct thread *thread)
+void model_yield(struct machine *machine, struct thread *thread)
 {
-    long number = thread->call.number;
+    machine_return(machine, thread, 0);
+    sleep_note_turn(machine, thread, 1, true);
+    machine->yielded = true;
+}
 
-    if (number == MARK_SYSCALL && !run->program) {
-        mark_answer(run, thread);
+static void dispatch(struct machine *machine, struct thread *thread, const struct syscall *row)
+{
+    if (row->model)
+        row->model(machine, thread);
+    else if (row->flags & CALL_INSTANT)
+        call_through(machine, thread, thread->call);
+    else
+        sleep_really(machine, thread);
+}
+
+void call_make(struct machine *machine, struct thread *thread)
+{
+    struct syscall row;
+
+    if (OBSERVE(machine, before_call, thread) || machine->halted)
         return;
-    }
-    if (run->program) {
-        startup_before_call(run, thread);
-        announce(run, thread);
-    }
-    if (call_flags(number) & CALL_UNMODELLED)
-        run_give_up(run, "the subject uses %s, which is not modelled", call_name(number));
-    if (run->over)
-        return;
-    /* Outside the harness a clock is read in the vDSO, with no fence. */
-    if (number != SYS_clock_gettime && number != SYS_clock_getres && number != SYS_gettimeofday &&
-        number != SYS_time)
-        stores_drain(run, thread);
-    run->calls++;
-    if (!holdings_answer(run, thread))
-        dispatch(run, thread);
-    if (!judge_is_circling(run->result.judge, thread->number))
-        run->activity++;
-    if (thread->state == THREAD_PARKED)
-        thread->sleep.epoch = run->activity;
-    if (run->program && !run->over)
-        startup_after_call(run);
+    row = syscall_facts(thread, &thread->call);
+    machine->touched_outside |= row.flags & CALL_OUTSIDE;
+    if (!(row.flags & CALL_NO_FENCE))
+        stores_drain(machine, thread);
+    machine->calls++;
+    if (!sleepers_defer_close(machine, thread))
+        dispatch(machine, thread, &row);
+    readiness_note_work(machine, thread, !OBSERVE(machine, is_circling, thread));
+    if (!machine->halted)
+        machine->options.observer->after_call(machine->options.user);
 }

@@ -1,5 +1,5 @@
 /* Threads and processes come and go: clone, exec and exit. */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
 #include <elf.h>
 #include <sched.h>
@@ -8,13 +8,13 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-static void end_thread(struct run *run, struct thread *thread)
+static void end_thread(struct machine *machine, struct thread *thread)
 {
     thread->state = THREAD_GONE;
     thread->hidden = 0;
     thread->handler_count = 0;
     thread->process->thread_count--;
-    run_emit(run, thread, (struct event){.type = EVENT_THREAD_END});
+    machine_emit(machine, thread, (struct event){.type = EVENT_THREAD_END});
 }
 
 static void release_vfork_parent(struct process *process)
@@ -25,51 +25,51 @@ static void release_vfork_parent(struct process *process)
 }
 
 /* Waits for all its threads to die, the first one last, and gives its wait status. */
-int process_reap(struct run *run, struct process *process)
+int process_reap(struct machine *machine, struct process *process)
 {
     if (process->thread_count == 0)
         return process->status;
-    for (size_t i = 0; i < run->threads->len; i++) {
-        struct thread *thread = thread_at(run, i);
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *thread = thread_at(machine, i);
 
         if (thread->process != process || thread->state == THREAD_GONE)
             continue;
         if (cpu_of(thread)->tid != process->pid && !thread->reaped)
             tracee_reap(cpu_of(thread)->tid);
-        end_thread(run, thread);
+        end_thread(machine, thread);
     }
-    if (!thread_find(run, process->pid)->reaped)
+    if (!thread_find(machine, process->pid)->reaped)
         process->status = tracee_reap(process->pid);
     process->thread_count = 0;
     return process->status;
 }
 
-static void tell_parent(struct run *run, const struct process *child)
+static void tell_parent(struct machine *machine, const struct process *child)
 {
     struct process *parent = child->parent;
     bool reaped_by_kernel = parent->shuns_zombies || (parent->ignored & signal_bit(SIGCHLD));
 
-    signals_note(run, parent, SIGCHLD, false);
+    signals_note(machine, parent, SIGCHLD, false);
     if (reaped_by_kernel && parent->thread_count > 0)
-        run_emit(run, process_live_thread(run, parent),
-                 (struct event){EVENT_REAPED, .values = {identity_of(run, child->pid)}});
+        machine_emit(machine, process_live_thread(machine, parent),
+                     (struct event){EVENT_REAPED, .child.pid = identity_of(machine, child->pid)});
 }
 
-void process_died(struct run *run, struct thread *thread, int status)
+void process_died(struct machine *machine, struct thread *thread, int status)
 {
     struct process *process = thread->process;
 
     memory_sync();
     thread->reaped = status != -1;
     process->status = status;
-    status = process_reap(run, process);
+    status = process_reap(machine, process);
     memory_remapped(process->memory); /* frees its pages */
     release_vfork_parent(process);
-    run->epoch++;
-    run_emit(run, thread, (struct event){EVENT_EXIT, .values = {status}});
+
+    machine_emit(machine, thread, (struct event){EVENT_EXIT, .status = status});
     if (process->parent)
-        tell_parent(run, process);
-    run->over |= process->number == 0;
+        tell_parent(machine, process);
+    machine->halted |= process->number == 0;
 }
 
 /* An empty list points to its own head. */
@@ -79,38 +79,38 @@ static bool holds_robust_mutex(struct thread *thread)
            memory_word(memory_of(thread), thread->robust_list) != thread->robust_list;
 }
 
-static void leave(struct run *run, struct thread *thread, struct call call)
+static void leave(struct machine *machine, struct thread *thread, struct call call)
 {
     bool alone = call.number == SYS_exit && thread->process->thread_count > 1;
     struct stop stop;
 
     if (alone && holds_robust_mutex(thread))
-        run_give_up(run, "a thread exits holding a robust mutex, which is not modelled");
+        machine_give_up(machine, "a thread exits holding a robust mutex, which is not modelled");
     if (alone)
-        futex_wake_joiners(run, thread);
+        futex_wake_joiners(machine, thread);
     else
-        run_blame(run, thread);
+        OBSERVE(machine, suspect, thread);
     tracee_set_mask(&thread->tracee, UINT64_MAX);
     stop = tracee_enter(&thread->tracee, thread->call_pc, &call);
     if (stop.kind != STOP_ENTRY) {
-        kernel_unexpected(run, thread, stop);
+        thread_stopped(machine, thread, stop);
         return;
     }
     tracee_release(&thread->tracee);
     if (!alone) {
-        process_died(run, thread, -1);
+        process_died(machine, thread, -1);
         return;
     }
     /* A first thread that exits stays a zombie for as long as the others live. */
     if (cpu_of(thread)->tid != thread->process->pid)
         tracee_reap(cpu_of(thread)->tid);
     memory_sync();
-    end_thread(run, thread);
+    end_thread(machine, thread);
 }
 
-void process_end(struct run *run, struct thread *thread)
+void machine_end_process(struct machine *machine, struct thread *thread)
 {
-    leave(run, thread, (struct call){.number = SYS_exit_group});
+    leave(machine, thread, (struct call){.number = SYS_exit_group});
 }
 
 static void inherit(struct thread *child, const struct thread *parent, uint64_t flags)
@@ -131,10 +131,10 @@ static void inherit(struct thread *child, const struct thread *parent, uint64_t 
     memcpy(child->handlers, parent->handlers, sizeof child->handlers);
 }
 
-static struct process *fork_process(struct run *run, struct thread *parent, pid_t pid,
+static struct process *fork_process(struct machine *machine, struct thread *parent, pid_t pid,
                                     uint64_t flags)
 {
-    struct process *process = process_add(run, pid, parent->process);
+    struct process *process = process_add(machine, pid, parent->process);
 
     process->parent = flags & CLONE_PARENT ? parent->process->parent : parent->process;
     if (flags & CLONE_VM) {
@@ -143,20 +143,20 @@ static struct process *fork_process(struct run *run, struct thread *parent, pid_
     }
     if (flags & CLONE_VFORK)
         process->vfork_parent = parent;
-    spans_touch_all(run, parent, false);
+    report_access_all(machine, parent, false);
     return process;
 }
 
-static void make_child(struct run *run, struct thread *thread)
+void model_clone(struct machine *machine, struct thread *thread)
 {
     struct call call = thread->call;
     struct process *process = thread->process;
     struct thread *child = NULL;
-    pid_t identity = FIRST_IDENTITY + (pid_t)run->threads->len;
+    pid_t identity = FIRST_IDENTITY + (pid_t)machine->threads->len;
     uint64_t flags = 0;
 
-    if (run->threads->len == THREAD_LIMIT) {
-        run_give_up(run, "a run starts more than %d threads and processes", THREAD_LIMIT);
+    if (machine->threads->len == THREAD_LIMIT) {
+        machine_give_up(machine, "a run starts more than %d threads and processes", THREAD_LIMIT);
         return;
     }
     if (call.number != SYS_clone)
@@ -169,30 +169,30 @@ static void make_child(struct run *run, struct thread *thread)
         ~(uint64_t)(CLONE_VFORK | CLONE_UNTRACED | CLONE_PARENT_SETTID | CLONE_CHILD_SETTID);
     thread->offspring = 0;
     cpu_return_vectors(cpu_of(thread));
-    if (!call_really(run, thread, &call, false))
+    if (!call_really(machine, thread, &call, false))
         return;
     if (call.result == -ERESTARTNOINTR) { /* a signal from outside came first */
-        cpu_set_call(cpu_of(thread), &thread->call, false);
-        cpu_jump(cpu_of(thread), thread->call_pc);
-        run->epoch++;
+        call_rewind(thread);
+
         return;
     }
-    call_return(run, thread, thread->offspring > 0 ? identity : call.result);
+    machine_return(machine, thread, thread->offspring > 0 ? identity : call.result);
     if (thread->offspring <= 0)
         return;
     if (!(flags & CLONE_THREAD))
-        process = fork_process(run, thread, thread->offspring, flags);
+        process = fork_process(machine, thread, thread->offspring, flags);
 
-    child = thread_add(run, process, thread->offspring);
+    child = thread_add(machine, process, thread->offspring);
     tracee_adopt(&child->tracee, thread->offspring);
     inherit(child, thread, flags);
     if (flags & CLONE_PARENT_SETTID)
-        call_write(run, thread, call.arguments[2], &identity, sizeof identity);
+        call_write(machine, thread, call.arguments[2], &identity, sizeof identity);
     if (flags & CLONE_CHILD_SETTID)
-        call_write(run, child, call.arguments[3], &identity, sizeof identity);
+        call_write(machine, child, call.arguments[3], &identity, sizeof identity);
     if (!(flags & CLONE_THREAD))
-        run_emit(run, thread,
-                 (struct event){EVENT_FORK, .values = {process->number, identity, child->number}});
+        machine_emit(
+            machine, thread,
+            (struct event){EVENT_FORK, .child = {process->number, child->number, identity}});
     if (flags & CLONE_VFORK)
         thread->state = THREAD_IN_VFORK;
 }
@@ -225,70 +225,63 @@ static bool is_randomised(pid_t pid)
            !(g_ascii_strtoull(text, NULL, 16) & ADDR_NO_RANDOMIZE);
 }
 
-static void execute(struct run *run, struct thread *thread)
+void model_exec(struct machine *machine, struct thread *thread)
 {
     struct process *process = thread->process;
     struct call call = thread->call;
 
     if (cpu_of(thread)->tid != process->pid) {
-        run_give_up(run, "a thread other than the first calls exec, which is not modelled");
+        machine_give_up(machine, "a thread other than the first calls exec, which is not modelled");
         return;
     }
     thread->offspring = 0;
     cpu_return_vectors(cpu_of(thread));
-    if (!call_really(run, thread, &call, false))
+    if (!call_really(machine, thread, &call, false))
         return;
     if (thread->offspring != -1) {
-        call_return(run, thread, call.result);
+        machine_return(machine, thread, call.result);
         return;
     }
-    for (size_t i = 0; i < run->threads->len; i++) {
-        struct thread *other = thread_at(run, i);
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *other = thread_at(machine, i);
 
         if (other != thread && other->process == process && other->state != THREAD_GONE) {
             tracee_reap(cpu_of(other)->tid);
-            end_thread(run, other);
+            end_thread(machine, other);
         }
     }
     for (; thread->handler_count > 0; thread->handler_count--)
-        run_emit(run, thread, (struct event){EVENT_HANDLER_END, .values = {0, 0, true}});
-    spans_abandon(run, thread);
+        machine_emit(machine, thread,
+                     (struct event){EVENT_HANDLER_END, .handler_end.jumped = true});
+    machine_emit(machine, thread, (struct event){.type = EVENT_UNWOUND});
     memory_release(process->memory);
     process->memory = memory_new(process->pid, NULL);
     process->image = image_new();
     process->relocated = is_randomised(process->pid);
-    process->handled = process->one_shot = process->marker.end = 0;
+    process->handled = process->one_shot = 0;
     process->shuns_zombies = false;
-    timers_after_exec(run, process);
+    timers_after_exec(machine, process);
     memset(process->noisy_files, 0, sizeof process->noisy_files);
     thread->call_pc = thread->clear_tid = thread->robust_list = thread->jump = 0;
-    run->subject->too_far = false;
-    run->epoch++;
+
     process_prepare_image(thread);
     release_vfork_parent(process);
-    timeline_add(run, thread, "step", "execve() = 0");
+    machine_emit(machine, thread, (struct event){.type = EVENT_EXEC});
 }
 
-void process_call(struct run *run, struct thread *thread)
+void model_exit(struct machine *machine, struct thread *thread)
 {
-    switch (thread->call.number) {
-    case SYS_set_tid_address:
-        thread->clear_tid = thread->call.arguments[0];
-        call_through(run, thread);
-        break;
-    case SYS_set_robust_list:
-        thread->robust_list = thread->call.arguments[0];
-        call_through(run, thread);
-        break;
-    case SYS_execve:
-    case SYS_execveat:
-        execute(run, thread);
-        break;
-    case SYS_exit:
-    case SYS_exit_group:
-        leave(run, thread, thread->call);
-        break;
-    default:
-        make_child(run, thread);
-    }
+    leave(machine, thread, thread->call);
+}
+
+void model_clear_tid(struct machine *machine, struct thread *thread)
+{
+    thread->clear_tid = thread->call.arguments[0];
+    call_through(machine, thread, thread->call);
+}
+
+void model_robust_list(struct machine *machine, struct thread *thread)
+{
+    thread->robust_list = thread->call.arguments[0];
+    call_through(machine, thread, thread->call);
 }

@@ -1,5 +1,5 @@
 /* Files: the harness keeps what a program prints, and fixes what it draws at random. */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -29,9 +29,10 @@ static void append(GString *bytes, struct thread *thread, uint64_t address, size
         g_string_truncate(bytes, start);
 }
 
-/* The start of what a write, or with `gathered` a writev, is given. */
-GString *written_bytes(struct thread *thread, bool gathered)
+/* The start of what a call that sends is given. */
+GString *written_bytes(struct thread *thread)
 {
+    bool gathered = call_buffer(&thread->call, IOVEC);
     const uint64_t *arguments = thread->call.arguments;
     GString *bytes = g_string_new(NULL);
     struct iovec part;
@@ -44,42 +45,43 @@ GString *written_bytes(struct thread *thread, bool gathered)
     return bytes;
 }
 
-static bool is_terminal(const struct run *run, const struct thread *thread, uint64_t descriptor)
+static bool is_terminal(const struct machine *machine, const struct thread *thread,
+                        uint64_t descriptor)
 {
     g_autofree char *path = descriptor_path(thread, descriptor);
     struct stat status;
 
     return stat(path, &status) == 0 && S_ISCHR(status.st_mode) &&
-           status.st_rdev == run->subject->terminal_device;
+           status.st_rdev == machine->options.terminal;
 }
 
-static void print(struct run *run, struct thread *thread)
+static void print(struct machine *machine, struct thread *thread)
 {
-    g_autoptr(GString) bytes = written_bytes(thread, thread->call.number == SYS_writev);
+    g_autoptr(GString) bytes = written_bytes(thread);
 
-    call_touch_buffers(run, thread);
-    run->output_size += bytes->len;
-    if (run->output_size > OUTPUT_LIMIT)
-        run_give_up(run, "a run prints more than %d MiB", OUTPUT_LIMIT >> 20);
-    if (run->sweeping)
-        run_emit(run, thread, (struct event){EVENT_OUTPUT, .text = bytes->str, .size = bytes->len});
-    call_return(run, thread, (long)bytes->len);
+    call_touch_buffers(machine, thread);
+    machine->output_size += bytes->len;
+    if (machine->output_size > OUTPUT_LIMIT)
+        machine_give_up(machine, "a run prints more than %d MiB", OUTPUT_LIMIT >> 20);
+    machine_emit(machine, thread, (struct event){EVENT_OUTPUT, .output = {bytes->str, bytes->len}});
+    machine_return(machine, thread, (long)bytes->len);
 }
 
-static void fill_randomly(struct run *run, struct thread *thread, uint64_t address, size_t size)
+static void fill_randomly(struct machine *machine, struct thread *thread, uint64_t address,
+                          size_t size)
 {
-    GRand *random = g_rand_new_with_seed((guint32)run->calls);
+    GRand *random = g_rand_new_with_seed((guint32)machine->calls);
     uint8_t *bytes = g_malloc(size);
 
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)g_rand_int(random);
-    call_write(run, thread, address, bytes, size);
+    call_write(machine, thread, address, bytes, size);
     g_rand_free(random);
     g_free(bytes);
 }
 
 /* A run that we kill cannot remove its socket, which would then be in the next one's way. */
-static void bind_socket(struct run *run, struct thread *thread)
+void model_bind(struct machine *machine, struct thread *thread)
 {
     struct sockaddr_un address = {0};
     g_autofree char *link = g_strdup_printf("/proc/%d/cwd", cpu_of(thread)->tid);
@@ -88,12 +90,13 @@ static void bind_socket(struct run *run, struct thread *thread)
 
     memory_read(memory_of(thread), thread->call.arguments[1], &address,
                 MIN((uint32_t)thread->call.arguments[2], sizeof address));
-    if (!call_through(run, thread) || address.sun_family != AF_UNIX || !address.sun_path[0] ||
-        !folder)
+    if (!call_through(machine, thread, thread->call) || address.sun_family != AF_UNIX ||
+        !address.sun_path[0] || !folder)
         return;
     path = g_strndup(address.sun_path, sizeof address.sun_path);
-    g_ptr_array_add(run->sockets, g_path_is_absolute(path) ? g_strdup(path)
-                                                           : g_build_filename(folder, path, NULL));
+    g_ptr_array_add(machine->sockets, g_path_is_absolute(path)
+                                          ? g_strdup(path)
+                                          : g_build_filename(folder, path, NULL));
 }
 
 void streams_remove_socket(void *path)
@@ -111,17 +114,17 @@ static char *opened_name(struct thread *thread)
     const struct call *call = &thread->call;
     g_autofree char *path = NULL;
 
-    if (call->number != SYS_open && call->number != SYS_openat)
+    if (!(syscall_row(call->number)->flags & CALL_OPENS))
         return NULL;
-    path = memory_string(memory_of(thread), call->arguments[call->number == SYS_openat]);
+    path = memory_string(memory_of(thread), call_buffer(call, PATH));
     return g_path_get_basename(path);
 }
 
 /* Opening a FIFO waits for the other end, but two calls are never in the kernel together. */
-static bool meets_at_fifo(struct run *run, struct thread *thread)
+static bool meets_at_fifo(struct machine *machine, struct thread *thread)
 {
-    for (size_t i = 0; i < run->threads->len; i++) {
-        struct thread *other = thread_at(run, i);
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *other = thread_at(machine, i);
         g_autofree char *awaited = other->state == THREAD_IN_KERNEL ? opened_name(other) : NULL;
         g_autofree char *name = awaited ? opened_name(thread) : NULL;
 
@@ -131,34 +134,39 @@ static bool meets_at_fifo(struct run *run, struct thread *thread)
     return false;
 }
 
-bool streams_call(struct run *run, struct thread *thread)
+void model_open(struct machine *machine, struct thread *thread)
 {
-    const struct call *call = &thread->call;
-
-    if (meets_at_fifo(run, thread)) {
-        run_give_up(run, "the subject opens a FIFO while it waits in open at the other end, which "
-                         "is not modelled");
-        return true;
-    }
-    if (call->number == SYS_bind) {
-        bind_socket(run, thread);
-        return true;
-    }
-    if (call->number == SYS_getrandom) {
-        fill_randomly(run, thread, call->arguments[0], MIN(call->arguments[1], WRITE_LIMIT));
-        call_return(run, thread, (long)MIN(call->arguments[1], WRITE_LIMIT));
-        return true;
-    }
-    if (call->number == SYS_close && call->arguments[0] < TRACKED_DESCRIPTORS)
-        thread->process->noisy_files[call->arguments[0]].path = NULL;
-    if ((call->number != SYS_write && call->number != SYS_writev) || !run->program ||
-        !is_terminal(run, thread, call->arguments[0]))
-        return false;
-    print(run, thread);
-    return true;
+    if (meets_at_fifo(machine, thread))
+        machine_give_up(machine, "the subject opens a FIFO while it waits in open at the other "
+                                 "end, which is not modelled");
+    else
+        sleep_really(machine, thread);
 }
 
-static bool is_noisy(const struct run *run, const char *path)
+void model_close(struct machine *machine, struct thread *thread)
+{
+    if (thread->call.arguments[0] < TRACKED_DESCRIPTORS)
+        thread->process->noisy_files[thread->call.arguments[0]].path = NULL;
+    call_through(machine, thread, thread->call);
+}
+
+void model_write(struct machine *machine, struct thread *thread)
+{
+    if (machine->options.terminal && is_terminal(machine, thread, thread->call.arguments[0]))
+        print(machine, thread);
+    else
+        sleep_really(machine, thread);
+}
+
+void model_getrandom(struct machine *machine, struct thread *thread)
+{
+    size_t size = MIN(thread->call.arguments[1], WRITE_LIMIT);
+
+    fill_randomly(machine, thread, thread->call.arguments[0], size);
+    machine_return(machine, thread, (long)size);
+}
+
+static bool is_noisy(const struct machine *machine, const char *path)
 {
     static const char *const statistics[] = {"stat",         "statm", "status",  "smaps",
                                              "smaps_rollup", "io",    "meminfo", "cpuinfo",
@@ -168,32 +176,33 @@ static bool is_noisy(const struct run *run, const char *path)
                            ? strchr(path + strlen("/proc/"), '/') + 1
                            : path + (g_str_has_prefix(path, "/proc/") ? strlen("/proc/") : 0);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(statistics) && name != path && run->program; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(statistics) && name != path && machine->options.statistics;
+         i++)
         if (g_str_equal(name, statistics[i]))
             return true;
     return g_str_equal(path, "/dev/urandom") || g_str_equal(path, "/dev/random");
 }
 
 /* The kernel's statistics read in every run as they did in the first. */
-static long read_statistics(struct run *run, struct thread *thread, struct noisy_file *file,
+static long read_statistics(struct machine *machine, struct thread *thread, struct noisy_file *file,
                             long size)
 {
     const uint64_t *arguments = thread->call.arguments;
     char *key = g_strdup_printf("%s %u %ld", file->path, file->reads++, (long)arguments[2]);
-    GString *bytes = g_hash_table_lookup(run->program->statistics, key);
+    GString *bytes = g_hash_table_lookup(machine->options.statistics, key);
 
     if (bytes) {
         g_free(key);
     } else {
         bytes = g_string_new(NULL);
         append(bytes, thread, arguments[1], size);
-        g_hash_table_insert(run->program->statistics, key, bytes);
+        g_hash_table_insert(machine->options.statistics, key, bytes);
     }
-    call_write(run, thread, arguments[1], bytes->str, bytes->len);
+    call_write(machine, thread, arguments[1], bytes->str, bytes->len);
     return (long)bytes->len;
 }
 
-long streams_after_call(struct run *run, struct thread *thread, long result)
+long streams_after_call(struct machine *machine, struct thread *thread, long result)
 {
     const struct call *call = &thread->call;
     struct noisy_file *files = thread->process->noisy_files;
@@ -203,14 +212,13 @@ long streams_after_call(struct run *run, struct thread *thread, long result)
     if (call->number == SYS_read && call->arguments[0] < TRACKED_DESCRIPTORS &&
         files[call->arguments[0]].path) {
         if (g_str_has_prefix(files[call->arguments[0]].path, "/proc/"))
-            return read_statistics(run, thread, &files[call->arguments[0]], result);
-        fill_randomly(run, thread, call->arguments[1], result);
-    } else if ((call->number == SYS_open || call->number == SYS_openat) &&
-               result < TRACKED_DESCRIPTORS) {
-        g_autofree char *path =
-            memory_string(memory_of(thread), call->arguments[call->number == SYS_openat]);
+            return read_statistics(machine, thread, &files[call->arguments[0]], result);
+        fill_randomly(machine, thread, call->arguments[1], result);
+    } else if ((syscall_row(call->number)->flags & CALL_OPENS) && result < TRACKED_DESCRIPTORS) {
+        g_autofree char *path = memory_string(memory_of(thread), call_buffer(call, PATH));
 
-        files[result] = (struct noisy_file){is_noisy(run, path) ? g_intern_string(path) : NULL, 0};
+        files[result] =
+            (struct noisy_file){is_noisy(machine, path) ? g_intern_string(path) : NULL, 0};
     }
     return result;
 }

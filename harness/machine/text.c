@@ -1,5 +1,5 @@
 /* Syscalls in words. Nothing that differs between runs, such as an address, may appear. */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
 #include <seccomp.h>
 #include <stdlib.h>
@@ -13,8 +13,7 @@ const char *call_name(long number)
     const char *lasting = g_intern_string(name);
 
     free(name);
-    if (number == MARK_SYSCALL)
-        return "a mark";
+
     return lasting ? lasting : number < 0 ? "no call" : "an unknown call";
 }
 
@@ -27,11 +26,10 @@ char *call_strings(struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     GString *strings = g_string_new(NULL);
-    bool counted = thread->call.number == SYS_write || thread->call.number == SYS_sendto ||
-                   thread->call.number == SYS_pwrite64;
 
-    if (counted || thread->call.number == SYS_writev) {
-        g_autoptr(GString) bytes = written_bytes(thread, !counted);
+    if ((syscall_row(thread->call.number)->flags & CALL_SENDS) &&
+        !call_buffer(&thread->call, MSGHDR)) {
+        g_autoptr(GString) bytes = written_bytes(thread);
 
         for (size_t i = 0; i < bytes->len; i++)
             g_string_append_c(strings, bytes->str[i] ? bytes->str[i] : '\n');
@@ -45,7 +43,8 @@ char *call_strings(struct thread *thread)
     return g_string_free(strings, FALSE);
 }
 
-static char *descriptor_role(const struct run *run, const struct thread *thread, int descriptor)
+static char *descriptor_role(const struct machine *machine, const struct thread *thread,
+                             int descriptor)
 {
     static const char *const standard[] = {"stdin", "stdout", "stderr"};
     g_autofree char *path = descriptor_path(thread, descriptor);
@@ -56,7 +55,7 @@ static char *descriptor_role(const struct run *run, const struct thread *thread,
         return g_strdup(standard[descriptor]);
     if (g_str_has_prefix(kind, "/dev/pts/"))
         return g_strdup("stdout");
-    if (timers_own(run, thread, descriptor))
+    if (timers_own(machine, thread, descriptor))
         kind = "timerfd";
     if (g_str_has_prefix(kind, "anon_inode:["))
         kind += strlen("anon_inode:[");
@@ -65,40 +64,29 @@ static char *descriptor_role(const struct run *run, const struct thread *thread,
     return g_strdup_printf("%.*s %d", (int)strcspn(kind, ":]"), kind, descriptor);
 }
 
-static char *argument_text(const struct run *run, struct thread *thread)
+static char *argument_text(const struct machine *machine, struct thread *thread)
 {
     enum {
         SHOWN = 40
     };
     static const char *const how[] = {"block", "unblock", "set"};
     const uint64_t *arguments = thread->call.arguments;
+    const struct syscall *row = syscall_row(thread->call.number);
     g_autofree char *first = NULL;
     g_autofree char *string = NULL;
     g_autofree char *escaped = NULL;
 
-    switch (thread->call.number) {
-    case SYS_rt_sigaction:
-        return g_strdup(signal_name((int)arguments[0]));
-    case SYS_kill:
-    case SYS_tkill:
-    case SYS_rt_sigqueueinfo:
-        return g_strdup(signal_name((int)arguments[1]));
-    case SYS_tgkill:
-    case SYS_rt_tgsigqueueinfo:
-        return g_strdup(signal_name((int)arguments[2]));
-    case SYS_rt_sigprocmask:
+    if (row->signal)
+        return g_strdup(signal_name((int)argument(&thread->call, row->signal)));
+    if (thread->call.number == SYS_rt_sigprocmask)
         return g_strdup(arguments[1] && (uint32_t)arguments[0] < 3 ? how[(uint32_t)arguments[0]]
                                                                    : "get");
-    case SYS_open:
-    case SYS_openat:
-        return memory_string(memory_of(thread), arguments[thread->call.number == SYS_openat]);
-    default:
-        if (!(call_flags(thread->call.number) & CALL_DESCRIPTOR))
-            return g_strdup("");
-    }
-    first = descriptor_role(run, thread, (int)arguments[0]);
-    if (!g_str_has_prefix(first, "std") ||
-        (thread->call.number != SYS_write && thread->call.number != SYS_writev))
+    if (row->flags & CALL_OPENS)
+        return memory_string(memory_of(thread), call_buffer(&thread->call, PATH));
+    if (!(row->flags & CALL_DESCRIPTOR))
+        return g_strdup("");
+    first = descriptor_role(machine, thread, (int)arguments[0]);
+    if (!g_str_has_prefix(first, "std") || row->model != model_write)
         return g_steal_pointer(&first);
     string = call_strings(thread);
     escaped = g_strescape(string, NULL);
@@ -106,36 +94,15 @@ static char *argument_text(const struct run *run, struct thread *thread)
                            strlen(escaped) > SHOWN ? "..." : "");
 }
 
-char *call_text(const struct run *run, struct thread *thread)
+char *call_text(const struct machine *machine, struct thread *thread)
 {
     long result = thread->call.result;
     g_autofree char *arguments = NULL;
     g_autofree char *value = NULL;
 
-    switch (thread->call.number) {
-    case MARK_SYSCALL:
-    case SYS_getpid:
-    case SYS_gettid:
-    case SYS_getppid:
-    case SYS_getuid:
-    case SYS_clock_getres:
-    case SYS_clock_gettime:
-    case SYS_gettimeofday:
-    case SYS_time:
-    case SYS_brk:
-    case SYS_mmap:
-    case SYS_munmap:
-    case SYS_mprotect:
-    case SYS_madvise:
-    case SYS_rseq:
-    case SYS_clone3:
-    case SYS_set_robust_list:
-    case SYS_set_tid_address:
+    if ((syscall_row(thread->call.number)->flags & CALL_UNSHOWN) ||
+        call_is_observers(machine, thread->call.number))
         return NULL;
-
-    default:
-        break;
-    }
     /* A handler is about to run, which turns the kernel's other private codes into EINTR. */
     if (result == -ERESTARTSYS || result == -ERESTARTNOINTR)
         value = g_strdup("interrupted");
@@ -145,6 +112,6 @@ char *call_text(const struct run *run, struct thread *thread)
         value = g_strdup(strerrorname_np((int)-result));
     else
         value = g_strdup_printf("%ld", result);
-    arguments = argument_text(run, thread);
+    arguments = argument_text(machine, thread);
     return g_strdup_printf("%s(%s) = %s", call_name(thread->call.number), arguments, value);
 }

@@ -2,7 +2,7 @@
  * Interval timers, POSIX timers and timerfds, on virtual time. A timerfd is really a pipe, into
  * which the harness writes the count of expirations.
  */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -44,22 +44,22 @@ GArray *timers_new(void)
     return timers;
 }
 
-static struct timer *timer_at(const struct run *run, size_t index)
+static struct timer *timer_at(const struct machine *machine, size_t index)
 {
-    return &g_array_index(run->timers, struct timer, index);
+    return &g_array_index(machine->timers, struct timer, index);
 }
 
-static struct timer *add(struct run *run, struct timer timer)
+static struct timer *add(struct machine *machine, struct timer timer)
 {
     timer.deadline = NEVER;
-    return timer_at(run, g_array_append_val(run->timers, timer)->len - 1);
+    return timer_at(machine, g_array_append_val(machine->timers, timer)->len - 1);
 }
 
-static struct timer *find(const struct run *run, const struct thread *thread, enum timer_kind kind,
-                          uint64_t id)
+static struct timer *find(const struct machine *machine, const struct thread *thread,
+                          enum timer_kind kind, uint64_t id)
 {
-    for (size_t i = run->timers->len; i-- > 0;) {
-        struct timer *timer = timer_at(run, i);
+    for (size_t i = machine->timers->len; i-- > 0;) {
+        struct timer *timer = timer_at(machine, i);
 
         if (timer->kind == kind && timer->id == id &&
             (kind == TIMER_DESCRIPTOR || timer->process == thread->process))
@@ -73,13 +73,13 @@ static bool is_live(const struct timer *timer)
     return timer->kind == TIMER_DESCRIPTOR || timer->process->thread_count > 0;
 }
 
-int64_t timers_next(const struct run *run)
+int64_t timers_next(const struct machine *machine)
 {
     int64_t next = NEVER;
 
-    for (size_t i = 0; i < run->timers->len; i++)
-        if (is_live(timer_at(run, i)))
-            next = MIN(next, timer_at(run, i)->deadline);
+    for (size_t i = 0; i < machine->timers->len; i++)
+        if (is_live(timer_at(machine, i)))
+            next = MIN(next, timer_at(machine, i)->deadline);
     return next;
 }
 
@@ -91,72 +91,73 @@ static uint64_t take_count(const struct timer *timer)
 }
 
 /* A POSIX timer has one signal in the queue at most. */
-static bool is_queued(const struct run *run, const struct timer *timer)
+static bool is_queued(const struct machine *machine, const struct timer *timer)
 {
-    const struct thread *thread = process_live_thread(run, timer->process);
+    const struct thread *thread = process_live_thread(machine, timer->process);
 
     if (timer->notice.sigev_notify == SIGEV_THREAD_ID)
-        thread = thread_find(run, identity_resolve(run, timer->notice._sigev_un._tid));
+        thread = thread_find(machine, identity_resolve(machine, timer->notice._sigev_un._tid));
     return timer->kind == TIMER_POSIX && thread &&
            tracee_has_timer_signal(&thread->tracee, (int)timer->id);
 }
 
-static void notify(struct run *run, struct timer *timer, uint64_t count)
+/* Gives the signal that it has queued, or 0. */
+static int notify(struct machine *machine, struct timer *timer, uint64_t count)
 {
     siginfo_t info = {.si_signo = timer->notice.sigev_signo, .si_code = SI_TIMER};
 
-    run->epoch++;
-    run->activity++;
     if (timer->kind == TIMER_DESCRIPTOR) {
         count += take_count(timer);
         if (write(timer->pipe, &count, sizeof count) < 0)
-            run_give_up(run, "cannot make a timerfd ready: %s", g_strerror(errno));
-        return;
+            machine_give_up(machine, "cannot make a timerfd ready: %s", g_strerror(errno));
+        return 0;
     }
     if (timer->notice.sigev_notify == SIGEV_NONE)
-        return;
-    if (is_queued(run, timer)) {
+        return 0;
+    if (is_queued(machine, timer)) {
         timer->overrun = (int)MIN(timer->overrun + count, INT32_MAX);
-        return;
+        return 0;
     }
     timer->overrun = (int)MIN(count - 1, INT32_MAX);
     info.si_timerid = timer->kind == TIMER_POSIX ? (int)timer->id : -1;
     info.si_value = timer->notice.sigev_value;
     if (timer->notice.sigev_notify == SIGEV_THREAD_ID)
         syscall(SYS_rt_tgsigqueueinfo, timer->process->pid,
-                identity_resolve(run, timer->notice._sigev_un._tid), info.si_signo, &info);
+                identity_resolve(machine, timer->notice._sigev_un._tid), info.si_signo, &info);
     else
         syscall(SYS_rt_sigqueueinfo, timer->process->pid, info.si_signo, &info);
-    signals_note(run, timer->process, info.si_signo, false);
-    timeline_add(run, NULL, "step", "a timer sends %s", signal_name(info.si_signo));
+    signals_note(machine, timer->process, info.si_signo, false);
+    return info.si_signo;
 }
 
-void timers_fire(struct run *run)
+void timers_fire(struct machine *machine)
 {
-    for (size_t i = 0; i < run->timers->len; i++) {
-        struct timer *timer = timer_at(run, i);
+    for (size_t i = 0; i < machine->timers->len; i++) {
+        struct timer *timer = timer_at(machine, i);
         int64_t count = 1;
 
-        if (timer->deadline > run->now || !is_live(timer))
+        if (timer->deadline > machine->now || !is_live(timer))
             continue;
         if (timer->interval > 0)
-            count += (run->now - timer->deadline) / timer->interval;
+            count += (machine->now - timer->deadline) / timer->interval;
         timer->deadline =
             timer->interval > 0 ? time_after(timer->deadline, count * timer->interval) : NEVER;
-        notify(run, timer, count);
+        machine_emit(machine, machine->current,
+                     (struct event){EVENT_TIMER, .signal.number = notify(machine, timer, count)});
     }
 }
 
-void timers_after_exec(struct run *run, const struct process *process)
+void timers_after_exec(struct machine *machine, const struct process *process)
 {
-    for (size_t i = run->timers->len; i-- > 0;)
-        if (timer_at(run, i)->kind == TIMER_POSIX && timer_at(run, i)->process == process)
-            g_array_remove_index(run->timers, i);
+    for (size_t i = machine->timers->len; i-- > 0;)
+        if (timer_at(machine, i)->kind == TIMER_POSIX && timer_at(machine, i)->process == process)
+            g_array_remove_index(machine->timers, i);
 }
 
-void timers_report_overrun(const struct run *run, struct thread *thread, int id, uint64_t address)
+void timers_report_overrun(const struct machine *machine, struct thread *thread, int id,
+                           uint64_t address)
 {
-    const struct timer *timer = find(run, thread, TIMER_POSIX, id);
+    const struct timer *timer = find(machine, thread, TIMER_POSIX, id);
 
     if (timer)
         memory_write(memory_of(thread), address, &timer->overrun, sizeof timer->overrun);
@@ -168,83 +169,84 @@ static bool counts_processor_time(clockid_t clock)
     return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
 }
 
-static int64_t remaining(const struct run *run, const struct timer *timer)
+static int64_t remaining(const struct machine *machine, const struct timer *timer)
 {
-    return timer->deadline == NEVER ? 0 : MAX(timer->deadline - run->now, 1);
+    return timer->deadline == NEVER ? 0 : MAX(timer->deadline - machine->now, 1);
 }
 
 /* Settings are an interval followed by a value, as two timespecs or two timevals. */
-static long get(struct run *run, struct thread *thread, const struct timer *timer, uint64_t address)
+static long get(struct machine *machine, struct thread *thread, const struct timer *timer,
+                uint64_t address)
 {
     int64_t unit = timer->kind == TIMER_INTERVAL ? 1000 : 1;
 
-    return !address || (time_write(run, thread, address, unit, timer->interval) &&
-                        time_write(run, thread, address + sizeof(struct timespec), unit,
-                                   remaining(run, timer)))
+    return !address || (time_write(machine, thread, address, unit, timer->interval) &&
+                        time_write(machine, thread, address + sizeof(struct timespec), unit,
+                                   remaining(machine, timer)))
                ? 0
                : -EFAULT;
 }
 
-static long set(struct run *run, struct thread *thread, struct timer *timer, bool absolute,
+static long set(struct machine *machine, struct thread *thread, struct timer *timer, bool absolute,
                 const uint64_t settings[2])
 {
     int64_t unit = timer->kind == TIMER_INTERVAL ? 1000 : 1;
-    int64_t interval = time_read(run, thread, settings[0], unit);
-    int64_t value = time_read(run, thread, settings[0] + sizeof(struct timespec), unit);
+    int64_t interval = time_read(machine, thread, settings[0], unit);
+    int64_t value = time_read(machine, thread, settings[0] + sizeof(struct timespec), unit);
     long failure = MIN(MIN(interval, value), 0);
 
     if (!failure)
-        failure = get(run, thread, timer, settings[1]);
+        failure = get(machine, thread, timer, settings[1]);
     if (failure)
         return failure;
     if (timer->kind == TIMER_DESCRIPTOR)
         take_count(timer);
     timer->interval = interval;
-    timer->deadline = absolute ? clock_from(timer->clock, value) : time_after(run->now, value);
+    timer->deadline = absolute ? clock_from(timer->clock, value) : time_after(machine->now, value);
     if (value == 0 || counts_processor_time(timer->clock))
         timer->deadline = NEVER;
-    timers_fire(run);
+    timers_fire(machine);
     return 0;
 }
 
-static struct timer *interval_timer(struct run *run, const struct thread *thread)
+static struct timer *interval_timer(struct machine *machine, const struct thread *thread)
 {
-    struct timer *timer = find(run, thread, TIMER_INTERVAL, ITIMER_REAL);
+    struct timer *timer = find(machine, thread, TIMER_INTERVAL, ITIMER_REAL);
 
     return timer ? timer
-                 : add(run, (struct timer){TIMER_INTERVAL, thread->process, ITIMER_REAL,
-                                           .notice.sigev_signo = SIGALRM});
+                 : add(machine, (struct timer){TIMER_INTERVAL, thread->process, ITIMER_REAL,
+                                               .notice.sigev_signo = SIGALRM});
 }
 
-static long set_alarm(struct run *run, const struct thread *thread, unsigned seconds)
+static long set_alarm(struct machine *machine, const struct thread *thread, unsigned seconds)
 {
     const int64_t second = 1000000000;
-    struct timer *timer = interval_timer(run, thread);
-    int64_t left = remaining(run, timer);
+    struct timer *timer = interval_timer(machine, thread);
+    int64_t left = remaining(machine, timer);
 
     timer->interval = 0;
-    timer->deadline = seconds ? run->now + seconds * second : NEVER;
+    timer->deadline = seconds ? machine->now + seconds * second : NEVER;
     return left > 0 ? MAX((left + second / 2) / second, 1) : 0;
 }
 
-static long create_posix(struct run *run, struct thread *thread)
+static long create_posix(struct machine *machine, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     int id = 0;
     struct timer timer = {TIMER_POSIX, thread->process, .clock = (clockid_t)arguments[0]};
 
-    while (find(run, thread, TIMER_POSIX, id))
+    while (find(machine, thread, TIMER_POSIX, id))
         id++;
     timer.id = id;
     timer.notice = (struct sigevent){.sigev_signo = SIGALRM, .sigev_value.sival_int = id};
     if ((arguments[1] &&
-         !call_read(run, thread, arguments[1], &timer.notice, sizeof timer.notice)) ||
-        !call_write(run, thread, arguments[2], &id, sizeof id))
+         !call_read(machine, thread, arguments[1], &timer.notice, sizeof timer.notice)) ||
+        !call_write(machine, thread, arguments[2], &id, sizeof id))
         return -EFAULT;
     if (timer.notice.sigev_notify != SIGEV_NONE &&
         (timer.notice.sigev_signo < 1 || timer.notice.sigev_signo >= NSIG))
         return -EINVAL;
-    add(run, timer);
+    add(machine, timer);
     return 0;
 }
 
@@ -256,12 +258,12 @@ static uint64_t inode_of(const struct thread *thread, uint64_t descriptor)
     return stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
 }
 
-bool timers_own(const struct run *run, const struct thread *thread, int descriptor)
+bool timers_own(const struct machine *machine, const struct thread *thread, int descriptor)
 {
-    return find(run, thread, TIMER_DESCRIPTOR, inode_of(thread, descriptor));
+    return find(machine, thread, TIMER_DESCRIPTOR, inode_of(thread, descriptor));
 }
 
-static void create_descriptor(struct run *run, struct thread *thread)
+void model_timerfd_create(struct machine *machine, struct thread *thread)
 {
     int ends[2] = {0};
     uint64_t scratch = call_scratch(thread, ends, sizeof ends);
@@ -269,10 +271,10 @@ static void create_descriptor(struct run *run, struct thread *thread)
     struct timer timer = {TIMER_DESCRIPTOR, .clock = (clockid_t)thread->call.arguments[0]};
     g_autofree char *path = NULL;
 
-    if (!call_really(run, thread, &call, false))
+    if (!call_really(machine, thread, &call, false))
         return;
     if (call.result < 0) {
-        call_return(run, thread, call.result);
+        machine_return(machine, thread, call.result);
         return;
     }
     memory_read(memory_of(thread), scratch, ends, sizeof ends);
@@ -280,51 +282,48 @@ static void create_descriptor(struct run *run, struct thread *thread)
     timer.id = inode_of(thread, ends[0]);
     timer.pipe = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (timer.pipe < 0)
-        run_give_up(run, "cannot stand in for a timerfd: %s", g_strerror(errno));
-    add(run, timer);
+        machine_give_up(machine, "cannot stand in for a timerfd: %s", g_strerror(errno));
+    add(machine, timer);
     call = (struct call){SYS_close, .arguments = {ends[1]}};
-    if (call_really(run, thread, &call, false))
-        call_return(run, thread, ends[0]);
+    if (call_really(machine, thread, &call, false))
+        machine_return(machine, thread, ends[0]);
 }
 
-static long answer(struct run *run, struct thread *thread)
+static long answer(struct machine *machine, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     long number = thread->call.number;
     struct timer *timer = NULL;
 
     if (number == SYS_timer_create)
-        return create_posix(run, thread);
+        return create_posix(machine, thread);
     if (number == SYS_alarm)
-        return set_alarm(run, thread, (unsigned)arguments[0]);
+        return set_alarm(machine, thread, (unsigned)arguments[0]);
     if (number == SYS_setitimer || number == SYS_getitimer) {
         struct timer unused = {TIMER_INTERVAL, .clock = CLOCK_PROCESS_CPUTIME_ID,
                                .deadline = NEVER};
 
-        timer = (int)arguments[0] == ITIMER_REAL ? interval_timer(run, thread) : &unused;
-        return number == SYS_getitimer ? get(run, thread, timer, arguments[1])
-                                       : set(run, thread, timer, false, &arguments[1]);
+        timer = (int)arguments[0] == ITIMER_REAL ? interval_timer(machine, thread) : &unused;
+        return number == SYS_getitimer ? get(machine, thread, timer, arguments[1])
+                                       : set(machine, thread, timer, false, &arguments[1]);
     }
     timer = number == SYS_timerfd_settime || number == SYS_timerfd_gettime
-                ? find(run, thread, TIMER_DESCRIPTOR, inode_of(thread, arguments[0]))
-                : find(run, thread, TIMER_POSIX, (uint32_t)arguments[0]);
+                ? find(machine, thread, TIMER_DESCRIPTOR, inode_of(thread, arguments[0]))
+                : find(machine, thread, TIMER_POSIX, (uint32_t)arguments[0]);
     if (!timer)
         return -EINVAL;
     if (number == SYS_timer_getoverrun)
         return timer->overrun;
     if (number == SYS_timer_delete) {
-        g_array_remove_index(run->timers, timer - timer_at(run, 0));
+        g_array_remove_index(machine->timers, timer - timer_at(machine, 0));
         return 0;
     }
     if (number == SYS_timerfd_gettime || number == SYS_timer_gettime)
-        return get(run, thread, timer, arguments[1]);
-    return set(run, thread, timer, arguments[1] & TFD_TIMER_ABSTIME, &arguments[2]);
+        return get(machine, thread, timer, arguments[1]);
+    return set(machine, thread, timer, arguments[1] & TFD_TIMER_ABSTIME, &arguments[2]);
 }
 
-void timers_call(struct run *run, struct thread *thread)
+void model_timer(struct machine *machine, struct thread *thread)
 {
-    if (thread->call.number == SYS_timerfd_create)
-        create_descriptor(run, thread);
-    else
-        call_return(run, thread, answer(run, thread));
+    machine_return(machine, thread, answer(machine, thread));
 }

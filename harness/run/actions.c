@@ -1,6 +1,7 @@
 /* The timed events: which can happen at a point, and making one happen. */
-#include "machine/kernel.h"
+#include "run/internal.h"
 
+#include <errno.h>
 #include <string.h>
 
 static void offer(GArray *actions, enum action_kind kind, const struct thread *thread, int value)
@@ -19,21 +20,11 @@ static bool can_take(const struct thread *thread, int signal_number)
            (open & signal_bit(signal_number));
 }
 
-static bool is_offered(const struct run *run, const struct process *process, int signal_number)
-{
-    uint64_t bit = signal_bit(signal_number);
-
-    /* On its way out, a program may hand the signal back, to be killed by the next. */
-    return (process->offers & bit) &&
-           (!judge_awaits_exit(run->result.judge) || !run->subject->handled_since[signal_number] ||
-            (process->handled & bit));
-}
-
 static void offer_signal(struct run *run, struct thread *usual, int signal_number, GArray *actions)
 {
     offer(actions, ACTION_SIGNAL, usual, signal_number);
-    for (size_t i = 0; i < run->threads->len; i++) {
-        const struct thread *other = thread_at(run, i);
+    for (size_t i = 0; i < run->machine.threads->len; i++) {
+        const struct thread *other = thread_at(&run->machine, i);
 
         if (other != usual && other->process == usual->process && can_take(other, signal_number))
             offer(actions, ACTION_SIGNAL, other, signal_number);
@@ -42,14 +33,18 @@ static void offer_signal(struct run *run, struct thread *usual, int signal_numbe
 
 static void offer_to_process(struct run *run, struct thread *usual, GArray *actions)
 {
-    for (int signal_number = 1; usual->process->offers && signal_number < NSIG; signal_number++)
-        if (is_offered(run, usual->process, signal_number))
+    uint64_t signals = run->offers[usual->process->number];
+
+    if (signals && driver_of(run)->withheld)
+        signals &= ~driver_of(run)->withheld(run, usual->process);
+    for (int signal_number = 1; signals && signal_number < NSIG; signal_number++)
+        if (signals & signal_bit(signal_number))
             offer_signal(run, usual, signal_number, actions);
-    if (!run->program || !run->program->reaps || usual->process->number != 0)
+    if (!run->offers_exits || usual->process->number != 0)
         return;
-    for (size_t i = 1; i < run->processes->len; i++) {
-        const struct process *child = run->processes->pdata[i];
-        const struct thread *thread = process_live_thread(run, child);
+    for (size_t i = 1; i < run->machine.processes->len; i++) {
+        const struct process *child = process_at(&run->machine, i);
+        const struct thread *thread = process_live_thread(&run->machine, child);
 
         if (child->parent == usual->process && thread && thread->call_pc)
             offer(actions, ACTION_CHILD_EXIT, thread, 0);
@@ -58,28 +53,37 @@ static void offer_to_process(struct run *run, struct thread *usual, GArray *acti
 
 void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray *actions)
 {
-    for (size_t i = 0; i < run->processes->len; i++) {
-        const struct process *process = run->processes->pdata[i];
+    for (size_t i = 0; i < run->machine.processes->len; i++) {
+        const struct process *process = process_at(&run->machine, i);
 
         if (process == thread->process && thread->state != THREAD_GONE)
             offer_to_process(run, thread, actions);
-        else if ((at_rest || run->program) && process->thread_count > 0)
-            offer_to_process(run, process_live_thread(run, process), actions);
+        else if ((at_rest || driver_of(run)->signals_from_anywhere) && process->thread_count > 0)
+            offer_to_process(run, process_live_thread(&run->machine, process), actions);
     }
-    for (size_t i = 0; i < run->threads->len && !at_rest; i++)
-        if (thread_at(run, i) != thread && run_can_move(run, thread_at(run, i)))
-            offer(actions, ACTION_SWITCH, thread_at(run, i), 0);
+    for (size_t i = 0; i < run->machine.threads->len && !at_rest; i++)
+        if (thread_at(&run->machine, i) != thread &&
+            machine_can_move(&run->machine, thread_at(&run->machine, i)))
+            offer(actions, ACTION_SWITCH, thread_at(&run->machine, i), 0);
 }
 
-void actions_offer_failures(struct thread *thread, GArray *actions)
+static bool is_allocation(const struct run *run, const struct call *call)
 {
-    if (!thread->may_fail || thread->handler_count > 0)
+    return driver_of(run)->is_allocation && driver_of(run)->is_allocation(call);
+}
+
+void actions_offer_failures(const struct run *run, struct thread *thread, GArray *actions)
+{
+    if (!run->may_fail[thread->number] || thread->handler_count > 0)
         return;
+    if (is_allocation(run, &thread->call))
+        offer(actions, ACTION_FAILURE, thread, ENOMEM);
     for (const int *code = call_failures(thread); *code; code++)
         offer(actions, ACTION_FAILURE, thread, *code);
 }
 
-static char *describe(struct thread *thread, const struct thread *target, struct action action)
+static char *describe(const struct run *run, struct thread *thread, const struct thread *target,
+                      struct action action)
 {
     g_autofree char *name = thread_name(target);
     struct call call = cpu_call(cpu_of(thread), false);
@@ -93,55 +97,45 @@ static char *describe(struct thread *thread, const struct thread *target, struct
         return g_strdup_printf("%s runs", name);
     case ACTION_FAILURE:
         return g_strdup_printf("%s fails with %s",
-                               call.number == MARK_SYSCALL ? "an allocation"
-                                                           : call_name(call.number),
+                               is_allocation(run, &call) ? "an allocation" : call_name(call.number),
                                strerrorname_np(action.value));
     default:
         return g_strdup_printf("%s exits", name);
     }
 }
 
-static void fail_call(struct run *run, struct thread *thread, int code)
-{
-    thread->call = cpu_call(cpu_of(thread), false);
-    thread->call_pc = cpu_pc(cpu_of(thread));
-    stores_drain(run, thread);
-    call_return(run, thread, -code);
-}
-
 void action_fire(struct run *run, struct thread *thread, const struct timed_event *event)
 {
     struct action action = event->action;
-    struct thread *target =
-        (size_t)action.thread < run->threads->len ? thread_at(run, action.thread) : NULL;
+    struct thread *target = (size_t)action.thread < run->machine.threads->len
+                                ? thread_at(&run->machine, action.thread)
+                                : NULL;
 
     if (!target || target->state == THREAD_GONE || (size_t)event->hidden > thread->stores->len) {
-        run_give_up(run,
-                    "the subject did not repeat itself: a timed event finds no thread to act on");
+        machine_give_up(
+            &run->machine,
+            "the subject did not repeat itself: a timed event finds no thread to act on");
         return;
     }
-    span_open(run, thread);
-    stores_hide(run, thread, event->hidden);
+    interruption_begin(run, thread);
+    machine_hide_stores(&run->machine, thread, event->hidden);
     if (action.kind == ACTION_SIGNAL)
-        signals_send(run, target->process, action.value);
-    if (run->timeline) {
-        g_autofree char *words = describe(thread, target, action);
+        machine_send(&run->machine, target->process, action.value);
+    if (run->narrator) {
+        g_autofree char *words = describe(run, thread, target, action);
 
         g_free(run->result.event);
         run->result.event =
             g_strconcat(words, event->hidden ? " while a store is buffered" : "", NULL);
-        timeline_add(run, action.kind == ACTION_SWITCH ? thread : NULL, "timed", "%s",
-                     run->result.event);
+        narrate(run, action.kind == ACTION_SWITCH ? thread : NULL, ROLE_TIMED, "%s",
+                run->result.event);
     }
 
     if (action.kind == ACTION_FAILURE)
-        fail_call(run, thread, action.value);
+        machine_fail_call(&run->machine, thread, action.value);
     else if (action.kind == ACTION_CHILD_EXIT)
-        process_end(run, target);
+        machine_end_process(&run->machine, target);
 
-    if (target != thread && action.kind != ACTION_CHILD_EXIT) {
-        thread->held = thread->state == THREAD_RUNNABLE ? ++run->order : 0;
-        run->next = target;
-        run->yields = 0;
-    }
+    if (target != thread && action.kind != ACTION_CHILD_EXIT)
+        scheduler_preempt(run, thread, target);
 }

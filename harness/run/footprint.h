@@ -1,11 +1,11 @@
 /*
- * The memory that a timed event touches in its span: from when it fires until the instruction it
- * interrupted is executed. An instruction that shares no written byte with it commutes with it.
+ * The memory that a timed event touches, from when it fires until the instruction that it
+ * interrupted goes ahead. An instruction that shares no written byte with it commutes with it.
  */
 #ifndef WAKECHECK_FOOTPRINT_H
 #define WAKECHECK_FOOTPRINT_H
 
-#include "run/schedule.h"
+#include "run/recording.h"
 
 struct footprint {
     bool reads_all, writes_all;

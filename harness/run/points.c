@@ -1,5 +1,5 @@
 /* Numbers the stretches, lists their points, and finds the one where a timed event lands. */
-#include "machine/kernel.h"
+#include "run/internal.h"
 
 static const struct timed_event *next_event(const struct run *run)
 {
@@ -10,11 +10,11 @@ static const struct timed_event *next_event(const struct run *run)
 
 static void diverge(struct run *run, struct thread *thread, const char *how)
 {
-    g_autoptr(GArray) stack = thread->state == THREAD_GONE ? stack_new() : run_stack(run, thread);
+    g_autoptr(GArray) stack = run_stack(run, thread);
     struct place place = stack_innermost(stack);
-    g_autofree char *where = stack->len ? place_text(&place) : g_strdup("its end");
+    g_autofree char *where = stack->len > 0 ? place_text(&place) : g_strdup("its end");
 
-    run_give_up(run, "the subject did not repeat itself: at %s it %s", where, how);
+    machine_give_up(&run->machine, "the subject did not repeat itself: at %s it %s", where, how);
 }
 
 /* The stretch that the parent run had here, as long as this run should still be the same. */
@@ -23,10 +23,10 @@ static const struct stretch *reference_stretch(struct run *run, uint32_t number)
     const struct recording *reference = run->plan->reference;
 
     if (!reference || (!next_event(run) && !run->plan->verify) ||
-        run->reference_at == reference->stretches->len ||
-        recording_stretch(reference, run->reference_at)->number != number)
+        run->points.reference_at == reference->stretches->len ||
+        recording_stretch(reference, run->points.reference_at)->number != number)
         return NULL;
-    return recording_stretch(reference, run->reference_at++);
+    return recording_stretch(reference, run->points.reference_at++);
 }
 
 static void begin_record(struct run *run, struct thread *thread, struct cursor *cursor,
@@ -41,36 +41,38 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         .process = thread->process->number,
         .at_rest = at_rest,
         .has_siblings = thread->process->thread_count > 1,
-        .in_span = run->fired > 0 && run->spans[run->fired - 1].thread,
+        .interrupts = run->fired > 0 && run->interruptions[run->fired - 1].thread,
         .resumes = run->resumed,
     };
 
     actions_offer(run, thread, at_rest, recording->actions);
-    cursor->records = recording->actions->len > stretch.first_action || thread->may_fail;
+    cursor->records =
+        recording->actions->len > stretch.first_action || run->may_fail[thread->number];
     if (!cursor->records)
         return;
     g_array_append_val(recording->stretches, stretch);
     if (thread->state != THREAD_GONE)
-        symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
+        machine_symbols(&run->machine, thread);
 }
 
 /* Once a reaction is overdue the run has failed, and what follows is not worth a sweep. */
 static bool is_swept(struct run *run)
 {
     return run->sweeping && !judge_verdict(run->result.judge)->overdue &&
-           !(run->program && run->program->skips_startup && !g_queue_is_empty(&run->errands));
+           !(run->sweeps_after_stimuli && !g_queue_is_empty(&run->stimuli));
 }
 
-void points_open(struct run *run, struct thread *thread, struct cursor *cursor, bool at_rest)
+void points_open(struct run *run, struct thread *thread, bool at_rest)
 {
+    struct cursor *cursor = &run->points.cursor;
     const struct plan *plan = run->plan;
     const struct timed_event *event = next_event(run);
 
     *cursor = (struct cursor){.number = UINT32_MAX};
-    run->counting |= run->sweeping;
-    if (!run->counting)
+    run->points.counting |= run->sweeping;
+    if (!run->points.counting)
         return;
-    cursor->number = run->stretch++;
+    cursor->number = run->points.next++;
     cursor->reference = reference_stretch(run, cursor->number);
     cursor->seeks =
         (event && event->position.stretch == cursor->number) || (plan->verify && cursor->reference);
@@ -100,8 +102,9 @@ static bool follows_reference(const struct run *run, struct cursor *cursor, uint
                0;
 }
 
-bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor)
+bool points_arrive(struct run *run, struct thread *thread)
 {
+    struct cursor *cursor = &run->points.cursor;
     const struct plan *plan = run->plan;
     const struct timed_event *event = next_event(run);
     uint64_t pc = cpu_pc(cpu_of(thread));
@@ -112,8 +115,7 @@ bool points_arrive(struct run *run, struct thread *thread, struct cursor *cursor
     }
     for (size_t i = 0; i < plan->probe_count; i++)
         if (is_at(&plan->probes[i], cursor, pc, &cursor->visits[1 + i]))
-            g_ptr_array_add(run->result.probes,
-                            thread->state == THREAD_GONE ? stack_new() : run_stack(run, thread));
+            g_ptr_array_add(run->result.probes, run_stack(run, thread));
     if (!event || !is_at(&event->position, cursor, pc, &cursor->visits[0]))
         return false;
     cursor->reference = NULL;
@@ -137,7 +139,12 @@ void points_record(struct run *run, uint64_t pc, const struct effect *effect, un
 
     recording_add(run->plan->recording, point);
     if (run->plan->recording->points->len == POINT_LIMIT)
-        run_give_up(run, "a run has more than %d points", POINT_LIMIT);
+        machine_give_up(&run->machine, "a run has more than %d points", POINT_LIMIT);
+}
+
+static const char *name_of(const struct run *run, long call)
+{
+    return call_is_observers(&run->machine, call) ? "a mark" : call_name(call);
 }
 
 static void end_record(struct run *run, struct thread *thread, long call)
@@ -146,26 +153,28 @@ static void end_record(struct run *run, struct thread *thread, long call)
     struct stretch *stretch = recording_stretch(recording, recording->stretches->len - 1);
 
     if (call >= 0)
-        actions_offer_failures(thread, recording->actions);
+        actions_offer_failures(run, thread, recording->actions);
     stretch->call = call;
+    stretch->calls_kernel = call >= 0 && !call_is_observers(&run->machine, call);
     stretch->count = recording->points->len - stretch->first;
     stretch->action_count = recording->actions->len - stretch->first_action;
     if (stretch->count == 0)
         g_array_set_size(recording->stretches, recording->stretches->len - 1);
 }
 
-void points_close(struct run *run, struct thread *thread, struct cursor *cursor, long call)
+void points_close(struct run *run, struct thread *thread, long call)
 {
+    struct cursor *cursor = &run->points.cursor;
     const struct timed_event *event = next_event(run);
     const struct stretch *expected = cursor->reference;
 
     if (cursor->records)
         end_record(run, thread, call);
-    if (run->over)
+    if (run->machine.halted)
         return;
     if (expected && (expected->call != call || expected->thread != thread->number)) {
-        g_autofree char *how = g_strdup_printf("made %s where it had made %s", call_name(call),
-                                               call_name(expected->call));
+        g_autofree char *how = g_strdup_printf("made %s where it had made %s", name_of(run, call),
+                                               name_of(run, expected->call));
 
         diverge(run, thread, how);
     } else if (event && event->position.stretch == cursor->number) {

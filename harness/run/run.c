@@ -1,203 +1,188 @@
-/* The scheduler of a run: one thread moves at a time, until nothing can. */
-#include "machine/kernel.h"
-
-#include <signal.h>
-#include <string.h>
-
-enum {
-    STRETCH_LIMIT = 500000,
-    PATIENCE = 8, /* yields: a loop may poll a few times on its way to sleep */
-};
+/* Joins the machine to the judge, the driver and the plan. */
+#include "run/internal.h"
 
 const char budget_spent[] = "the budget is spent";
 
-GArray *run_stack(struct run *run, struct thread *thread)
+/* A thread that polls to no purpose is at rest, unless it may be polling until its next tick. */
+static void after_turn(struct run *run, struct thread *thread, int weight)
 {
-    symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
-    return symbols_stack(run->subject->symbols, cpu_of(thread), memory_of(thread), thread->jump);
-}
+    struct machine *machine = &run->machine;
+    const struct judge *judge = run->result.judge;
 
-void run_blame(struct run *run, struct thread *thread)
-{
-    if (!run->plan->describe)
+    if (!judge_is_circling(judge, thread->number))
         return;
-    g_clear_pointer(&thread->blame, g_array_unref);
-    thread->blame = run_stack(run, thread);
+    if (!judge_is_owed(judge, machine->now))
+        machine_park(machine, thread);
+    else /* Real turns take time, so 128 of them use up the delay that is allowed. */
+        machine_advance(machine, machine->now + judge_allowed_delay(judge) * weight /
+                                                    (INT64_C(128) * TURN_WEIGHT));
 }
 
-static void describe_violation(struct run *run, const struct violation *violation)
+static void on_event(void *user, struct thread *thread, const struct event *event)
 {
-    struct thread *thread = thread_at(run, violation->thread);
-    bool past = violation->kind == KIND_ERRNO_CLOBBERED || thread->state == THREAD_GONE;
-    GArray *kept = violation->kind == KIND_LATE_WAKEUP && thread->slept ? thread->slept
-                   : past                                               ? thread->blame
-                                                                        : NULL;
-    GArray *stack = kept || past ? (kept ? g_array_ref(kept) : NULL) : run_stack(run, thread);
-
-    g_ptr_array_add(run->result.stacks, stack ? stack : stack_new());
-    timeline_add(run, thread, "fault", "%s", violation->message);
-}
-
-void run_emit(struct run *run, struct thread *thread, struct event event)
-{
+    struct run *run = user;
     const struct judgement *verdict = judge_verdict(run->result.judge);
     size_t known = verdict->violations->len;
 
-    event.thread = thread->number;
-    event.process = thread->process->number;
-    event.time = run->now;
-    if (run->over)
+    /* What is printed before any signal could have come shows no reaction. */
+    if (event->type == EVENT_OUTPUT && !run->sweeping)
         return;
-    judge_observe(run->result.judge, &event);
-    if (run->timeline)
-        timeline_observe(run, thread, &event);
-    while (run->timeline && known < verdict->violations->len)
-        describe_violation(run, verdict->violations->pdata[known++]);
-    run->over |= verdict->final;
+    judge_observe(run->result.judge, event);
+    narrate_event(run, thread, event, known);
+    run->machine.halted |= verdict->final;
+    driver_of(run)->observe(run, event);
+    if (event->type == EVENT_UNWOUND)
+        interruptions_abandon(run, thread);
+    else if (event->type == EVENT_HANDLER)
+        rest_cancel(run, thread);
+    else if (event->type == EVENT_TURN)
+        after_turn(run, thread, event->turn.weight);
 }
 
-void run_give_up(struct run *run, const char *format, ...)
+static size_t on_stretch_begins(void *user, struct thread *thread)
 {
-    va_list arguments;
+    struct run *run = user;
 
-    va_start(arguments, format);
-    if (!run->result.problem)
-        run->result.problem = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    run->over = true;
+    interruptions_resume(run, thread);
+    points_open(run, thread, false);
+    /* Among threads one may spin, and only stepping sees that soon. */
+    if (run->points.counting && thread->process->thread_count > 1)
+        return SHORT_STRETCH;
+    return driver_of(run)->always_stepped;
 }
 
-bool run_can_move(struct run *run, struct thread *thread)
+static bool needs_steps(void *user, struct thread *thread)
 {
-    switch (thread->state) {
-    case THREAD_RUNNABLE:
-        return true;
-    case THREAD_GONE:
-    case THREAD_IN_VFORK:
+    struct run *run = user;
+    const struct plan *plan = run->plan;
+    const struct cursor *cursor = &run->points.cursor;
+    bool leads_to_event = run->points.counting && run->fired < plan->schedule.count &&
+                          cursor->number >= plan->step_from;
+
+    return cursor->records || cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
+           (run->sweeping && plan->describe) ||
+           (run->breakpoints->len > 0 &&
+            (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now)));
+}
+
+static bool before_step(void *user, struct thread *thread)
+{
+    struct run *run = user;
+    struct cursor *cursor = &run->points.cursor;
+
+    if (cursor->seeks && points_arrive(run, thread))
         return false;
-    case THREAD_PARKED:
-        return thread->sleep.epoch != run->activity;
-    case THREAD_IN_KERNEL:
-        return thread->sleep.epoch != run->epoch || thread->sleep.deadline <= run->now;
-    default:
-        return thread->sleep.deadline <= run->now || (signals_pending(run, thread) & ~thread->mask);
-    }
-}
+    cursor->at_breakpoint = false;
+    for (size_t i = 0; i < run->breakpoints->len; i++) {
+        const struct breakpoint *breakpoint =
+            &g_array_index(run->breakpoints, struct breakpoint, i);
 
-/*
- * A thread runs until it sleeps or gives way; then comes the next in order of creation. One that
- * was switched away from is held until no other can move, or the others keep giving way.
- */
-static struct thread *choose(struct run *run)
-{
-    size_t count = run->threads->len;
-    size_t start = run->next ? run->next->number : run->current->number + run->yielding;
-    struct thread *held = NULL;
-
-    if (run->next)
-        g_steal_pointer(&run->next)->held = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct thread *thread = thread_at(run, (start + i) % count);
-
-        if (!run_can_move(run, thread))
+        if (breakpoint->address != cpu_pc(cpu_of(thread)))
             continue;
-        if (!thread->held || (run->yielding && run->yields >= PATIENCE))
-            return thread;
-        if (!held || thread->held > held->held)
-            held = thread;
+        machine_emit(&run->machine, thread,
+                     (struct event){EVENT_BREAKPOINT,
+                                    .breakpoint = {breakpoint->number, breakpoint->function}});
+        cursor->at_breakpoint = true;
     }
-    return held;
+    return true;
 }
 
-static void move(struct run *run, struct thread *thread)
+static void after_step(void *user, uint64_t pc, const struct effect *effect, bool complete)
 {
-    /* Two processes may share a page, and each has its own cache of it. */
-    if (thread->process != run->current->process)
-        memory_sync();
-    if (thread != run->current || thread->hidden) {
-        if (!run->current->hidden)
-            stores_drain(run, run->current);
-        stores_drain(run, thread);
-    }
-    run->current = thread;
-    run->yields = thread->held ? 0 : run->yields + run->yielding;
-    run->yielding = false;
-    thread->held = 0;
-    if (thread->state == THREAD_PARKED)
-        thread->state = THREAD_RUNNABLE;
-    if (thread->state != THREAD_RUNNABLE)
-        sleep_retry(run, thread);
-    else if (!signals_deliver(run, thread))
-        stretch_run(run, thread);
+    struct run *run = user;
+    const struct cursor *cursor = &run->points.cursor;
+
+    if (cursor->records)
+        points_record(run, pc, effect, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
 }
 
-void run_to_end(struct run *run)
+static void on_stretch_ends(void *user, struct thread *thread, long call)
 {
-    for (long moves = 1; !run->over; moves++) {
-        struct thread *thread = choose(run);
-
-        if (thread)
-            move(run, thread);
-        else
-            rest(run);
-        if (moves == STRETCH_LIMIT)
-            run_give_up(run, "a run makes more than %d system calls", STRETCH_LIMIT);
-        if (run->plan->give_up_at && g_get_monotonic_time() > run->plan->give_up_at)
-            run_give_up(run, "%s", budget_spent);
-    }
+    points_close(user, thread, call);
 }
 
-void run_begin(struct run *run, struct subject *subject, const struct plan *plan,
-               enum purpose purpose)
+static bool before_call(void *user, struct thread *thread)
 {
+    return driver_of(user)->before_call(user, thread);
+}
+
+static void after_call(void *user)
+{
+    if (driver_of(user)->after_call)
+        driver_of(user)->after_call(user);
+}
+
+static void on_fence(void *user)
+{
+    const struct run *run = user;
+
+    if (run->plan->recording)
+        recording_fence(run->plan->recording);
+}
+
+static bool is_circling(void *user, const struct thread *thread)
+{
+    const struct run *run = user;
+
+    return judge_is_circling(run->result.judge, thread->number);
+}
+
+void run_begin(struct run *run, struct subject *subject, const struct plan *plan)
+{
+    static const struct observer observer = {
+        .event = on_event,
+        .stretch_begins = on_stretch_begins,
+        .needs_steps = needs_steps,
+        .before_step = before_step,
+        .after_step = after_step,
+        .stretch_ends = on_stretch_ends,
+        .before_call = before_call,
+        .after_call = after_call,
+        .access = interruptions_access,
+        .access_all = interruptions_access_all,
+        .fence = on_fence,
+        .suspect = narrator_suspect,
+        .is_circling = is_circling,
+    };
+    struct machine_options options = subject->options;
+
     *run = (struct run){
         .subject = subject,
-        .program = subject->job->program,
         .plan = plan,
-        .purpose = purpose,
-        .result.judge = judge_new(subject->job->program),
-        .threads = g_ptr_array_new_with_free_func(thread_free),
-        .processes = g_ptr_array_new_with_free_func(process_free),
-        .timers = timers_new(),
-        .sockets = g_ptr_array_new_with_free_func(streams_remove_socket),
-        .landmarks = g_array_new(FALSE, FALSE, sizeof(struct landmark)),
-        .epoch = 1,
-        .calls = subject->calls,
-        .now = subject->now,
+        .result.judge = subject->job->driver->new_judge(subject),
+        .breakpoints = g_array_new(FALSE, FALSE, sizeof(struct breakpoint)),
     };
-    if (plan->describe) {
-        run->timeline = narrator_new();
-        run->result.stacks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-        run->result.probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    }
+    options.observer = &observer;
+    options.user = run;
+    options.describes = plan->describe;
+    options.give_up_at = plan->give_up_at;
+    machine_init(&run->machine, &options);
+    if (plan->describe)
+        narrator_begin(run);
+}
+
+void run_take_snapshot(struct run *run)
+{
+    run->took_snapshot = run->machine.halted = true;
 }
 
 void run_finish(struct run *run)
 {
-    const struct schedule *schedule = &run->plan->schedule;
+    struct machine *machine = &run->machine;
 
-    if (run->fired < schedule->count)
-        run_give_up(run,
-                    "the subject did not repeat itself: it came to an end before timed event %d",
-                    run->fired + 1);
-    memory_sync();
-    for (size_t i = 0; i < run->processes->len; i++) {
-        const struct process *process = run->processes->pdata[i];
-
-        if (process->thread_count > 0)
-            kill(process->pid, SIGKILL);
-    }
-    for (size_t i = 0; i < run->processes->len; i++)
-        process_reap(run, run->processes->pdata[i]);
-    tracee_reap_strays();
-    if (run->timeline)
-        run->result.timeline = timeline_finish(run->timeline);
-    g_queue_clear_full(&run->errands, g_free);
-    g_array_unref(run->timers);
-    g_ptr_array_unref(run->sockets);
-    g_array_unref(run->landmarks);
-    g_ptr_array_unref(run->threads);
-    g_ptr_array_unref(run->processes);
+    if (run->fired < run->plan->schedule.count)
+        machine_give_up(
+            machine, "the subject did not repeat itself: it came to an end before timed event %d",
+            run->fired + 1);
+    machine_stop(machine);
+    if (run->plan->recording)
+        run->plan->recording->spins = machine->spun;
+    run->result.problem = g_steal_pointer(&machine->problem);
+    run->result.touched_outside = machine->touched_outside;
+    narrator_end(run);
+    g_queue_clear_full(&run->stimuli, g_free);
+    g_array_unref(run->breakpoints);
+    machine_clear(machine);
 }
 
 void run_result_clear(struct run_result *result)

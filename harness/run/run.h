@@ -1,12 +1,17 @@
-/* One run of a subject under one schedule. */
+/*
+ * One run of a subject under one schedule. This folder decides which thread moves next, makes each
+ * timed event happen at its point, and shows the judge what the machine reports. On request it also
+ * records the points that it passes, each event's footprint, and a timeline.
+ *
+ * This header is for those who ask for runs. driver.h is for those who shape them.
+ */
 #ifndef WAKECHECK_RUN_H
 #define WAKECHECK_RUN_H
 
 #include "base/timeline.h"
 #include "judge/judge.h"
 #include "run/footprint.h"
-#include "search/search.h"
-#include "symbols/symbols.h"
+#include "run/job.h"
 
 struct subject;
 
@@ -14,22 +19,13 @@ struct subject;
 struct subject *subject_open(const struct job *job, GError **error);
 void subject_close(struct subject *subject);
 
-/* Why the scenario does not apply, or NULL. */
-const char *subject_skip_reason(const struct subject *subject);
-/* The depth that the scenario asks for. */
-int subject_least_depth(const struct subject *subject);
-
-/* What a program did up to its first sleep, with nothing sent to it. */
-struct scouting {
-    uint64_t charged; /* the signals it took charge of */
-    bool has_children, slept, has_timeout;
-    unsigned found; /* a bit for each expectation whose function exists */
-    unsigned long snapshot_call;
-    int exit_status;
-    char *problem; /* why that could not be found out */
+/* What was learnt by starting it. */
+struct subject_facts {
+    char *skip_reason; /* why the job does not apply, or NULL */
+    char *problem;     /* why no run of it proves anything, or NULL */
+    int least_depth;
 };
-
-const struct scouting *subject_scouting(const struct subject *subject);
+const struct subject_facts *subject_facts(const struct subject *subject);
 
 enum {
     PROBE_LIMIT = 2
@@ -42,8 +38,6 @@ struct plan {
     const struct recording *reference;         /* the run must follow it up to the last event */
     bool verify;                               /* and, having no event, through every instruction */
     uint32_t step_from;                  /* every stretch from this one up to the last event */
-    bool unprovoked;                     /* a program gets no signal at all */
-    int idle_timeouts;                   /* slept through with nothing owed, before the end */
     bool describe;                       /* keep a timeline and stacks */
     bool debug;                          /* give the process to gdb at the last event */
     struct position probes[PROBE_LIMIT]; /* where `describe` also takes stacks */
@@ -53,9 +47,9 @@ struct plan {
 
 struct run_result {
     struct judge *judge;
-    char *problem; /* why the run proves nothing, or NULL */
-    bool touched_world;
-    bool has_timeout; /* it ended in a sleep that would not last for ever */
+    char *problem;        /* why the run proves nothing, or NULL */
+    bool touched_outside; /* it changed something that other programs can see */
+    bool has_timeout;     /* it ended in a sleep that would not last for ever */
     /* With `describe`: */
     GArray *timeline;
     GPtrArray *stacks; /* one for each violation */

@@ -10,12 +10,12 @@ void explorer_note_problem(struct explorer *explorer, const char *problem)
 bool explorer_open(struct explorer *explorer, const struct job *job, GError **error)
 {
     *explorer = (struct explorer){.job = job, .reduce = true, .root.step_from = UINT32_MAX};
-    if (job->program && job->program->refusal) {
-        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, job->program->refusal);
+    if (job->refusal) {
+        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, job->refusal);
         return false;
     }
-    if (job->program && job->program->problem) {
-        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_INCOMPLETE, job->program->problem);
+    if (job->problem) {
+        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_INCOMPLETE, job->problem);
         return false;
     }
     explorer->subject = subject_open(job, error);
@@ -28,7 +28,7 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
     explorer->failing = g_array_new(FALSE, FALSE, sizeof(struct point_range));
     explorer->findings = findings_new();
     explorer->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    explorer_note_problem(explorer, subject_scouting(explorer->subject)->problem);
+    explorer_note_problem(explorer, subject_facts(explorer->subject)->problem);
     return true;
 }
 

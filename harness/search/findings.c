@@ -1,5 +1,4 @@
 /* Turns a failure into a finding, by running it again with stacks and a timeline. */
-#include "machine/kernel.h"
 #include "search/explorer.h"
 
 #include <inttypes.h>
@@ -56,8 +55,7 @@ static const char *nearest_call(const struct recording *recording, size_t point,
 
     for (size_t i = (size_t)(stretch - first) - (direction < 0); i < recording->stretches->len;
          i += direction)
-        if (first[i].thread == stretch->thread && first[i].call >= 0 &&
-            first[i].call != MARK_SYSCALL)
+        if (first[i].thread == stretch->thread && first[i].calls_kernel)
             return call_name(first[i].call);
     return "";
 }
@@ -180,11 +178,11 @@ static GPtrArray *probe_sides(struct explorer *explorer, const struct node *node
     return stacks;
 }
 
-static bool is_scenarios(const struct explorer *explorer, struct place place)
+static bool is_in_script(const struct explorer *explorer, struct place place)
 {
     const char *name = strrchr(place.module, '/');
 
-    return !explorer->job->program && name && g_str_has_suffix(explorer->job->argv[2], name);
+    return explorer->job->script && name && g_str_has_suffix(explorer->job->script, name);
 }
 
 /* Whether the sweep itself began or ended between this point and the next. */
@@ -205,7 +203,7 @@ static bool place_to_blame(const struct explorer *explorer, const struct recordi
                            const struct window *window, const GPtrArray *stacks, size_t frame,
                            struct place *place)
 {
-    bool open_ended = !explorer->job->program && window->variant.action.kind != ACTION_FAILURE &&
+    bool open_ended = explorer->job->script && window->variant.action.kind != ACTION_FAILURE &&
                       is_sweep_edge(recording, window->last);
     bool in_plumbing = stack_frame(stacks->pdata[1], 0).plumbing;
     const GArray *stack = stacks->pdata[!open_ended && !in_plumbing];
@@ -217,11 +215,11 @@ static bool place_to_blame(const struct explorer *explorer, const struct recordi
     if (open_ended && is_sweep_edge(recording, window->first - 1))
         return false;
     *place = stack_frame(stack, frame);
-    if (!is_scenarios(explorer, *place))
+    if (!is_in_script(explorer, *place))
         return true;
     for (frame = stack->len; frame-- > 0;) {
         *place = stack_frame(stack, frame);
-        if (!is_scenarios(explorer, *place))
+        if (!is_in_script(explorer, *place))
             return true;
     }
     return false;

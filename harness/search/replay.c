@@ -27,7 +27,7 @@ struct document *search_replay(const struct job *job, const char *token, GError 
 
     if (!token_schedule(token, job, &schedule, error) || !explorer_open(&explorer, job, error))
         return NULL;
-    if (!subject_skip_reason(explorer.subject)) {
+    if (!subject_facts(explorer.subject)->skip_reason) {
         revisit(&explorer, &schedule);
         timeline = findings_timeline(&explorer, &schedule);
     }

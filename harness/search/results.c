@@ -7,11 +7,10 @@ struct result *result_for_job(const struct job *job)
 {
     struct result *result = result_new(job->loop, job->scenario);
 
-    if (job->program) {
-        g_autofree char *counted = program_counted(job->program);
+    if (job->counted) {
 
         result->origin = ORIGIN_EXEC;
-        result->counted = intern_text(counted);
+        result->counted = intern_text(job->counted);
     }
     return result;
 }
@@ -63,8 +62,8 @@ struct result *result_of(const struct explorer *explorer)
     g_array_append_vals(result->failing, explorer->failing->data, explorer->failing->len);
     for (size_t i = 0; i < explorer->findings->len; i++)
         findings_append(result->findings, finding_at(explorer->findings, i));
-    if (subject_skip_reason(explorer->subject))
-        result_set_reason(result, VERDICT_SKIP, subject_skip_reason(explorer->subject));
+    if (subject_facts(explorer->subject)->skip_reason)
+        result_set_reason(result, VERDICT_SKIP, subject_facts(explorer->subject)->skip_reason);
     else if (explorer->problem)
         result_set_reason(result, VERDICT_INCOMPLETE, explorer->problem);
     return result;

@@ -8,12 +8,9 @@
 
 static size_t worker_count(const struct search_state *state)
 {
-    for (size_t i = 0; i < state->count; i++) {
-        const struct program *program = state->jobs[i].program;
-
-        if (program && (program->touches_world || program->before))
+    for (size_t i = 0; i < state->count; i++)
+        if (state->jobs[i].runs_alone)
             return 1;
-    }
     return state->options->workers > 0 ? (size_t)state->options->workers : workers_cpus();
 }
 

@@ -4,18 +4,7 @@
 
 #include "base/error.h"
 #include "base/result.h"
-
-struct program;
-
-/* One subject to explore, which becomes one entry of "results". */
-struct job {
-    char *loop;
-    char *scenario;
-    char **argv;             /* the subject's command line */
-    char **words;            /* what a replay token must hold to make this job again */
-    char **files;            /* the binaries whose contents a token is tied to */
-    struct program *program; /* what an unmodified program must do; NULL for a scenario */
-};
+#include "run/job.h"
 
 struct search_options {
     int depth;          /* timed events per run */

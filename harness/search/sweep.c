@@ -1,7 +1,23 @@
 /*
- * The reduction. One run stands for a class: the point where its event landed, and each following
- * point of the stretch for as long as the instructions passed commute with the event's footprint.
- * The footprint is the union over all deeper runs, as a second event may land inside the first.
+ * The sweep tries a timed event at every point, with far fewer runs than there are points.
+ *
+ * Take a handler that only sets `flag`, and this stretch of the loop:
+ *
+ *     point 0    load  count
+ *     point 1    store count
+ *     point 2    load  flag
+ *     point 3    branch if it is set
+ *     point 4    call  pause
+ *
+ * The first run sends the signal at point 0, and measures its footprint: it writes `flag`. The
+ * instructions at points 0 and 1 do not touch `flag`, so they commute with the handler: a signal
+ * after them leaves the same state as one before them. The load at point 2 does not commute. So
+ * this run stands for points 0 to 2, which form a class. The second run lands at point 3 and stands
+ * for points 3 and 4, since a system call ends every class. That run fails, which gives the window.
+ *
+ * Each run measures its own footprint, because a handler's path depends on the state. With more
+ * events to come, the footprint is the union over all the deeper runs, since a second event may
+ * land inside the first.
  */
 #include "search/explorer.h"
 

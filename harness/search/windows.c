@@ -25,8 +25,8 @@ bool window_continues(const struct recording *recording, size_t point, struct ac
     here = recording_locate(recording, point);
     next = recording_locate(recording, point + 1);
     return here == next || (next->number == here->number + 1 && next->thread == here->thread &&
-                            next->in_span == here->in_span && offers(recording, here, action) &&
-                            offers(recording, next, action));
+                            next->interrupts == here->interrupts &&
+                            offers(recording, here, action) && offers(recording, next, action));
 }
 
 void windows_add(GArray *windows, const struct recording *recording, struct window window)

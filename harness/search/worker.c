@@ -72,7 +72,7 @@ static void list_units(struct explorer *explorer, struct job_progress *progress,
         explorer_note_problem(explorer, "the subject did not repeat itself: two starts of it make "
                                         "different system calls");
     if (depth > 0)
-        depth = MAX(depth, subject_least_depth(explorer->subject));
+        depth = MAX(depth, subject_facts(explorer->subject)->least_depth);
     if (explorer->root.kinds & restless)
         depth = 0;
     atomic_compare_exchange_strong(&progress->depth, &unset, depth);
@@ -140,11 +140,11 @@ static void work_on(const struct search_state *state, size_t job, int depth)
     }
     explorer.reduce = state->options->reduce;
     explorer.give_up_at = state->options->give_up_at;
-    if (!subject_skip_reason(explorer.subject)) {
+    if (!subject_facts(explorer.subject)->skip_reason) {
         list_units(&explorer, progress, state->options->depth);
         timeline = do_units(state, &explorer, job, depth);
     }
-    if (explorer.problem || subject_skip_reason(explorer.subject))
+    if (explorer.problem || subject_facts(explorer.subject)->skip_reason)
         progress->depth = -1;
     part = result_of(&explorer);
     part->timeline = timeline;

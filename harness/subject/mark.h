@@ -77,7 +77,7 @@ enum mark {
     MARK_OWE_AT,
     /* (watcher, deliveries, work seen) A callback starts. It uses up one cause per delivery. */
     MARK_ENTER,
-    /* (watcher) It returns. While it runs, its debts are held and no sleep is blamed for them. */
+    /* (watcher) It returns. While it runs, no sleep is blamed for its debts. */
     MARK_LEAVE,
 };
 

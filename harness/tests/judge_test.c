@@ -1,6 +1,5 @@
 /* The checks, as a function of events. Each kind of finding has stories with it and without. */
-#include "judge/judge.h"
-#include "subject/mark.h"
+#include "judge/expectations.h"
 #include "tests/support/support.h"
 
 #include <errno.h>
@@ -9,49 +8,48 @@
 
 /* A story is a word, and each of its letters one of these events. */
 static const struct event alphabet[128] = {
-    ['w'] = {EVENT_MARK, .mark = MARK_WATCHING, .values = {0, MARK_SOURCE_SIGNAL}, .text = "it"},
-    ['q'] = {EVENT_MARK, .mark = MARK_WATCHING, .values = {0, MARK_SOURCE_COUNTED_SIGNAL},
-             .text = "it"},
-    ['v'] = {EVENT_MARK, .mark = MARK_WATCHING, .values = {0, MARK_SOURCE_EVENT}, .text = "it"},
-    ['c'] = {EVENT_MARK, .mark = MARK_WATCHING, .values = {0, MARK_SOURCE_CHILD}, .text = "it"},
-    ['W'] = {EVENT_MARK, .mark = MARK_WATCHED, .values = {0, SIGUSR1}},
-    ['C'] = {EVENT_MARK, .mark = MARK_WATCHED, .values = {0, 77}},
-    ['u'] = {EVENT_MARK, .mark = MARK_UNWATCHING},
-    ['U'] = {EVENT_MARK, .mark = MARK_UNWATCHED},
-    ['o'] = {EVENT_MARK, .mark = MARK_OWE, .values = {0, 1}},
-    ['d'] = {EVENT_MARK, .mark = MARK_OWE_AT, .values = {0, 1000}},
-    ['('] = {EVENT_MARK, .mark = MARK_ENTER, .values = {0, 1}},
-    ['<'] = {EVENT_MARK, .mark = MARK_ENTER, .values = {0, 2}},
-    ['['] = {EVENT_MARK, .mark = MARK_ENTER, .values = {0, 1, 1}},
-    ['F'] = {EVENT_MARK, .process = 1, .thread = 1, .mark = MARK_ENTER, .values = {0, 1}},
-    [')'] = {EVENT_MARK, .mark = MARK_LEAVE},
-    ['i'] = {EVENT_MARK, .mark = MARK_IDLE, .values = {1}},
-    ['e'] = {EVENT_MARK, .mark = MARK_END},
-    ['y'] = {EVENT_MARK, .process = 1, .thread = 1, .mark = MARK_END},
-    ['I'] = {EVENT_MARK, .process = 1, .thread = 1, .mark = MARK_IDLE},
-    ['L'] = {EVENT_MARK, .mark = MARK_FAULT, .subject = "state-leak", .text = "a descriptor"},
-    ['B'] = {EVENT_MARK, .mark = MARK_FAULT, .subject = "no such kind", .text = "a promise"},
-    ['s'] = {EVENT_SENT, .values = {SIGUSR1, true}},
-    ['S'] = {EVENT_SENT, .values = {SIGUSR2}},
-    ['{'] = {EVENT_HANDLER, .values = {SIGUSR1}},
-    ['2'] = {EVENT_HANDLER, .values = {SIGUSR2}},
-    ['}'] = {EVENT_HANDLER_END, .values = {EINTR, EINTR}},
-    ['E'] = {EVENT_HANDLER_END, .values = {EINTR, EAGAIN}},
-    ['m'] = {EVENT_UNSAFE_CALL, .text = "malloc"},
-    ['z'] = {EVENT_ASLEEP, .values = {NEVER}},
-    ['l'] = {EVENT_ASLEEP, .values = {NEVER, true}},
+    ['w'] = {EVENT_WATCHING, .watcher = {.source = SOURCE_SIGNAL, .name = "it"}},
+    ['q'] = {EVENT_WATCHING, .watcher = {.source = SOURCE_COUNTED_SIGNAL, .name = "it"}},
+    ['v'] = {EVENT_WATCHING, .watcher = {.source = SOURCE_EVENT, .name = "it"}},
+    ['c'] = {EVENT_WATCHING, .watcher = {.source = SOURCE_CHILD, .name = "it"}},
+    ['W'] = {EVENT_WATCHED, .watcher.subject = SIGUSR1},
+    ['C'] = {EVENT_WATCHED, .watcher.subject = 77},
+    ['u'] = {.type = EVENT_UNWATCHING},
+    ['U'] = {.type = EVENT_UNWATCHED},
+    ['o'] = {EVENT_OWE, .watcher.work = 1},
+    ['d'] = {EVENT_OWE_AT, .watcher.due = 1000},
+    ['('] = {EVENT_ENTER, .watcher.deliveries = 1},
+    ['<'] = {EVENT_ENTER, .watcher.deliveries = 2},
+    ['['] = {EVENT_ENTER, .watcher = {.deliveries = 1, .work = 1}},
+    ['F'] = {EVENT_ENTER, .process = 1, .thread = 1, .watcher.deliveries = 1},
+    [')'] = {.type = EVENT_LEAVE},
+    ['i'] = {EVENT_IDLE, .idle = true},
+    ['e'] = {.type = EVENT_MAY_EXIT},
+    ['y'] = {EVENT_MAY_EXIT, .process = 1, .thread = 1},
+    ['I'] = {EVENT_MARK, .process = 1, .thread = 1},
+    ['L'] = {EVENT_FAULT, .fault = {"state-leak", "a descriptor"}},
+    ['B'] = {EVENT_FAULT, .fault = {"no such kind", "a promise"}},
+    ['s'] = {EVENT_SENT, .signal = {SIGUSR1, true}},
+    ['S'] = {EVENT_SENT, .signal.number = SIGUSR2},
+    ['{'] = {EVENT_HANDLER, .handler.signal_number = SIGUSR1},
+    ['2'] = {EVENT_HANDLER, .handler.signal_number = SIGUSR2},
+    ['}'] = {EVENT_HANDLER_END, .handler_end = {EINTR, EINTR, false}},
+    ['E'] = {EVENT_HANDLER_END, .handler_end = {EINTR, EAGAIN, false}},
+    ['m'] = {EVENT_UNSAFE_CALL, .function = "malloc"},
+    ['z'] = {EVENT_ASLEEP, .sleep.until = NEVER},
+    ['l'] = {EVENT_ASLEEP, .sleep = {NEVER, true}},
     ['a'] = {.type = EVENT_AWAKE},
-    ['t'] = {EVENT_TURN, .values = {10L * TURN_WEIGHT, true}},
-    ['T'] = {EVENT_TURN, .values = {1000L * TURN_WEIGHT, true}},
+    ['t'] = {EVENT_TURN, .turn = {10 * TURN_WEIGHT, true}},
+    ['T'] = {EVENT_TURN, .turn = {1000 * TURN_WEIGHT, true}},
     ['@'] = {.type = EVENT_SPIN},
-    ['f'] = {EVENT_FORK, .values = {1, 77, 1}},
+    ['f'] = {EVENT_FORK, .child = {1, 1, 77}},
     ['x'] = {.type = EVENT_EXIT},
-    ['X'] = {EVENT_EXIT, .values = {W_EXITCODE(0, SIGSEGV)}},
+    ['X'] = {EVENT_EXIT, .status = W_EXITCODE(0, SIGSEGV)},
     ['Y'] = {EVENT_EXIT, .process = 1, .thread = 1},
-    ['p'] = {EVENT_OUTPUT, .text = "hand", .size = 4},
-    ['P'] = {EVENT_OUTPUT, .text = "led\n", .size = 4},
-    ['r'] = {EVENT_REST, .values = {500}},
-    ['R'] = {EVENT_REST, .values = {NEVER}},
+    ['p'] = {EVENT_OUTPUT, .output = {"hand", 4}},
+    ['P'] = {EVENT_OUTPUT, .output = {"led\n", 4}},
+    ['r'] = {EVENT_REST, .sleep.until = 500},
+    ['R'] = {EVENT_REST, .sleep.until = NEVER},
     ['+'] = {EVENT_AWAKE, .time = 1000}, /* and the clock stays there */
     ['.'] = {.type = EVENT_END},
 };
@@ -129,9 +127,8 @@ static const struct story programs[] = {
     {"sX", "crash", "a fatal signal"},
 };
 
-static void assert_story(const struct story *story, const struct program *program)
+static void assert_story(const struct story *story, struct judge *judge)
 {
-    struct judge *judge = judge_new(program);
     g_autoptr(GString) kinds = g_string_new(NULL);
     int64_t now = 0;
 
@@ -151,20 +148,19 @@ static void assert_story(const struct story *story, const struct program *progra
 
 START_TEST(a_scenario_is_judged_by_its_marks)
 {
-    assert_story(&scenarios[_i], NULL);
+    assert_story(&scenarios[_i], judge_watchers());
 }
 END_TEST
 
 START_TEST(a_program_is_judged_by_its_reaction)
 {
-    const struct program program = {
-        .expectations = {{EXPECT_OUTPUT, .text = "handled", .label = "prints"}},
-        .expectation_count = 1,
-        .signal_number = SIGUSR1,
+    const struct expectations owed = {
+        .list = {{EXPECT_OUTPUT, .text = "handled", .label = "prints"}},
+        .count = 1,
         .endings[SIGUSR1] = NEVER_EXITS,
     };
 
-    assert_story(&programs[_i], &program);
+    assert_story(&programs[_i], judge_expectations(&owed));
 }
 END_TEST
 

@@ -1,6 +1,6 @@
 /* What a user types for `exec` is refused, or else gives a value in range. */
 #include "base/time.h"
-#include "drivers/words.h"
+#include "drivers/program.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <signal.h>

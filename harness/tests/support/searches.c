@@ -1,4 +1,5 @@
 #include "tests/support/searches.h"
+#include "drivers/scenario.h"
 #include "tests/support/support.h"
 
 struct job *bare_job(const char *program, const char *argument)
@@ -10,6 +11,9 @@ struct job *bare_job(const char *program, const char *argument)
         .argv = g_strdupv((char **)WORDS("/usr/bin/env", program, argument)),
         .words = g_strdupv((char **)WORDS(program, argument)),
         .files = g_strdupv((char **)WORDS(program)),
+        .driver = &scenario_driver,
+        .runtime = "/usr/bin/env",
+        .script = g_strdup(argument),
     };
 
     return g_memdup2(&job, sizeof job);

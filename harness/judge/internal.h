@@ -1,9 +1,8 @@
-/* The judge's books, shared by the files of this folder. */
-#ifndef WAKECHECK_LEDGER_H
-#define WAKECHECK_LEDGER_H
+/* What the files of this folder share. */
+#ifndef WAKECHECK_JUDGE_INTERNAL_H
+#define WAKECHECK_JUDGE_INTERNAL_H
 
-#include "judge/judge.h"
-#include "subject/mark.h"
+#include "judge/expectations.h"
 
 enum watch_state {
     WATCH_NONE,
@@ -21,9 +20,10 @@ struct debt {
     int timeouts; /* slept through beyond the allowed delay */
 };
 
-struct watcher {
+/* Whatever a reaction is owed to: a watcher, or an expectation. */
+struct creditor {
     enum watch_state state;
-    enum mark_source source;
+    enum source source;
     const char *name;
     int64_t subject; /* a signal or a pid */
     long causes;     /* not yet used by a callback */
@@ -32,17 +32,18 @@ struct watcher {
     struct debt debt;
 };
 
+/* The creditors of one process. */
 struct account {
     int first_thread, parent;
     int64_t pid;
     bool may_exit, gone;
     bool marked; /* a child that never is belongs to the loop, not to the scenario */
     long sent[NSIG];
-    size_t watcher_count;
-    struct watcher watchers[MARK_WATCHERS];
+    size_t creditor_count;
+    struct creditor creditors[WATCHER_LIMIT];
 };
 
-struct conduct {
+struct thread_status {
     int process;
     bool asleep, on_lock, spinning, idle;
     int64_t asleep_until;
@@ -56,11 +57,21 @@ struct conduct {
     } handlers[HANDLER_LIMIT];
 };
 
+/* What differs between the kinds of judge. */
+struct rules {
+    /* Opens and pays debts. */
+    void (*observe)(struct judge *judge, const struct event *event);
+    const char *debt_words[2]; /* on either side of a creditor's name */
+    bool has_callbacks;        /* the subject says when it works and when it may sleep */
+};
+
 struct judge {
-    const struct program *program;
+    const struct rules *rules;
+    const struct expectations *expectations; /* or NULL */
+    int64_t allowed_delay;
     struct judgement verdict;
     GPtrArray *accounts; /* by process */
-    GArray *threads;     /* struct conduct */
+    GArray *threads;     /* struct thread_status */
     uint64_t reasons;    /* signals that have given a program a reason to exit */
     bool quits;          /* its input or a child's exit has; it then owes no signal anything */
     GString *output;     /* a program's, since it was last signalled */
@@ -71,34 +82,30 @@ static inline struct account *account_of(const struct judge *judge, int process)
     return judge->accounts->pdata[process];
 }
 
-static inline struct conduct *conduct_of(const struct judge *judge, int thread)
+static inline struct thread_status *thread_of(const struct judge *judge, int thread)
 {
-    return &g_array_index(judge->threads, struct conduct, thread);
+    return &g_array_index(judge->threads, struct thread_status, thread);
 }
 
+struct judge *judge_new(const struct rules *rules);
 /* `key` may be NULL. A final violation ends the run. */
 void violate(struct judge *judge, enum kind kind, int thread, const char *key, const char *format,
              ...) G_GNUC_PRINTF(5, 6);
 
 /* debts.c */
-struct watcher *watcher_of(struct account *account, int64_t number);
-void debt_open(struct judge *judge, struct account *account, struct watcher *watcher, int64_t due);
-void debt_pay(struct judge *judge, struct watcher *watcher, const struct event *event);
+struct creditor *creditor_of(struct account *account, int64_t number);
+void debt_open(struct judge *judge, struct account *account, struct creditor *creditor,
+               int64_t due);
+void debt_pay(struct judge *judge, struct creditor *creditor, const struct event *event);
 /* Lets a debt go unpaid. One that was slept on is a finding all the same. */
-void debt_drop(struct judge *judge, struct watcher *watcher, const struct event *event);
-struct watcher *debt_find(const struct judge *judge, int64_t now, struct account **account);
+void debt_drop(struct judge *judge, struct creditor *creditor, const struct event *event);
+struct creditor *debt_find(const struct judge *judge, int64_t now, struct account **account);
 void debts_observe(struct judge *judge, const struct event *event);
 /* Words for a debt, such as "SIGUSR1 is owed a callback". */
-char *debt_text(const struct judge *judge, const struct watcher *watcher);
+char *debt_text(const struct judge *judge, const struct creditor *creditor);
 
-/* watchers.c: a scenario's debts. */
-void watchers_observe(struct judge *judge, const struct event *event);
-
-/* expectations.c: a program's. */
-void expectations_observe(struct judge *judge, const struct event *event);
-
-/* conduct.c: handlers, locks and busy loops. */
-void conduct_observe(struct judge *judge, const struct event *event);
-void conduct_note_progress(struct judge *judge);
+/* threads.c: handlers, locks and busy loops. */
+void threads_observe(struct judge *judge, const struct event *event);
+void threads_note_progress(struct judge *judge);
 
 #endif

@@ -1,4 +1,4 @@
-#include "run/schedule.h"
+#include "run/recording.h"
 
 /* A daemon's start-up is millions of points, and nearly all touch one address or none. */
 struct packed_point {

@@ -1,49 +1,18 @@
 /*
- * A run is a function of its schedule: the timed events, and where each lands.
+ * What a run has passed on its way, and so where one more timed event could land.
  *
- * A stretch is what one thread executes up to its next syscall, signal or switch. A point is the
- * place before one instruction of a stretch; a rest is a stretch of one point.
+ * A stretch is what one thread executes up to its next system call, signal or switch. A point is
+ * the place before one instruction of a stretch. A rest, when no thread can move, is a stretch of
+ * one point.
  */
-#ifndef WAKECHECK_SCHEDULE_H
-#define WAKECHECK_SCHEDULE_H
+#ifndef WAKECHECK_RECORDING_H
+#define WAKECHECK_RECORDING_H
 
-#include "memory/memory.h"
+#include "base/schedule.h"
+#include "machine/machine.h"
 
 enum {
-    DEPTH_LIMIT = 8,
-    STORE_BUFFER_LIMIT = 64,
     POINT_LIMIT = 1 << 25
-};
-
-enum action_kind {
-    ACTION_SIGNAL,     /* `value` is sent to `thread`'s process, and that thread runs */
-    ACTION_SWITCH,     /* `thread` runs */
-    ACTION_FAILURE,    /* the syscall about to be made fails with errno `value` */
-    ACTION_CHILD_EXIT, /* `thread`'s process exits */
-};
-
-struct action {
-    enum action_kind kind;
-    int thread;
-    int value;
-};
-
-/* Says nothing of where code is loaded, so it holds in any process. */
-struct position {
-    uint32_t stretch;
-    uint32_t offset; /* of the instruction in its page */
-    uint32_t visits; /* to that offset, earlier in the stretch */
-};
-
-struct timed_event {
-    struct position position;
-    struct action action;
-    int hidden; /* the running thread's last so many stores stay in its buffer */
-};
-
-struct schedule {
-    int count;
-    struct timed_event events[DEPTH_LIMIT];
 };
 
 enum point_flag {
@@ -63,10 +32,11 @@ struct stretch {
     uint32_t first, count;               /* points */
     uint32_t first_action, action_count; /* failures apply to the last point alone */
     int thread, process;
-    long call; /* the syscall that ends it, or -1 */
+    long call;         /* the syscall that ends it, or -1 */
+    bool calls_kernel; /* that call is a real one, and not a mark */
     bool at_rest;
     bool has_siblings; /* other threads share its memory */
-    bool in_span;      /* of the schedule's last event */
+    bool interrupts;   /* it is part of the interruption by the schedule's last event */
     bool resumes;      /* the instructions that this event interrupted */
 };
 

@@ -1,14 +1,14 @@
 /* Follows a signal handler from its first instruction: its errno, its calls, and how it leaves. */
-#include "run/state.h"
+#include "machine/internal.h"
 
 /* Runs libc's __errno_location on a copy of the registers. */
-static uint64_t errno_address(struct run *run, struct thread *thread)
+static uint64_t errno_address(struct machine *machine, struct thread *thread)
 {
     enum {
         LONGEST = 32
     };
-    struct subject *subject = run->subject;
-    uint64_t function = symbols_find_errno_location(subject->symbols);
+
+    uint64_t function = symbols_find_errno_location(machine_symbols(machine, thread));
     struct cpu cpu = cpu_copy(cpu_of(thread));
     struct effect effect = {0};
 
@@ -31,56 +31,55 @@ static int read_errno(struct thread *thread, const struct handler *handler)
 }
 
 /* True if the handler is on its way out. */
-static bool judge_callee(struct run *run, struct thread *thread, struct handler *handler)
+static bool follow_call(struct machine *machine, struct thread *thread, struct handler *handler)
 {
     const char *name = NULL;
-    enum callee callee = symbols_callee(run->subject->symbols, cpu_pc(cpu_of(thread)), &name);
+    enum callee callee = symbols_callee(machine->options.symbols, cpu_pc(cpu_of(thread)), &name);
 
     /* What libc then does inside is its own business. */
     if (callee != CALLEE_OWN)
         handler->libc_sp = cpu_sp(cpu_of(thread));
     if (callee == CALLEE_UNSAFE)
-        run_emit(run, thread, (struct event){EVENT_UNSAFE_CALL, .text = name});
+        machine_emit(machine, thread, (struct event){EVENT_UNSAFE_CALL, .function = name});
     if (callee == CALLEE_LONGJMP)
-        run_emit(run, thread, (struct event){.type = EVENT_LONGJMP});
+        machine_emit(machine, thread, (struct event){.type = EVENT_LONGJMP});
     return callee == CALLEE_LONGJMP;
 }
 
-void handler_begin(struct run *run, struct thread *thread, int signal_number)
+void handler_begin(struct machine *machine, struct thread *thread, int signal_number)
 {
     struct handler *handler = &thread->handlers[thread->handler_count];
 
     if (thread->handler_count == HANDLER_LIMIT) {
-        run_give_up(run, "signal handlers nest more than %d deep", HANDLER_LIMIT);
+        machine_give_up(machine, "signal handlers nest more than %d deep", HANDLER_LIMIT);
         return;
     }
     thread->handler_count++;
     thread->mask = tracee_mask(&thread->tracee);
-    symbols_track(run->subject->symbols, cpu_of(thread)->tid, thread->process->image);
+
     *handler = (struct handler){
         .frame = cpu_signal_frame(cpu_of(thread), memory_of(thread)),
         .signal_number = signal_number,
-        .errno_address = errno_address(run, thread),
+        .errno_address = errno_address(machine, thread),
         .jump = thread->jump,
     };
     handler->errno_before = read_errno(thread, handler);
     thread->jump = 0;
-    run_emit(
-        run, thread,
-        (struct event){EVENT_HANDLER, .values = {signal_number, (int64_t)cpu_pc(cpu_of(thread))}});
-    judge_callee(run, thread, handler);
+    machine_emit(machine, thread,
+                 (struct event){EVENT_HANDLER, .handler = {signal_number, cpu_pc(cpu_of(thread))}});
+    follow_call(machine, thread, handler);
 }
 
-void handler_return(struct run *run, struct thread *thread)
+void handler_return(struct machine *machine, struct thread *thread)
 {
     const struct handler *handler = NULL;
 
     if (thread->handler_count == 0)
         return;
     handler = &thread->handlers[thread->handler_count - 1];
-    run_emit(run, thread,
-             (struct event){EVENT_HANDLER_END,
-                            .values = {handler->errno_before, read_errno(thread, handler)}});
+    machine_emit(machine, thread,
+                 (struct event){EVENT_HANDLER_END, .handler_end = {handler->errno_before,
+                                                                   read_errno(thread, handler)}});
     thread->jump = handler->jump;
     thread->handler_count--;
 }
@@ -93,22 +92,23 @@ static bool has_left(struct thread *thread)
     return sp > frame->highest_sp || sp < frame->lowest_sp;
 }
 
-bool handler_watch(struct run *run, struct thread *thread, const struct effect *effect)
+bool handler_watch(struct machine *machine, struct thread *thread, const struct effect *effect)
 {
     struct handler *handler = &thread->handlers[thread->handler_count - 1];
 
     if (has_left(thread)) {
         while (thread->handler_count > 0 && has_left(thread)) {
-            run_emit(run, thread, (struct event){EVENT_HANDLER_END, .values = {0, 0, true}});
+            machine_emit(machine, thread,
+                         (struct event){EVENT_HANDLER_END, .handler_end.jumped = true});
             thread->handler_count--;
         }
-        spans_abandon(run, thread);
+        machine_emit(machine, thread, (struct event){.type = EVENT_UNWOUND});
         return true;
     }
     if (effect->write.size > 0 && effect->write.address == handler->errno_address)
-        run_blame(run, thread);
+        OBSERVE(machine, suspect, thread);
     if (cpu_sp(cpu_of(thread)) > handler->libc_sp)
         handler->libc_sp = 0;
     return (effect->flags & EFFECT_TRANSFER) && !handler->libc_sp &&
-           judge_callee(run, thread, handler);
+           follow_call(machine, thread, handler);
 }

@@ -3,7 +3,7 @@
  * Since a sleep is the same call made again and again, another thread could end it by closing a
  * descriptor or by editing a set. In the kernel neither wakes anybody, so neither may here.
  */
-#include "machine/kernel.h"
+#include "machine/internal.h"
 
 #include <poll.h>
 #include <string.h>
@@ -16,12 +16,12 @@ enum {
 
 static bool is_poll(const struct call *call)
 {
-    return call->number == SYS_poll || call->number == SYS_ppoll;
+    return syscall_row(call->number)->buffers[0].form == POLLFDS;
 }
 
 static bool is_select(const struct call *call)
 {
-    return call->number == SYS_select || call->number == SYS_pselect6;
+    return syscall_row(call->number)->buffers[0].form == FD_SET_BITS;
 }
 
 /* The call's set number `index`, which is empty if there is no such set. */
@@ -43,7 +43,7 @@ static struct range set_of(const struct thread *thread, size_t index)
     return (struct range){0};
 }
 
-void holdings_take(struct thread *thread)
+void sleepers_save_sets(struct thread *thread)
 {
     for (size_t i = 0; i <= SIGNAL_SET && thread->process->thread_count > 1; i++) {
         struct range set = set_of(thread, i);
@@ -68,7 +68,7 @@ static void exchange(struct memory *memory, struct range set, uint8_t *kept, siz
     }
 }
 
-void holdings_exchange(struct thread *thread, bool answered)
+void sleepers_swap_sets(struct thread *thread, bool answered)
 {
     uint8_t *kept = thread->sets->data;
 
@@ -91,7 +91,7 @@ static bool is_closed(const struct process *process, int descriptor)
     return false;
 }
 
-long holdings_report(struct thread *thread, long result)
+long sleepers_report_closed(struct thread *thread, long result)
 {
     static const short invalid = POLLNVAL;
 
@@ -114,8 +114,7 @@ long holdings_report(struct thread *thread, long result)
 static bool names_first(const struct call *call, int descriptor)
 {
     return (int)call->arguments[0] == descriptor &&
-           ((call_flags(call->number) & CALL_DESCRIPTOR) || call->number == SYS_epoll_wait ||
-            call->number == SYS_epoll_pwait || call->number == SYS_epoll_pwait2);
+           (syscall_row(call->number)->flags & (CALL_DESCRIPTOR | CALL_EPOLL));
 }
 
 static bool sleeps_on(const struct thread *thread, int descriptor)
@@ -138,23 +137,25 @@ static bool sleeps_on(const struct thread *thread, int descriptor)
     return names_first(&thread->call, descriptor);
 }
 
-static bool is_held(const struct run *run, const struct process *process, int descriptor)
+static bool has_sleeper(const struct machine *machine, const struct process *process,
+                        int descriptor)
 {
-    for (size_t i = 0; i < run->threads->len; i++)
-        if (thread_at(run, i)->process == process && sleeps_on(thread_at(run, i), descriptor))
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i)->process == process &&
+            sleeps_on(thread_at(machine, i), descriptor))
             return true;
     return false;
 }
 
 /* A sleeper that could go on holds nothing, whenever its turn may come. */
-static void retry_holders(struct run *run, const struct process *process, int descriptor)
+static void retry_sleepers(struct machine *machine, const struct process *process, int descriptor)
 {
-    for (size_t i = 0; i < run->threads->len && !run->over; i++) {
-        struct thread *thread = thread_at(run, i);
+    for (size_t i = 0; i < machine->threads->len && !machine->halted; i++) {
+        struct thread *thread = thread_at(machine, i);
 
         if (thread->process == process && sleeps_on(thread, descriptor) &&
-            run_can_move(run, thread))
-            sleep_retry(run, thread);
+            machine_can_move(machine, thread))
+            sleep_retry(machine, thread);
     }
 }
 
@@ -169,7 +170,7 @@ static bool takes_away(const struct call *call, int descriptor)
 }
 
 /* Really closes what nobody holds any longer. False if the thread cannot go on. */
-static bool release(struct run *run, struct thread *thread)
+static bool release(struct machine *machine, struct thread *thread)
 {
     struct process *process = thread->process;
 
@@ -177,32 +178,31 @@ static bool release(struct run *run, struct thread *thread)
         int descriptor = g_array_index(process->closed, int, i);
         struct call call = {SYS_close, .arguments = {descriptor}};
 
-        retry_holders(run, process, descriptor);
-        if (run->over || thread->state == THREAD_GONE)
+        retry_sleepers(machine, process, descriptor);
+        if (machine->halted || thread->state == THREAD_GONE)
             return false;
-        if (is_held(run, process, descriptor) && !takes_away(&thread->call, descriptor))
+        if (has_sleeper(machine, process, descriptor) && !takes_away(&thread->call, descriptor))
             continue;
-        if (!call_really(run, thread, &call, false))
+        if (!call_really(machine, thread, &call, false))
             return false;
         g_array_remove_index(process->closed, i);
-        run->epoch++;
     }
     return true;
 }
 
-bool holdings_answer(struct run *run, struct thread *thread)
+bool sleepers_defer_close(struct machine *machine, struct thread *thread)
 {
     const struct call *call = &thread->call;
     int descriptor = (int)call->arguments[0];
     bool too_late = is_closed(thread->process, descriptor) && names_first(call, descriptor);
     bool put_off =
-        call->number == SYS_close && !too_late && is_held(run, thread->process, descriptor);
+        call->number == SYS_close && !too_late && has_sleeper(machine, thread->process, descriptor);
 
     if (put_off)
         g_array_append_val(thread->process->closed, descriptor);
-    if (!release(run, thread))
+    if (!release(machine, thread))
         return true;
     if (too_late || put_off)
-        call_return(run, thread, too_late ? -EBADF : 0);
+        machine_return(machine, thread, too_late ? -EBADF : 0);
     return too_late || put_off;
 }

@@ -1,39 +1,48 @@
 /*
  * The store buffer of x86-TSO. Stores go to memory at once, and their old bytes are kept; when a
- * thread is held, its latest stores can be taken back until it runs again.
+ * thread is preempted, its latest stores can be taken back until it runs again.
  */
-#include "run/state.h"
+#include "machine/internal.h"
 
 #include <string.h>
+
+struct access {
+    struct range range;
+    uint64_t pc, jump;
+    size_t stores; /* that were in the buffer before it */
+};
+
+struct buffered_store {
+    struct access access;
+    uint8_t before[CPU_WIDEST_STORE], after[CPU_WIDEST_STORE];
+};
+
+void stores_init(struct thread *thread)
+{
+    thread->stores = g_array_new(FALSE, FALSE, sizeof(struct buffered_store));
+    thread->loads = g_array_new(FALSE, FALSE, sizeof(struct access));
+}
 
 static struct buffered_store *store_at(const struct thread *thread, size_t index)
 {
     return &g_array_index(thread->stores, struct buffered_store, index);
 }
 
-static char *place_of(struct run *run, const struct access *access)
-{
-    struct place place = symbols_place(run->subject->symbols, access->pc, access->jump);
-
-    return place_text(&place);
-}
-
 /* A load has passed a hidden store once another thread writes what it read. */
-static void show_passing_loads(struct run *run, const struct range *written)
+static void show_passing_loads(struct machine *machine, const struct range *written)
 {
-    for (size_t i = 0; i < run->threads->len; i++) {
-        struct thread *held = thread_at(run, i);
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *loader = thread_at(machine, i);
 
-        for (size_t j = held->hidden ? held->loads->len : 0; j-- > 0;) {
-            const struct access *load = &g_array_index(held->loads, struct access, j);
-            g_autofree char *place = NULL;
+        for (size_t j = loader->hidden ? loader->loads->len : 0; j-- > 0;) {
+            const struct access *load = &g_array_index(loader->loads, struct access, j);
 
-            if (load->stores <= held->stores->len - held->hidden ||
+            if (load->stores <= loader->stores->len - loader->hidden ||
                 !ranges_overlap(load->range, *written))
                 continue;
-            place = place_of(run, load);
-            timeline_add(run, held, "step", "its load at %s passed that store", place);
-            g_array_remove_index(held->loads, j);
+            machine_emit(machine, loader,
+                         (struct event){EVENT_LOAD_PASSED, .code = {load->pc, load->jump}});
+            g_array_remove_index(loader->loads, j);
         }
     }
 }
@@ -61,18 +70,19 @@ static void retire(struct thread *thread)
     g_array_set_size(thread->loads, kept);
 }
 
-void stores_keep(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect)
+void stores_keep(struct machine *machine, struct thread *thread, uint64_t pc,
+                 const struct effect *effect)
 {
     struct access access = {effect->read, pc, thread->jump, thread->stores->len};
     struct buffered_store *store = NULL;
 
-    if (run->timeline && effect->write.size > 0)
-        show_passing_loads(run, &effect->write);
+    if (machine->options.describes && effect->write.size > 0)
+        show_passing_loads(machine, &effect->write);
     if (effect->flags & EFFECT_FENCE) {
         empty(thread);
         return;
     }
-    if (run->timeline && effect->read.size > 0 && thread->stores->len > 0)
+    if (machine->options.describes && effect->read.size > 0 && thread->stores->len > 0)
         g_array_append_val(thread->loads, access);
     if (effect->write.size == 0)
         return;
@@ -85,7 +95,7 @@ void stores_keep(struct run *run, struct thread *thread, uint64_t pc, const stru
     memcpy(store->after, effect->after, sizeof store->after);
 }
 
-void stores_hide(struct run *run, struct thread *thread, size_t count)
+void machine_hide_stores(struct machine *machine, struct thread *thread, size_t count)
 {
     const struct buffered_store *store = NULL;
 
@@ -95,28 +105,24 @@ void stores_hide(struct run *run, struct thread *thread, size_t count)
         memory_write(memory_of(thread), store->access.range.address, store->before,
                      store->access.range.size);
     }
-    if (store && run->timeline) {
-        g_autofree char *place = place_of(run, &store->access);
-
-        timeline_add(run, thread, "step", "its store at %s is still buffered", place);
-    }
+    if (store)
+        machine_emit(
+            machine, thread,
+            (struct event){EVENT_STORE_BUFFERED, .code = {store->access.pc, store->access.jump}});
 }
 
-void stores_drain(struct run *run, struct thread *thread)
+void stores_drain(struct machine *machine, struct thread *thread)
 {
-    struct recording *recording = run->plan->recording;
-
-    if (thread->hidden && run->timeline)
-        timeline_add(run, thread, "step", "its buffered stores become visible");
+    if (thread->hidden)
+        machine_emit(machine, thread, (struct event){.type = EVENT_STORES_VISIBLE});
     for (; thread->hidden > 0; thread->hidden--) {
         const struct buffered_store *store = store_at(thread, thread->stores->len - thread->hidden);
 
         if (thread->state != THREAD_GONE)
             memory_write(memory_of(thread), store->access.range.address, store->after,
                          store->access.range.size);
-        spans_touch(run, thread, store->access.range, true);
+        report_access(machine, thread, store->access.range, true);
     }
     empty(thread);
-    if (recording)
-        recording_fence(recording);
+    machine->options.observer->fence(machine->options.user);
 }

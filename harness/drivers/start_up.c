@@ -1,0 +1,122 @@
+/*
+ * An unmodified program sends no marks, so a scouting run finds what a scenario would have said:
+ * how late a fork is still a fresh start, and after which call it is in charge of each signal.
+ */
+#include "drivers/internal.h"
+
+#include <sys/syscall.h>
+
+static bool has_only_stdio(const struct thread *thread)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd", thread->process->pid);
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    int count = 0;
+
+    while (directory && g_dir_read_name(directory))
+        count++;
+    return count == 3;
+}
+
+static bool may_take_charge(const struct program *program, struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    uint64_t signals = program->signals | signal_bit(SIGCHLD) * program->owed.reaps;
+
+    switch (thread->call.number) {
+    case SYS_rt_sigaction:
+        return arguments[1] && arguments[0] - 1 < 64 && (signals & signal_bit((int)arguments[0]));
+    case SYS_rt_sigprocmask:
+        return arguments[1] && (signals & memory_word(memory_of(thread), arguments[1]));
+    default:
+        return false;
+    }
+}
+
+void start_up_before_call(struct run *run, struct thread *thread)
+{
+    struct program_state *state = state_of(run);
+    unsigned long calls = run->machine.calls;
+
+    if (state->shares)
+        return;
+    if (!state->past_charge && (!run->booting || calls >= state->snapshot_call) &&
+        has_only_stdio(thread)) {
+        state->start_up.snapshot_call = calls;
+        if (run->booting) {
+            run_take_snapshot(run);
+            return;
+        }
+    }
+    state->past_charge |= may_take_charge(program_of(run), thread);
+    state->shares = !call_is_private(thread);
+    run->machine.halted |= run->booting && state->shares;
+}
+
+static void note_since(unsigned long *since, bool holds, unsigned long call)
+{
+    if (!holds || !*since)
+        *since = holds ? call : 0;
+}
+
+/* The first thread's mask says what is meant. Another that leaves the signal open is a finding. */
+void start_up_after_call(struct run *run)
+{
+    const struct machine *machine = &run->machine;
+    const struct program *program = program_of(run);
+    struct start_up *start_up = &state_of(run)->start_up;
+    const struct process *process = process_at(machine, 0);
+    uint64_t blocked = process_live_thread(machine, process)->mask;
+    uint64_t charged = (process->handled | blocked) & program->signals;
+
+    for (int number = 1; number < NSIG; number++) {
+        uint64_t bit = signal_bit(number);
+
+        note_since(&start_up->handled_since[number], process->handled & bit, machine->calls + 1);
+        note_since(&start_up->charge[number], charged & bit, machine->calls + 1);
+        /* A block that only guarded the installing of the handler was no promise. */
+        if (charged & ~blocked & bit)
+            start_up->charge[number] = start_up->handled_since[number];
+    }
+    start_up->charged = charged;
+    start_up->has_children = machine->processes->len > 1;
+    run->starting = charged != program->signals || (program->owed.reaps && !start_up->has_children);
+}
+
+void start_up_conclude(struct run *run)
+{
+    struct start_up *start_up = &state_of(run)->start_up;
+
+    start_up->slept = run->idle_timeouts > 0;
+    start_up->has_timeout = run->result.has_timeout;
+    start_up->exit_status = judge_verdict(run->result.judge)->exit_status;
+    for (int number = 1; number < NSIG; number++)
+        start_up->ready_call = MAX(start_up->ready_call, MAX(start_up->charge[number], 1) - 1);
+    if (start_up->slept)
+        start_up->ready_call = run->machine.calls;
+    if (process_at(&run->machine, 0)->thread_count > 0)
+        set_breakpoints(run);
+}
+
+bool start_up_open(struct subject *subject, GError **error)
+{
+    const struct program *program = subject->job->settings;
+    struct program_state *state = subject->state = g_new0(struct program_state, 1);
+    struct run_result scouted;
+
+    subject->options.statistics = program->statistics;
+    subject->options.stale_is_in_vain = true;
+    /* How far a program gets by a given call can differ a little between starts. */
+    state->snapshot_call = program->snapshot_call;
+    if (state->snapshot_call == 0 || !subject_boot(subject, NULL)) {
+        *state = (struct program_state){0};
+        if (!subject_boot(subject, error))
+            return false;
+    }
+    state->scouting = true;
+    scouted = run_subject(
+        subject, &(struct plan){.step_from = UINT32_MAX, .give_up_at = program->give_up_at});
+    state->scouting = false;
+    subject->facts.problem = g_steal_pointer(&scouted.problem);
+    run_result_clear(&scouted);
+    return true;
+}

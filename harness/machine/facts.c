@@ -1,0 +1,216 @@
+/* What a row of the table says of one call, given its arguments. */
+#include "machine/internal.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+struct syscall syscall_facts(struct thread *thread, const struct call *call)
+{
+    struct syscall row = *syscall_row(call->number);
+
+    if (row.refine)
+        row.refine(&row, thread, call);
+    return row;
+}
+
+static void set_flag(struct syscall *row, enum call_flag flag, bool holds)
+{
+    row->flags = holds ? row->flags | flag : row->flags & ~flag;
+}
+
+/* Every fork shares the standard streams, and has the other descriptors to itself. */
+void refine_above_stdio(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    set_flag(row, CALL_PRIVATE, (int)argument(call, 1) > STDERR_FILENO);
+}
+
+void refine_open(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    unsigned at = row->buffers[0].pointer;
+    g_autofree char *path = NULL;
+
+    if (!(argument(call, at + 1) & (O_ACCMODE | O_CREAT | O_TRUNC)))
+        return;
+    path = memory_string(memory_of(thread), argument(call, at));
+    if (!g_str_equal(path, "/dev/null") && !g_str_equal(path, "/dev/tty"))
+        row->flags = (row->flags & ~CALL_PRIVATE) | CALL_OUTSIDE;
+}
+
+void refine_fcntl(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    int command = (int)argument(call, 2);
+
+    (void)thread;
+    set_flag(row, CALL_PRIVATE,
+             command == F_GETFD || command == F_SETFD || command == F_GETFL || command == F_DUPFD ||
+                 command == F_DUPFD_CLOEXEC);
+    /* These ask the kernel to send signals later. */
+    set_flag(row, CALL_KNOWN,
+             command != F_SETOWN && command != F_SETOWN_EX && command != F_NOTIFY &&
+                 command != F_SETLEASE);
+    row->ids[0] = command == F_SETOWN ? 3 : 0;
+}
+
+void refine_ioctl(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    uint32_t command = (uint32_t)argument(call, 2);
+
+    (void)thread;
+    if (command == TCGETS || command == TIOCGWINSZ || command == FIOCLEX)
+        row->flags |= CALL_KNOWN | CALL_PRIVATE;
+    else if (command == FIONREAD || command == FIONBIO)
+        row->flags |= CALL_KNOWN;
+}
+
+void refine_prctl(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    int option = (int)argument(call, 1);
+
+    (void)thread;
+    set_flag(row, CALL_KNOWN, option == PR_SET_NAME || option == PR_GET_NAME);
+}
+
+void refine_select(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    set_flag(row, CALL_KNOWN, (uint32_t)argument(call, 1) <= FD_SETSIZE);
+}
+
+void refine_mmap(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    set_flag(row, CALL_PRIVATE,
+             !(argument(call, 4) & MAP_SHARED) || !(argument(call, 3) & PROT_WRITE));
+    if (argument(call, 4) & MAP_FIXED)
+        row->failures = NULL;
+}
+
+void refine_madvise(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    int advice = (int)argument(call, 3);
+
+    (void)thread;
+    set_flag(row, CALL_PRIVATE, advice != MADV_DONTFORK && advice != MADV_WIPEONFORK);
+}
+
+/* The next three can fail only when they allocate. */
+void refine_signalfd(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    if ((int)argument(call, 1) != -1)
+        row->failures = NULL;
+}
+
+void refine_epoll_ctl(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    if ((int)argument(call, 2) != EPOLL_CTL_ADD)
+        row->failures = NULL;
+}
+
+void refine_queued(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    if ((int)argument(call, row->signal) < SIGRTMIN)
+        row->failures = NULL;
+}
+
+bool call_is_private(struct thread *thread)
+{
+    return syscall_facts(thread, &thread->call).flags & CALL_PRIVATE;
+}
+
+static bool blocks(const struct thread *thread, uint64_t descriptor)
+{
+    g_autofree char *path =
+        g_strdup_printf("/proc/%d/fdinfo/%d", thread->tracee.cpu.tid, (int)descriptor);
+    g_autofree char *text = NULL;
+    const char *field =
+        g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, "flags:") : NULL;
+
+    return field && !(g_ascii_strtoull(field + strlen("flags:"), NULL, 8) & O_NONBLOCK);
+}
+
+const int *call_failures(struct thread *thread)
+{
+    static const int none[] = {0};
+    struct syscall row = syscall_facts(thread, &thread->call);
+
+    /* A read or a write can be interrupted only if it may sleep. */
+    if (!row.failures ||
+        (row.transfer.timeout_option && !blocks(thread, thread->call.arguments[0])))
+        return none;
+    return row.failures;
+}
+
+static bool add(struct buffers *buffers, uint64_t address, uint64_t size)
+{
+    if (buffers->count == BUFFER_LIMIT)
+        return false;
+    buffers->ranges[buffers->count++] = (struct range){address, size};
+    return true;
+}
+
+static bool add_vector(struct buffers *buffers, struct memory *memory, uint64_t address,
+                       uint64_t count)
+{
+    bool fits = add(buffers, address, count * sizeof(struct iovec));
+
+    for (uint64_t i = 0; fits && i < count; i++, address += sizeof(struct iovec))
+        fits = add(buffers, memory_word(memory, address),
+                   memory_word(memory, address + sizeof address));
+    return fits;
+}
+
+static bool add_message(struct buffers *buffers, struct memory *memory, uint64_t address)
+{
+    struct msghdr message = {0};
+
+    memory_read(memory, address, &message, sizeof message);
+    return add(buffers, address, sizeof message) &&
+           add(buffers, (uintptr_t)message.msg_name, sizeof(struct sockaddr_storage)) &&
+           add(buffers, (uintptr_t)message.msg_control, message.msg_controllen) &&
+           add_vector(buffers, memory, (uintptr_t)message.msg_iov, message.msg_iovlen);
+}
+
+static bool add_buffer(struct buffers *buffers, struct memory *memory, const struct call *call,
+                       const struct buffer *buffer)
+{
+    uint64_t address = argument(call, buffer->pointer);
+    uint64_t count = buffer->count ? (uint32_t)argument(call, buffer->count) : 1;
+    g_autofree char *path = buffer->form == PATH ? memory_string(memory, address) : NULL;
+
+    if (buffer->form == IOVEC)
+        return add_vector(buffers, memory, address, count);
+    if (buffer->form == MSGHDR)
+        return add_message(buffers, memory, address);
+    return add(buffers, address, path ? strlen(path) + 1 : count * buffer->unit);
+}
+
+bool call_buffers(struct thread *thread, const struct call *call, struct buffers *buffers)
+{
+    struct syscall row = syscall_facts(thread, call);
+    bool known = row.flags & CALL_KNOWN;
+
+    buffers->count = 0;
+    buffers->written = !(row.flags & CALL_SENDS);
+    for (size_t i = 0; i < G_N_ELEMENTS(row.buffers) && row.buffers[i].pointer; i++)
+        known &= add_buffer(buffers, memory_of(thread), call, &row.buffers[i]);
+    return known;
+}
+
+uint64_t call_buffer(const struct call *call, enum buffer_form form)
+{
+    const struct syscall *row = syscall_row(call->number);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(row->buffers); i++)
+        if (row->buffers[i].form == form)
+            return argument(call, row->buffers[i].pointer);
+    return 0;
+}

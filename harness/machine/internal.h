@@ -1,0 +1,182 @@
+/* What the files of this folder share. */
+#ifndef WAKECHECK_MACHINE_INTERNAL_H
+#define WAKECHECK_MACHINE_INTERNAL_H
+
+#include "machine/syscall.h"
+
+#include <errno.h>
+#include <time.h>
+
+#define OBSERVE(machine, what, ...)                                                                \
+    ((machine)->options.observer->what((machine)->options.user, __VA_ARGS__))
+
+static inline void report_access(struct machine *machine, struct thread *thread, struct range range,
+                                 bool written)
+{
+    if (machine->reports_accesses && range.size > 0)
+        OBSERVE(machine, access, thread, range, written);
+}
+
+static inline void report_access_all(struct machine *machine, struct thread *thread, bool written)
+{
+    if (machine->reports_accesses)
+        OBSERVE(machine, access_all, thread, written);
+}
+
+static inline bool is_interruption(long result)
+{
+    return result == -EINTR || (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK);
+}
+
+/* readiness.c */
+void readiness_observe(struct machine *machine, const struct thread *thread,
+                       const struct event *event);
+/* The real kernel has made this call. It is `known` if its row describes all that it does. */
+void readiness_note_call(struct machine *machine, const struct call *call, bool known);
+/* The thread has run. Unless that `counts`, it did nothing that could end another's spin. */
+void readiness_note_work(struct machine *machine, struct thread *thread, bool counts);
+/* The thread's call cannot go on as things stand. */
+void readiness_note_blocked(const struct machine *machine, struct thread *thread);
+/* True if nothing has changed since a poll of this thread last found something. */
+bool readiness_note_poll(const struct machine *machine, struct thread *thread, bool found);
+void readiness_note_delivery(const struct machine *machine);
+uint64_t signals_pending(const struct machine *machine, struct thread *thread);
+
+/* threads.c */
+/* `parent` is the process that it was forked from, or NULL. */
+struct process *process_add(struct machine *machine, pid_t pid, const struct process *parent);
+struct thread *thread_add(struct machine *machine, struct process *process, pid_t tid);
+struct thread *thread_find(const struct machine *machine, pid_t tid);
+void thread_free(void *data);
+void process_free(void *data);
+unsigned long image_new(void);
+
+/* stretch.c */
+void stretch_run(struct machine *machine, struct thread *thread);
+
+/* stores.c */
+void stores_init(struct thread *thread);
+void stores_keep(struct machine *machine, struct thread *thread, uint64_t pc,
+                 const struct effect *effect);
+void stores_drain(struct machine *machine, struct thread *thread);
+
+/* handlers.c */
+void handler_begin(struct machine *machine, struct thread *thread, int signal_number);
+void handler_return(struct machine *machine, struct thread *thread);
+/* After each instruction of a handler. True if it begins or ends a jump out of it. */
+bool handler_watch(struct machine *machine, struct thread *thread, const struct effect *effect);
+
+/* dispatch.c */
+
+/* Makes `thread->call`. The thread is then past it, asleep in it, or gone. */
+void call_make(struct machine *machine, struct thread *thread);
+/* Deals with a stop that was not asked for: a signal, a death or a hang. */
+void thread_stopped(struct machine *machine, struct thread *thread, struct stop stop);
+/* Has the real kernel run `call`, in place of the thread's own. False if it did not return. */
+bool call_really(struct machine *machine, struct thread *thread, struct call *call, bool probe);
+/* The same, and the thread's own call ends with its result. False also if it failed. */
+bool call_through(struct machine *machine, struct thread *thread, struct call call);
+/* Puts the thread back before its call. */
+void call_rewind(struct thread *thread);
+/* Reports its buffers as accesses. */
+void call_touch_buffers(struct machine *machine, struct thread *thread);
+
+/* Access to the thread's memory on behalf of its call. */
+bool call_read(struct machine *machine, struct thread *thread, uint64_t address, void *bytes,
+               size_t size);
+bool call_write(struct machine *machine, struct thread *thread, uint64_t address, const void *bytes,
+                size_t size);
+/* Copies bytes to a free part of the thread's stack, and gives their address. */
+uint64_t call_scratch(struct thread *thread, const void *bytes, size_t size);
+
+/* sleep.c */
+void sleep_really(struct machine *machine, struct thread *thread);
+void sleep_virtually(struct machine *machine, struct thread *thread, enum thread_state state,
+                     int64_t deadline);
+void sleep_retry(struct machine *machine, struct thread *thread);
+void sleep_note_turn(struct machine *machine, struct thread *thread, int weight, bool empty);
+
+/* sleepers.c */
+
+/* Keeps the sets of descriptors and signals of a call that has just gone to sleep. */
+void sleepers_save_sets(struct thread *thread);
+/* Swaps them with what is now in their place: before the call is made again, and after. */
+void sleepers_swap_sets(struct thread *thread, bool answered);
+/* Has a poll that is over say POLLNVAL of what was closed under it, and gives its new result. */
+long sleepers_report_closed(struct thread *thread, long result);
+/* Puts off a close until nobody sleeps on the descriptor. False if the call is still to be made. */
+bool sleepers_defer_close(struct machine *machine, struct thread *thread);
+
+/* transfers.c */
+
+/* What SO_RCVTIMEO or SO_SNDTIMEO allows the thread's call, or NEVER. */
+int64_t transfer_timeout(struct machine *machine, struct thread *thread);
+/* Whether the kernel would go on, after `moved` more bytes, with transfer_rest(). */
+bool transfer_goes_on(struct machine *machine, struct thread *thread, long moved);
+struct call transfer_rest(struct thread *thread);
+
+/* futex.c */
+
+void futex_wake_joiners(struct machine *machine, struct thread *thread);
+
+/* clock.c. Virtual time starts at 0; each clock reads that plus an offset. */
+
+void clock_report_remaining(struct machine *machine, struct thread *thread);
+/* Reads a timespec or, with `unit` 1000, a timeval. Gives a negative errno if it is invalid. */
+int64_t time_read(struct machine *machine, struct thread *thread, uint64_t address, int64_t unit);
+bool time_write(struct machine *machine, struct thread *thread, uint64_t address, int64_t unit,
+                int64_t time);
+
+/* timers.c */
+GArray *timers_new(void);
+
+bool timers_own(const struct machine *machine, const struct thread *thread, int descriptor);
+int64_t timers_next(const struct machine *machine);
+void timers_fire(struct machine *machine);
+/* Deletes the POSIX timers, as exec does. */
+void timers_after_exec(struct machine *machine, const struct process *process);
+/* Stores at `address` how often that POSIX timer expired while its signal was pending. */
+void timers_report_overrun(const struct machine *machine, struct thread *thread, int id,
+                           uint64_t address);
+
+/* signals.c */
+
+/* Reports a signal that the kernel has queued. */
+void signals_note(struct machine *machine, struct process *process, int signal_number,
+                  bool by_harness);
+/* Lets a runnable thread take one pending signal. False if there was none. */
+bool signals_deliver(struct machine *machine, struct thread *thread);
+/* The two halves of that. Taking gives the signal whose handler is about to start, or 0. */
+int signals_take(struct machine *machine, struct thread *thread);
+int signals_accept(struct machine *machine, struct thread *thread, int signal_number);
+
+/* processes.c */
+
+void process_prepare_image(struct thread *thread);
+
+/* Call when one thread of it is found dead; `thread` has been reaped if `status` is not -1. */
+void process_died(struct machine *machine, struct thread *thread, int status);
+int process_reap(struct machine *machine, struct process *process);
+
+/* identity.c. The subject knows thread N as FIRST_IDENTITY + N, and the harness as its parent. */
+enum {
+    FIRST_IDENTITY = 5000001,
+    PARENT_IDENTITY = FIRST_IDENTITY - 1
+};
+
+pid_t identity_of(const struct machine *machine, pid_t real);
+pid_t identity_resolve(const struct machine *machine, pid_t identity);
+pid_t identity_resolve_group(const struct machine *machine, pid_t identity);
+void identity_before_call(const struct machine *machine, struct thread *thread, struct call *call);
+void identity_after_call(const struct machine *machine, struct thread *thread, struct call *call);
+/* Puts the sender's identity, or a timer's overrun, into a siginfo that the kernel has stored. */
+void identity_disguise_info(const struct machine *machine, struct thread *thread, uint64_t address);
+
+/* streams.c */
+
+long streams_after_call(struct machine *machine, struct thread *thread, long result);
+void streams_remove_socket(void *path);
+GString *written_bytes(struct thread *thread);
+char *descriptor_path(const struct thread *thread, uint64_t descriptor);
+
+#endif

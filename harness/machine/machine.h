@@ -1,0 +1,174 @@
+/*
+ * A Linux machine that moves one thread at a time, and does the same each time that it is asked
+ * the same. Most system calls go to the real kernel. Those that depend on the real clock, on
+ * chance or on the kernel's scheduler are modelled here.
+ *
+ * The machine chooses nothing. Its user asks which threads can move, moves one, and learns what
+ * happened through an observer.
+ */
+#ifndef WAKECHECK_MACHINE_H
+#define WAKECHECK_MACHINE_H
+
+#include "machine/thread.h"
+#include "symbols/symbols.h"
+
+enum {
+    STORE_BUFFER_LIMIT = 64,
+    STRETCH_LIMIT = 1 << 25, /* instructions stepped with no system call */
+    SHORT_STRETCH = 2000,    /* is cheaper to step than to hand to the real processor */
+};
+
+/* A stretch is what one thread executes up to its next system call, signal or switch. */
+struct observer {
+    void (*event)(void *user, struct thread *thread, const struct event *event);
+    /* Gives how many instructions are worth stepping, even if `needs_steps` is false. */
+    size_t (*stretch_begins)(void *user, struct thread *thread);
+    bool (*needs_steps)(void *user, struct thread *thread);
+    /* False ends the stretch before the instruction. */
+    bool (*before_step)(void *user, struct thread *thread);
+    /* The effect is `complete` if the instruction did nothing beside its accesses. */
+    void (*after_step)(void *user, uint64_t pc, const struct effect *effect, bool complete);
+    /* `call` is the system call that ends it, or -1. */
+    void (*stretch_ends)(void *user, struct thread *thread, long call);
+    /* True if the observer has answered the call itself. */
+    bool (*before_call)(void *user, struct thread *thread);
+    void (*after_call)(void *user);
+    /* These two are called while `reports_accesses` is set. The second is for unknown memory. */
+    void (*access)(void *user, struct thread *thread, struct range range, bool written);
+    void (*access_all)(void *user, struct thread *thread, bool written);
+    /* Some thread's store buffer has been emptied. */
+    void (*fence)(void *user);
+    /* What the thread is doing now may prove to be a fault, when its stack is gone. */
+    void (*suspect)(void *user, struct thread *thread);
+    /* Whether the thread is polling to no purpose, so that what it does can end nobody's spin. */
+    bool (*is_circling)(void *user, const struct thread *thread);
+};
+
+struct machine_options {
+    const struct observer *observer;
+    void *user;
+    struct symbols *symbols;
+    long observers_call;    /* a number that no kernel has, which only the observer answers; or 0 */
+    dev_t terminal;         /* what is written to this device becomes EVENT_OUTPUT; 0 for none */
+    GHashTable *statistics; /* what /proc said in the first run, to be said again; may be NULL */
+    size_t spin_limit;      /* so many instructions with no call are a spin; 0 for no such rule */
+    bool stale_is_in_vain;  /* a poll that finds only what it found before counts as empty */
+    bool describes;         /* keep what a timeline needs */
+    int64_t give_up_at;     /* on the monotonic clock of GLib; 0 for never */
+};
+
+/* How often something has happened that could end a wait. Only readiness.c uses these. */
+struct readiness {
+    unsigned long changes;     /* that could end a sleep */
+    unsigned long last_signal; /* the change that last queued a signal */
+    unsigned long activity;    /* that could end a spin */
+    bool expects_signals;      /* a call may have asked the kernel for some, such as SIGIO */
+};
+
+struct machine {
+    struct machine_options options;
+    bool reports_accesses; /* the observer's to set */
+    bool halted;           /* anybody's to set; nothing moves afterwards */
+    char *problem;         /* why the run proves nothing, or NULL */
+
+    GPtrArray *threads, *processes;
+    struct thread *current; /* the one that moved last */
+    bool yielded;           /* and it has asked for another to go next */
+    bool spun;              /* some thread gave way at a place that only stepping can see */
+    int64_t now;
+    unsigned long calls;
+    bool shares_memory;   /* between processes */
+    bool touched_outside; /* it has changed something that other programs can see */
+
+    /* The rest is private to this folder. */
+    struct readiness readiness;
+    pid_t origin;         /* the process that the first one was forked from, or 0 */
+    unsigned long sleeps; /* numbers them in order of arrival */
+    bool has_socket_timeouts;
+    GArray *timers;
+    size_t output_size;
+    GPtrArray *sockets; /* paths that it has bound */
+};
+
+/* A lone thread, stopped before a system call, from which machines can be forked. */
+struct snapshot {
+    struct thread *thread;
+    unsigned long calls;
+    int64_t now;
+};
+
+/* A machine starts empty. It gets its first process by spawning or by forking. */
+void machine_init(struct machine *machine, const struct machine_options *options);
+bool machine_spawn(struct machine *machine, char *const *argv, const int stdio[3], GError **error);
+bool machine_fork(struct machine *machine, const struct snapshot *snapshot);
+/* Takes the only thread out of a machine that halted in `before_call`. */
+struct snapshot machine_snapshot(struct machine *machine);
+void snapshot_clear(struct snapshot *snapshot);
+/* Kills every process. What the threads did can still be read until machine_clear(). */
+void machine_stop(struct machine *machine);
+void machine_clear(struct machine *machine);
+
+bool machine_can_move(struct machine *machine, struct thread *thread);
+/* Takes the thread through one stretch and its call, into one handler, or out of its sleep. */
+void machine_move(struct machine *machine, struct thread *thread);
+/* The next time at which a sleep ends or a timer expires, or NEVER. */
+int64_t machine_next_deadline(const struct machine *machine);
+void machine_advance(struct machine *machine, int64_t until);
+
+void machine_send(struct machine *machine, struct process *process, int signal_number);
+/* Makes the thread's process exit with status 0. */
+void machine_end_process(struct machine *machine, struct thread *thread);
+/* Keeps the thread's last `count` stores from the others until it moves again. */
+void machine_hide_stores(struct machine *machine, struct thread *thread, size_t count);
+/* Has the call that the thread is about to make fail with this errno. */
+void machine_fail_call(struct machine *machine, struct thread *thread, int code);
+/* Ends the thread's call with this result. */
+void machine_return(struct machine *machine, struct thread *thread, long result);
+/* Puts the thread to sleep in its call, until machine_return() or a signal. */
+void machine_suspend(struct machine *machine, struct thread *thread);
+/* Leaves a thread that polls in vain alone, until something has changed. */
+void machine_park(struct machine *machine, struct thread *thread);
+/* Lets the process go on untraced and stopped, so that a debugger can attach. */
+void machine_detach(struct machine *machine, struct process *process, uint64_t syscall_pc);
+
+/* Fills in the event's thread, process and time, and tells the observer. */
+void machine_emit(struct machine *machine, struct thread *thread, struct event event);
+/* Halts the machine with a problem. */
+void machine_give_up(struct machine *machine, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The symbols of the thread's process. */
+struct symbols *machine_symbols(const struct machine *machine, const struct thread *thread);
+/* The virtual time at which a clock shows this reading. */
+int64_t clock_from(clockid_t clock, int64_t reading);
+
+static inline struct thread *thread_at(const struct machine *machine, size_t number)
+{
+    return machine->threads->pdata[number];
+}
+
+static inline struct process *process_at(const struct machine *machine, size_t number)
+{
+    return machine->processes->pdata[number];
+}
+
+static inline bool call_is_observers(const struct machine *machine, long number)
+{
+    return number != 0 && number == machine->options.observers_call;
+}
+
+/* Its oldest thread that has not ended, or NULL. */
+struct thread *process_live_thread(const struct machine *machine, const struct process *process);
+
+/* What the table of system calls says of the call that a thread is making. */
+const char *call_name(long number);
+/* -1 if there is none. */
+long call_number(const char *name);
+/* The errors, ending with 0, that it could give at any time. */
+const int *call_failures(struct thread *thread);
+/* Whether a later fork is as good as if it had made the call itself. */
+bool call_is_private(struct thread *thread);
+/* The finished call for a timeline, or NULL if it is not worth a row. */
+char *call_text(const struct machine *machine, struct thread *thread);
+/* All the text that its arguments point to. */
+char *call_strings(struct thread *thread);
+
+#endif

@@ -1,0 +1,116 @@
+/*
+ * Whether a thread that waits might now go on. The only way to be sure is to try its call again,
+ * so this file counts all that could have made a difference, and each thread remembers the count
+ * at which it last tried.
+ *
+ * Nothing else touches the counts. They follow from the events, from the calls that reach the real
+ * kernel, and from the work that threads do. A call counts unless its row says that it is quiet, so
+ * a row that is missing costs time and never a wakeup.
+ */
+#include "machine/internal.h"
+
+#include <sys/syscall.h>
+
+void readiness_observe(struct machine *machine, const struct thread *thread,
+                       const struct event *event)
+{
+    struct readiness *readiness = &machine->readiness;
+
+    switch (event->type) {
+    case EVENT_SENT:
+        readiness->last_signal = ++readiness->changes;
+        readiness->activity++;
+        break;
+    case EVENT_TIMER:
+    case EVENT_INPUT:
+        readiness->changes++;
+        readiness->activity++;
+        break;
+    case EVENT_UNHANDLED: /* which may discard a pending signal */
+    case EVENT_EXEC:
+    case EVENT_EXIT:
+        readiness->changes++;
+        break;
+    case EVENT_ASLEEP:
+        /* TCP looks for a signal before it looks whether the handshake is over. */
+        readiness->changes += (syscall_row(thread->call.number)->flags & CALL_CONNECTS) != 0;
+        break;
+    case EVENT_TIME_PASSES:
+        readiness->activity++;
+        break;
+    default:
+        break;
+    }
+}
+
+void readiness_note_call(struct machine *machine, const struct call *call, bool known)
+{
+    struct readiness *readiness = &machine->readiness;
+
+    readiness->expects_signals |= !known;
+    /* Each of these results comes with a signal. That of rt_sigreturn is just a register. */
+    if (call->number != SYS_rt_sigreturn &&
+        (call->result == -EPIPE || call->result == -EFBIG || call->result == -ERESTARTNOINTR))
+        readiness->last_signal = ++readiness->changes;
+    else if (!(syscall_row(call->number)->flags & CALL_QUIET) && !is_interruption(call->result))
+        readiness->changes++;
+}
+
+void readiness_note_work(struct machine *machine, struct thread *thread, bool counts)
+{
+    machine->readiness.activity += counts;
+    thread->looked.parked = machine->readiness.activity;
+}
+
+void readiness_note_blocked(const struct machine *machine, struct thread *thread)
+{
+    thread->looked.blocked = machine->readiness.changes;
+}
+
+bool readiness_note_poll(const struct machine *machine, struct thread *thread, bool found)
+{
+    bool stale = thread->looked.polled == machine->readiness.changes;
+
+    if (found)
+        thread->looked.polled = machine->readiness.changes;
+    return stale;
+}
+
+void readiness_note_delivery(const struct machine *machine)
+{
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i)->pending)
+            thread_at(machine, i)->looked.pending = 0;
+}
+
+/* An empty set stays empty until something is sent, unless the kernel may send unasked. */
+uint64_t signals_pending(const struct machine *machine, struct thread *thread)
+{
+    const struct readiness *readiness = &machine->readiness;
+
+    if (thread->looked.pending != readiness->changes &&
+        (thread->pending || thread->looked.pending < readiness->last_signal ||
+         readiness->expects_signals))
+        thread->pending = tracee_pending(&thread->tracee);
+    thread->looked.pending = readiness->changes;
+    return thread->pending;
+}
+
+bool machine_can_move(struct machine *machine, struct thread *thread)
+{
+    switch (thread->state) {
+    case THREAD_RUNNABLE:
+        return true;
+    case THREAD_GONE:
+    case THREAD_IN_VFORK:
+        return false;
+    case THREAD_PARKED:
+        return thread->looked.parked != machine->readiness.activity;
+    case THREAD_IN_KERNEL:
+        return thread->looked.blocked != machine->readiness.changes ||
+               thread->sleep.deadline <= machine->now;
+    default:
+        return thread->sleep.deadline <= machine->now ||
+               (signals_pending(machine, thread) & ~thread->mask);
+    }
+}

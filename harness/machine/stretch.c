@@ -1,0 +1,194 @@
+/*
+ * Takes a thread to its next syscall. Where the instructions matter they are stepped, in the
+ * harness; a long stretch that nobody is looking at runs at full speed in the subject.
+ */
+#include "machine/internal.h"
+
+enum {
+
+    TIME_SLICE = 1 << 20, /* instructions, after which another thread gets a turn */
+
+    LONG_SLICE = 100,      /* watchdog ticks: the same for a spin that counts, at full speed */
+    SECOND_LOOK = 1 << 17, /* stepped when the watchdog has paused a program */
+};
+
+/* Brent's cycle finder, over the registers and a running hash of what memory has changed. */
+struct cycle {
+    uint64_t memory;
+    size_t renew_at;
+    uint64_t seen_pc, seen_memory, seen_registers;
+};
+
+enum ending {
+    GOES_ON,
+    AT_SYSCALL,
+    CUT_SHORT
+};
+
+static bool closes_cycle(struct cycle *cycle, const struct cpu *cpu, const struct effect *effect,
+                         size_t steps)
+{
+    const struct range *write = &effect->write;
+
+    if (write->size > CPU_WIDEST_STORE)
+        cycle->memory++;
+    for (size_t i = 0; i < write->size && write->size <= CPU_WIDEST_STORE; i++)
+        if (effect->before[i] != effect->after[i])
+            cycle->memory += scramble((write->address + i) << 8 | effect->after[i]) -
+                             scramble((write->address + i) << 8 | effect->before[i]);
+    if (steps == cycle->renew_at) {
+        *cycle = (struct cycle){cycle->memory, steps * 2, cpu_pc(cpu), cycle->memory,
+                                cpu_fingerprint(cpu)};
+        return false;
+    }
+    return cpu_pc(cpu) == cycle->seen_pc && cycle->memory == cycle->seen_memory &&
+           cpu_fingerprint(cpu) == cycle->seen_registers;
+}
+
+static bool another_can_move(struct machine *machine, const struct thread *thread)
+{
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i) != thread && machine_can_move(machine, thread_at(machine, i)))
+            return true;
+    return false;
+}
+
+/* `unseen` says that a run which did not step this far would have gone on. */
+static enum ending give_way(struct machine *machine, bool unseen)
+{
+    machine->yielded = true;
+    machine->spun |= unseen;
+    return CUT_SHORT;
+}
+
+/* For what the harness does not execute itself. */
+static enum ending single_step(struct machine *machine, struct thread *thread,
+                               struct effect *effect)
+{
+    struct stop stop = tracee_step(&thread->tracee, thread->mask);
+
+    if (effect->flags & EFFECT_OPAQUE)
+        report_access_all(machine, thread, true);
+    report_access(machine, thread, effect->read, effect->write.size > 0);
+    effect->write.size = CPU_WIDEST_STORE + 1; /* it may have changed state that we do not see */
+    stores_drain(machine, thread);
+    if (stop.kind == STOP_PAUSED)
+        return GOES_ON;
+    thread_stopped(machine, thread, stop);
+    return CUT_SHORT;
+}
+
+static void observe(struct machine *machine, struct thread *thread, uint64_t pc,
+                    const struct effect *effect)
+{
+    report_access(machine, thread, effect->read, false);
+    report_access(machine, thread, effect->write, true);
+    if (thread->process->thread_count > 1)
+        stores_keep(machine, thread, pc, effect);
+    if (machine->options.describes && !symbols_is_plumbing(machine->options.symbols, pc))
+        thread->jump = effect->flags & EFFECT_TRANSFER ? pc : 0;
+}
+
+static enum ending step(struct machine *machine, struct thread *thread, struct effect *effect)
+{
+    uint64_t pc = cpu_pc(cpu_of(thread));
+    enum step_outcome outcome = CPU_DONE;
+    bool leaves_handler = false;
+
+    if (!OBSERVE(machine, before_step, thread))
+        return CUT_SHORT;
+    outcome = cpu_step(cpu_of(thread), thread->process->memory, effect);
+    if (outcome == CPU_DONE) {
+        observe(machine, thread, pc, effect);
+        leaves_handler = thread->handler_count && handler_watch(machine, thread, effect);
+    }
+    OBSERVE(machine, after_step, pc, effect, outcome == CPU_DONE && !leaves_handler);
+    if (outcome == CPU_FOREIGN)
+        machine_give_up(machine, "the subject makes a 32-bit system call, which is not modelled");
+    if (outcome == CPU_DECLINED)
+        return single_step(machine, thread, effect);
+    return outcome == CPU_AT_SYSCALL ? AT_SYSCALL : GOES_ON;
+}
+
+/* Steps until the stretch ends, or `budget` instructions are done and nobody needs more. */
+static enum ending step_on(struct machine *machine, struct thread *thread, size_t budget,
+                           size_t always_stepped)
+{
+    struct cycle cycle = {.renew_at = 16};
+    struct effect effect;
+    enum ending ending = GOES_ON;
+
+    memory_of(thread); /* aims the cache at this thread, once and not at every step */
+    if (machine->options.describes)
+        machine_symbols(machine, thread);
+    for (size_t steps = 1; ending == GOES_ON && !machine->halted; steps++) {
+        if (steps % 64 == 1 && steps > budget && !thread->handler_count &&
+            !OBSERVE(machine, needs_steps, thread))
+            break;
+        ending = step(machine, thread, &effect);
+        if (ending != GOES_ON)
+            break;
+        if (closes_cycle(&cycle, cpu_of(thread), &effect, steps) ||
+            steps == machine->options.spin_limit) {
+            machine_park(machine, thread);
+            machine_emit(machine, thread, (struct event){.type = EVENT_SPIN});
+            ending = give_way(machine, steps >= always_stepped);
+        } else if ((effect.flags & EFFECT_PAUSE || steps % TIME_SLICE == 0) &&
+                   another_can_move(machine, thread)) {
+            ending = give_way(machine, steps >= always_stepped);
+        } else if (steps == STRETCH_LIMIT) {
+            machine_give_up(machine, "more than %d instructions pass without a system call",
+                            STRETCH_LIMIT);
+        }
+    }
+    readiness_note_work(machine, thread, cycle.memory && !OBSERVE(machine, is_circling, thread));
+    return machine->halted ? CUT_SHORT : ending;
+}
+
+static enum ending run_freely(struct machine *machine, struct thread *thread, size_t always_stepped)
+{
+    for (int ticks = 0; ticks < WATCHDOG_PATIENCE; ticks += 2) {
+        struct stop stop;
+        enum ending ending = GOES_ON;
+
+        stores_drain(machine, thread);
+        stop = tracee_run(&thread->tracee);
+        readiness_note_work(machine, thread, true);
+        if (stop.kind == STOP_ENTRY)
+            return AT_SYSCALL;
+        if (stop.kind != STOP_PAUSED) {
+            thread_stopped(machine, thread, stop);
+            return CUT_SHORT;
+        }
+        /* The watchdog decides nothing: it only has us look at whether the thread is spinning. */
+        if (ticks >= LONG_SLICE && another_can_move(machine, thread))
+            return give_way(machine, true);
+        ending =
+            step_on(machine, thread, MAX(machine->options.spin_limit, SECOND_LOOK), always_stepped);
+        if (ending != GOES_ON)
+            return ending;
+        if (machine->options.give_up_at && g_get_monotonic_time() > machine->options.give_up_at)
+            return CUT_SHORT;
+    }
+    machine_give_up(machine, "the subject computes for more than %d s without a system call",
+                    WATCHDOG_PATIENCE * WATCHDOG_TICK_MS / 1000);
+    return CUT_SHORT;
+}
+
+void stretch_run(struct machine *machine, struct thread *thread)
+{
+    size_t always_stepped = OBSERVE(machine, stretch_begins, thread);
+    enum ending ending = step_on(machine, thread, always_stepped, always_stepped);
+
+    if (ending == GOES_ON)
+        ending = run_freely(machine, thread, always_stepped);
+    if (ending == AT_SYSCALL) {
+        bool entered = thread->tracee.entered;
+
+        thread->call = cpu_call(cpu_of(thread), entered);
+        thread->call_pc = entered ? cpu_call_pc(cpu_of(thread)) : cpu_pc(cpu_of(thread));
+    }
+    OBSERVE(machine, stretch_ends, thread, ending == AT_SYSCALL ? thread->call.number : -1);
+    if (ending == AT_SYSCALL && !machine->halted)
+        call_make(machine, thread);
+}

@@ -1,0 +1,119 @@
+/* The form of a row in the table of system calls, syscalls.c. Arguments count from 1. */
+#ifndef WAKECHECK_MACHINE_SYSCALL_H
+#define WAKECHECK_MACHINE_SYSCALL_H
+
+#include "machine/machine.h"
+
+enum call_flag {
+    CALL_KNOWN = 1 << 0,       /* it touches no memory but its listed buffers */
+    CALL_INSTANT = 1 << 1,     /* it never sleeps */
+    CALL_QUIET = 1 << 2,       /* it ends no other thread's sleep, or reports it by an event */
+    CALL_PRIVATE = 1 << 3,     /* a later fork is as good as if it had made the call itself */
+    CALL_DESCRIPTOR = 1 << 4,  /* its first argument is one */
+    CALL_EPOLL = 1 << 5,       /* its first argument is an epoll set that it sleeps on */
+    CALL_OUTSIDE = 1 << 6,     /* it changes what other programs can see */
+    CALL_REMAPS = 1 << 7,      /* memory may change wholesale */
+    CALL_SENDS = 1 << 8,       /* it only reads its buffers, and the first holds the data */
+    CALL_OPENS = 1 << 9,       /* its first buffer is a path, and it returns a descriptor */
+    CALL_REAPS = 1 << 10,      /* it waits for a child */
+    CALL_RETURNS_ID = 1 << 11, /* of a process, a thread or a group */
+    CALL_NO_FENCE = 1 << 12,   /* libc makes it in the vDSO, which empties no store buffer */
+    CALL_UNSHOWN = 1 << 13,    /* it gets no row in a timeline */
+    CALL_CONNECTS = 1 << 14,   /* it has acted on its peer by the time that it first sleeps */
+};
+
+enum buffer_form {
+    BYTES,
+    PATH,
+    IOVEC,
+    MSGHDR,
+    POLLFDS,
+    FD_SET_BITS,
+    SIGINFO
+};
+
+/* Memory at argument `pointer`: `unit` bytes, times argument `count` if there is one. */
+struct buffer {
+    uint8_t pointer, count;
+    uint16_t unit;
+    enum buffer_form form;
+};
+
+enum timeout_form {
+    NO_TIMEOUT,
+    MILLISECONDS,
+    TIMESPEC,
+    TIMEVAL
+};
+
+/* A model ends the thread's call, puts the thread to sleep in it, or gives up. */
+typedef void model(struct machine *machine, struct thread *thread);
+
+struct syscall;
+/* A refinement changes a copy of the row, where its facts depend on the arguments. */
+typedef void refinement(struct syscall *row, struct thread *thread, const struct call *call);
+
+struct syscall {
+    unsigned flags;
+    struct buffer buffers[3];
+    model *model;        /* NULL to have the real kernel make the call */
+    const int *failures; /* the errors, ending with 0, that it could give at any time */
+    uint8_t ids[2];      /* arguments that name a process, a thread or a group */
+    uint8_t signal;      /* the argument that is a signal */
+    uint8_t mask;        /* the argument that points to the mask to sleep with */
+    uint8_t awaited;     /* the argument that points to signals that it takes itself */
+    struct {
+        uint8_t argument;
+        enum timeout_form form;
+        bool counts_down; /* what remains is stored back */
+    } timeout;
+    struct {
+        int timeout_option; /* SO_RCVTIMEO or SO_SNDTIMEO */
+        long rest;          /* the call that moves what is left, from a single buffer; or -1 */
+        uint8_t flags;      /* the argument that holds MSG_ flags */
+    } transfer;
+
+    refinement *refine;
+};
+
+/* The row as it is written. That of a call which is not listed is all zero: the worst case. */
+const struct syscall *syscall_row(long number);
+/* The row as it applies to this call. */
+struct syscall syscall_facts(struct thread *thread, const struct call *call);
+
+static inline uint64_t argument(const struct call *call, unsigned number)
+{
+    return number ? call->arguments[number - 1] : 0;
+}
+
+enum {
+    BUFFER_LIMIT = 24
+};
+struct buffers {
+    size_t count;
+    bool written;
+    struct range ranges[BUFFER_LIMIT];
+};
+
+/* The memory that a call may touch. False if that is not known. */
+bool call_buffers(struct thread *thread, const struct call *call, struct buffers *buffers);
+/* The argument that points to the call's first buffer of this form, or 0. */
+uint64_t call_buffer(const struct call *call, enum buffer_form form);
+
+/* The refinements, in facts.c. */
+
+refinement refine_above_stdio, refine_open, refine_fcntl, refine_ioctl, refine_prctl, refine_select,
+    refine_mmap, refine_madvise, refine_signalfd, refine_epoll_ctl, refine_queued;
+
+/* The models, by file. */
+model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
+model model_clock, model_nanosleep, model_usage;                                /* clock.c */
+model model_timer, model_timerfd_create;                                        /* timers.c */
+model model_futex;                                                              /* futex.c */
+model model_getpid, model_gettid, model_setpgid;                                /* identity.c */
+model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
+model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
+model model_open, model_close, model_write, model_bind, model_getrandom;        /* streams.c */
+model model_setsockopt;                                                         /* transfers.c */
+
+#endif

@@ -1,0 +1,283 @@
+/*
+ * All that is known of each system call, one row each; syscall.h explains the fields. A call with
+ * no row is still made, and the worst is assumed: it may sleep, wake anybody and touch any memory.
+ */
+#include "machine/syscall.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+/* Each of the first four promises more than the one before it. */
+enum {
+    SLEEPS = CALL_KNOWN,
+    INSTANT = SLEEPS | CALL_INSTANT,
+    QUIET = INSTANT | CALL_QUIET,
+    PRIVATE = QUIET | CALL_PRIVATE,
+    WAITS = SLEEPS | CALL_QUIET,
+    FD = CALL_DESCRIPTOR,
+    UNSHOWN = CALL_UNSHOWN,
+    OUTSIDE = CALL_INSTANT | CALL_OUTSIDE,
+    READS_CLOCK = PRIVATE | CALL_NO_FENCE | UNSHOWN,
+    MAPS = PRIVATE | CALL_REMAPS,
+};
+
+enum {
+    ADDRESS = 128,
+    STAT = 256,
+    USAGE = 144
+};
+
+/*
+ * Failures follow the man pages. EAGAIN from a descriptor is not among them: it states a fact
+ * about a buffer, and the flood scenarios bring it about for real.
+ */
+static const int no_memory[] = {ENOMEM, 0};
+static const int no_descriptor[] = {EMFILE, ENOMEM, 0};
+static const int no_newer_descriptor[] = {EMFILE, ENOMEM, ENOSYS, 0};
+static const int no_process[] = {EAGAIN, ENOMEM, 0};
+static const int interrupted[] = {EINTR, 0};
+static const int newer_wait_fails[] = {EINTR, ENOSYS, 0};
+static const int poll_fails[] = {EINTR, ENOMEM, 0};
+static const int queue_full[] = {EAGAIN, 0};
+
+/* clang-format off */
+#define PATH_AT(n) {n, .form = PATH}
+#define INFO_AT(n) {n, 0, 128, SIGINFO}
+#define FD_SETS {{2, 0, 128, FD_SET_BITS}, {3, 0, 128, FD_SET_BITS}, {4, 0, 128, FD_SET_BITS}}
+
+/* A model reports the accesses that it makes itself, so they need no buffer here. */
+static const struct syscall table[] = {
+    /* Reading and writing. */
+    [SYS_read] = {SLEEPS | FD | CALL_PRIVATE, {{2, 3, 1}}, .failures = interrupted,
+                  .transfer = {SO_RCVTIMEO, SYS_read}, .refine = refine_above_stdio},
+    [SYS_readv] = {SLEEPS | FD, {{2, 3, .form = IOVEC}}, .transfer = {SO_RCVTIMEO, SYS_read}},
+    [SYS_pread64] = {PRIVATE | FD, .buffers = {{2, 3, 1}}},
+    [SYS_write] = {SLEEPS | FD | CALL_SENDS, {{2, 3, 1}}, model_write, .failures = interrupted,
+                   .transfer = {SO_SNDTIMEO, SYS_write}},
+    [SYS_writev] = {SLEEPS | FD | CALL_SENDS, {{2, 3, .form = IOVEC}}, model_write,
+                    .transfer = {SO_SNDTIMEO, SYS_write}},
+    [SYS_pwrite64] = {CALL_SENDS, .buffers = {{2, 3, 1}}},
+    [SYS_lseek] = {.flags = PRIVATE | FD},
+    [SYS_fsync] = {.flags = QUIET | FD},
+    [SYS_fdatasync] = {.flags = QUIET | FD},
+    [SYS_getdents64] = {PRIVATE | FD, .buffers = {{2, 3, 1}}},
+    [SYS_getrandom] = {PRIVATE, .model = model_getrandom},
+
+    /* Descriptors. */
+    [SYS_open] = {SLEEPS | CALL_PRIVATE | CALL_OPENS, {PATH_AT(1)}, model_open,
+                  .refine = refine_open},
+    [SYS_openat] = {SLEEPS | CALL_PRIVATE | CALL_OPENS, {PATH_AT(2)}, model_open,
+                    .failures = no_descriptor, .refine = refine_open},
+    [SYS_close] = {INSTANT | FD | CALL_PRIVATE, .model = model_close, .refine = refine_above_stdio},
+    [SYS_close_range] = {.flags = INSTANT},
+    [SYS_dup] = {.flags = PRIVATE | FD},
+    [SYS_dup2] = {.flags = INSTANT | FD},
+    [SYS_dup3] = {.flags = INSTANT | FD},
+    [SYS_fcntl] = {SLEEPS | FD, {{3, 0, 32}}, .refine = refine_fcntl},
+    [SYS_ioctl] = {FD, {{3, 0, 36}}, .refine = refine_ioctl},
+    [SYS_pipe] = {PRIVATE, {{1, 0, 8}}, .failures = no_descriptor},
+    [SYS_pipe2] = {PRIVATE, {{1, 0, 8}}, .failures = no_descriptor},
+    [SYS_eventfd2] = {PRIVATE, .failures = no_newer_descriptor},
+    [SYS_signalfd4] = {INSTANT, {{2, 0, 8}}, .failures = no_newer_descriptor,
+                       .refine = refine_signalfd},
+    [SYS_pidfd_open] = {QUIET, .failures = no_newer_descriptor, .ids = {1}},
+
+    /* Sockets. */
+    [SYS_socket] = {PRIVATE, .failures = no_descriptor},
+    [SYS_socketpair] = {PRIVATE, {{4, 0, 8}}, .failures = no_descriptor},
+    [SYS_bind] = {OUTSIDE, .model = model_bind},
+    [SYS_listen] = {.flags = QUIET | FD},
+    [SYS_connect] = {.flags = CALL_OUTSIDE | CALL_CONNECTS},
+    [SYS_accept] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}, .transfer = {SO_RCVTIMEO, -1}},
+    [SYS_accept4] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}, .transfer = {SO_RCVTIMEO, -1}},
+    [SYS_sendto] = {SLEEPS | FD | CALL_SENDS, {{2, 3, 1}, {5, 6, 1}},
+                    .transfer = {SO_SNDTIMEO, SYS_sendto, 4}},
+    [SYS_sendmsg] = {SLEEPS | FD | CALL_SENDS, {{2, .form = MSGHDR}},
+                     .transfer = {SO_SNDTIMEO, SYS_sendto, 3}},
+    [SYS_recvfrom] = {SLEEPS | FD, {{2, 3, 1}, {5, 0, ADDRESS}, {6, 0, 4}},
+                      .transfer = {SO_RCVTIMEO, SYS_recvfrom, 4}},
+    [SYS_recvmsg] = {SLEEPS | FD, {{2, .form = MSGHDR}},
+                     .transfer = {SO_RCVTIMEO, SYS_recvfrom, 3}},
+    [SYS_shutdown] = {.flags = INSTANT | FD},
+    [SYS_getsockopt] = {QUIET | FD, .buffers = {{4, 0, 256}, {5, 0, 4}}},
+    [SYS_setsockopt] = {QUIET | FD, {{4, 5, 1}}, .model = model_setsockopt},
+    [SYS_getsockname] = {PRIVATE | FD, .buffers = {{2, 0, ADDRESS}, {3, 0, 4}}},
+
+    /* Waiting. */
+    [SYS_epoll_create] = {PRIVATE, .failures = no_descriptor},
+    [SYS_epoll_create1] = {PRIVATE, .failures = no_newer_descriptor},
+    [SYS_epoll_ctl] = {INSTANT, {{4, 0, 12}}, .failures = no_memory, .refine = refine_epoll_ctl},
+    [SYS_epoll_wait] = {WAITS | CALL_EPOLL, {{2, 3, 12}}, .failures = interrupted,
+                        .timeout = {4, MILLISECONDS}},
+    [SYS_epoll_pwait] = {WAITS | CALL_EPOLL, {{2, 3, 12}}, .failures = interrupted, .mask = 5,
+                         .timeout = {4, MILLISECONDS}},
+    [SYS_epoll_pwait2] = {WAITS | CALL_EPOLL, {{2, 3, 12}}, .failures = newer_wait_fails, .mask = 5,
+                          .timeout = {4, TIMESPEC}},
+    [SYS_poll] = {WAITS, {{1, 2, 8, POLLFDS}}, .failures = poll_fails,
+                  .timeout = {3, MILLISECONDS}},
+    [SYS_ppoll] = {WAITS, {{1, 2, 8, POLLFDS}}, .failures = poll_fails, .mask = 4,
+                   .timeout = {3, TIMESPEC, true}},
+    [SYS_select] = {WAITS, FD_SETS, .failures = poll_fails, .timeout = {5, TIMEVAL, true},
+                    .refine = refine_select},
+    [SYS_pselect6] = {WAITS, FD_SETS, .failures = poll_fails, .mask = 6,
+                      .timeout = {5, TIMESPEC, true}, .refine = refine_select},
+    [SYS_futex] = {PRIVATE, .model = model_futex},
+    [SYS_sched_yield] = {QUIET, .model = model_yield},
+
+    /* Signals. */
+    [SYS_pause] = {.flags = SLEEPS},
+    [SYS_rt_sigsuspend] = {SLEEPS, .mask = 1},
+    [SYS_rt_sigtimedwait] = {SLEEPS, {INFO_AT(2)}, .awaited = 1, .timeout = {3, TIMESPEC}},
+    [SYS_rt_sigaction] = {PRIVATE, {{2, 0, 32}, {3, 0, 32}}, model_sigaction, .signal = 1},
+    [SYS_rt_sigprocmask] = {PRIVATE, {{2, 0, 8}, {3, 0, 8}}, .model = model_sigprocmask},
+    [SYS_rt_sigpending] = {QUIET, .buffers = {{1, 0, 8}}},
+    [SYS_rt_sigreturn] = {QUIET, .model = model_sigreturn},
+    [SYS_sigaltstack] = {PRIVATE, .buffers = {{1, 0, 24}, {2, 0, 24}}},
+    [SYS_kill] = {INSTANT, .model = model_kill, .ids = {1}, .signal = 2},
+    [SYS_tkill] = {INSTANT, .model = model_kill, .ids = {1}, .signal = 2},
+    [SYS_tgkill] = {INSTANT, .model = model_kill, .failures = queue_full, .ids = {1, 2},
+                    .signal = 3, .refine = refine_queued},
+    [SYS_rt_sigqueueinfo] = {INSTANT, {{3, 0, 128}}, model_kill, .failures = queue_full, .ids = {1},
+                             .signal = 2, .refine = refine_queued},
+    [SYS_rt_tgsigqueueinfo] = {INSTANT, {{4, 0, 128}}, model_kill, .ids = {1, 2}, .signal = 3},
+
+    /* Clocks and timers. */
+    [SYS_clock_gettime] = {READS_CLOCK, .model = model_clock},
+    [SYS_clock_getres] = {READS_CLOCK, .model = model_clock},
+    [SYS_gettimeofday] = {READS_CLOCK, .model = model_clock},
+    [SYS_time] = {READS_CLOCK, .model = model_clock},
+    [SYS_times] = {PRIVATE, .model = model_clock},
+    [SYS_getrusage] = {PRIVATE, .model = model_usage},
+    [SYS_nanosleep] = {SLEEPS, .model = model_nanosleep},
+    [SYS_clock_nanosleep] = {SLEEPS, .model = model_nanosleep},
+    [SYS_alarm] = {QUIET, .model = model_timer},
+    [SYS_setitimer] = {QUIET, .model = model_timer},
+    [SYS_getitimer] = {QUIET, .model = model_timer},
+    [SYS_timer_create] = {QUIET, .model = model_timer},
+    [SYS_timer_settime] = {QUIET, .model = model_timer},
+    [SYS_timer_gettime] = {QUIET, .model = model_timer},
+    [SYS_timer_getoverrun] = {QUIET, .model = model_timer},
+    [SYS_timer_delete] = {QUIET, .model = model_timer},
+    [SYS_timerfd_create] = {QUIET, .model = model_timerfd_create, .failures = no_newer_descriptor},
+    [SYS_timerfd_settime] = {QUIET | FD, .model = model_timer},
+    [SYS_timerfd_gettime] = {QUIET | FD, .model = model_timer},
+
+    /* Threads and processes. */
+    [SYS_clone] = {QUIET | CALL_REMAPS, .model = model_clone, .failures = no_process},
+    [SYS_fork] = {QUIET | CALL_REMAPS, .model = model_clone, .failures = no_process},
+    [SYS_vfork] = {QUIET | CALL_REMAPS, .model = model_clone, .failures = no_process},
+    [SYS_execve] = {CALL_QUIET | CALL_PRIVATE, .model = model_exec},
+    [SYS_execveat] = {CALL_QUIET, .model = model_exec},
+    [SYS_exit] = {INSTANT | CALL_REMAPS, .model = model_exit},
+    [SYS_exit_group] = {INSTANT | CALL_REMAPS, .model = model_exit},
+    [SYS_wait4] = {SLEEPS | CALL_REAPS | CALL_RETURNS_ID, {{2, 0, 4}, {4, 0, USAGE}}, .ids = {1}},
+    [SYS_waitid] = {SLEEPS | CALL_REAPS, {INFO_AT(3), {5, 0, USAGE}}, .ids = {2}},
+    [SYS_set_tid_address] = {PRIVATE | CALL_RETURNS_ID | UNSHOWN, .model = model_clear_tid},
+    [SYS_set_robust_list] = {PRIVATE | UNSHOWN, .model = model_robust_list},
+    [SYS_arch_prctl] = {PRIVATE, .buffers = {{2, 0, 8}}},
+    [SYS_prctl] = {CALL_INSTANT, {{2, 0, 16}}, model_prctl, .refine = refine_prctl},
+
+    /* Ids, limits and priorities. */
+    [SYS_getpid] = {PRIVATE | UNSHOWN, .model = model_getpid},
+    [SYS_gettid] = {PRIVATE | UNSHOWN, .model = model_gettid},
+    [SYS_getppid] = {.flags = PRIVATE | CALL_RETURNS_ID | UNSHOWN},
+    [SYS_getpgrp] = {.flags = PRIVATE | CALL_RETURNS_ID},
+    [SYS_getpgid] = {PRIVATE | CALL_RETURNS_ID, .ids = {1}},
+    [SYS_setpgid] = {QUIET, .model = model_setpgid, .ids = {1}},
+    [SYS_getsid] = {CALL_RETURNS_ID, .ids = {1}},
+    [SYS_setsid] = {.flags = QUIET | CALL_RETURNS_ID},
+    [SYS_getuid] = {.flags = PRIVATE | UNSHOWN},
+    [SYS_geteuid] = {.flags = PRIVATE},
+    [SYS_getgid] = {.flags = PRIVATE},
+    [SYS_getegid] = {.flags = PRIVATE},
+    [SYS_getresuid] = {PRIVATE, .buffers = {{1, 0, 4}, {2, 0, 4}, {3, 0, 4}}},
+    [SYS_getresgid] = {PRIVATE, .buffers = {{1, 0, 4}, {2, 0, 4}, {3, 0, 4}}},
+    [SYS_umask] = {.flags = PRIVATE},
+    [SYS_uname] = {PRIVATE, .buffers = {{1, 0, 390}}},
+    [SYS_sysinfo] = {PRIVATE, .buffers = {{1, 0, 128}}},
+    [SYS_prlimit64] = {PRIVATE, {{3, 0, 16}, {4, 0, 16}}, .ids = {1}},
+    [SYS_getpriority] = {PRIVATE, .ids = {2}},
+    [SYS_setpriority] = {.ids = {2}},
+    [SYS_sched_getaffinity] = {PRIVATE, {{3, 2, 1}}, .ids = {1}},
+    [SYS_sched_setaffinity] = {.ids = {1}},
+    [SYS_sched_getattr] = {PRIVATE, {{2, 3, 1}}, .ids = {1}},
+    [SYS_sched_setattr] = {QUIET, {{2, 0, 64}}, .ids = {1}},
+    [SYS_sched_getparam] = {.ids = {1}},
+    [SYS_sched_setparam] = {.ids = {1}},
+    [SYS_sched_getscheduler] = {.ids = {1}},
+    [SYS_sched_setscheduler] = {.ids = {1}},
+
+    /* Memory. */
+    [SYS_brk] = {.flags = MAPS | UNSHOWN},
+    [SYS_mmap] = {MAPS | UNSHOWN, .model = model_mapping, .failures = no_memory,
+                  .refine = refine_mmap},
+    [SYS_munmap] = {MAPS | UNSHOWN, .model = model_mapping},
+    [SYS_mremap] = {MAPS, .model = model_mapping},
+    [SYS_mprotect] = {MAPS | UNSHOWN, .model = model_mapping},
+    [SYS_madvise] = {MAPS | UNSHOWN, .model = model_mapping, .refine = refine_madvise},
+    [SYS_membarrier] = {QUIET, .model = model_mapping},
+
+    /* Looking at files. */
+    [SYS_getcwd] = {PRIVATE, .buffers = {{1, 2, 1}}},
+    [SYS_access] = {PRIVATE, .buffers = {PATH_AT(1)}},
+    [SYS_faccessat] = {PRIVATE, .buffers = {PATH_AT(2)}},
+    [SYS_faccessat2] = {PRIVATE, .buffers = {PATH_AT(2)}},
+    [SYS_readlink] = {PRIVATE, .buffers = {PATH_AT(1), {2, 3, 1}}},
+    [SYS_readlinkat] = {PRIVATE, .buffers = {PATH_AT(2), {3, 4, 1}}},
+    [SYS_stat] = {PRIVATE, .buffers = {PATH_AT(1), {2, 0, STAT}}},
+    [SYS_lstat] = {PRIVATE, .buffers = {PATH_AT(1), {2, 0, STAT}}},
+    [SYS_fstat] = {PRIVATE | FD, .buffers = {{2, 0, STAT}}},
+    [SYS_newfstatat] = {PRIVATE, .buffers = {PATH_AT(2), {3, 0, STAT}}},
+    [SYS_statx] = {PRIVATE, .buffers = {PATH_AT(2), {5, 0, STAT}}},
+    [SYS_statfs] = {PRIVATE, .buffers = {PATH_AT(1), {2, 0, STAT}}},
+    [SYS_fstatfs] = {PRIVATE | FD, .buffers = {{2, 0, STAT}}},
+
+    /* Changing what other programs can see. */
+    [SYS_creat] = {.flags = OUTSIDE},
+    [SYS_flock] = {.flags = CALL_OUTSIDE},
+    [SYS_link] = {.flags = OUTSIDE},
+    [SYS_linkat] = {.flags = OUTSIDE},
+    [SYS_mkdir] = {.flags = OUTSIDE},
+    [SYS_mkdirat] = {.flags = OUTSIDE},
+    [SYS_mknod] = {.flags = OUTSIDE},
+    [SYS_mknodat] = {.flags = OUTSIDE},
+    [SYS_mq_open] = {.flags = OUTSIDE},
+    [SYS_msgget] = {.flags = OUTSIDE},
+    [SYS_openat2] = {.flags = CALL_OUTSIDE},
+    [SYS_rename] = {OUTSIDE | CALL_KNOWN, .buffers = {PATH_AT(1), PATH_AT(2)}},
+    [SYS_renameat] = {.flags = OUTSIDE},
+    [SYS_renameat2] = {.flags = OUTSIDE},
+    [SYS_rmdir] = {.flags = OUTSIDE},
+    [SYS_semget] = {.flags = OUTSIDE},
+    [SYS_symlink] = {.flags = OUTSIDE},
+    [SYS_symlinkat] = {.flags = OUTSIDE},
+    [SYS_truncate] = {.flags = OUTSIDE},
+    [SYS_unlink] = {OUTSIDE | CALL_KNOWN, .buffers = {PATH_AT(1)}},
+    [SYS_unlinkat] = {.flags = OUTSIDE},
+
+    /* libc does without these, as it would on an older kernel. */
+    [SYS_clone3] = {QUIET | UNSHOWN, .model = model_absent},
+    [SYS_rseq] = {PRIVATE | UNSHOWN, .model = model_absent},
+    [SYS_pidfd_send_signal] = {.model = model_absent},
+
+    /* No run that makes one of these proves anything. */
+    [SYS_io_uring_setup] = {.model = model_unsupported},
+    [SYS_io_setup] = {.model = model_unsupported},
+    [SYS_futex_waitv] = {.model = model_unsupported},
+    [SYS_mq_timedreceive] = {.model = model_unsupported},
+    [SYS_mq_timedsend] = {.model = model_unsupported},
+    [SYS_mq_notify] = {.model = model_unsupported},
+    [SYS_semtimedop] = {.model = model_unsupported},
+    [SYS_shmat] = {.model = model_unsupported},
+    [SYS_ptrace] = {.model = model_unsupported},
+    [SYS_userfaultfd] = {.model = model_unsupported},
+};
+/* clang-format on */
+
+const struct syscall *syscall_row(long number)
+{
+    static const struct syscall unlisted;
+
+    return (size_t)number < G_N_ELEMENTS(table) ? &table[number] : &unlisted;
+}

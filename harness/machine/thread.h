@@ -1,0 +1,110 @@
+/* A machine's threads and processes. Other folders may read these, and change nothing in them. */
+#ifndef WAKECHECK_THREAD_H
+#define WAKECHECK_THREAD_H
+
+#include "base/event.h"
+#include "tracer/tracee.h"
+
+enum thread_state {
+    THREAD_RUNNABLE,
+    THREAD_IN_KERNEL, /* in a real call, which is tried again whenever it might return */
+    THREAD_ON_TIMER,
+    THREAD_ON_FUTEX,
+    THREAD_SUSPENDED, /* by machine_suspend() */
+    THREAD_IN_VFORK,
+    THREAD_PARKED, /* it spins or polls, and will until something changes */
+    THREAD_GONE,
+};
+
+struct sleep {
+    int64_t deadline;
+    uint64_t mask;       /* signals that do not end it */
+    uint64_t awaited;    /* signals that it takes though they are blocked */
+    uint64_t signal_set; /* the address from which the call read one of those two, or 0 */
+    unsigned long order; /* futex waiters wake first come, first served */
+    long transferred;    /* bytes, by a write or a read that has more to do */
+    uint64_t futex;
+    uint32_t futex_bits;
+    bool futex_is_private;
+    bool futex_is_lock;
+};
+
+struct handler {
+    struct signal_frame frame;
+    int signal_number;
+    uint64_t errno_address;
+    int errno_before;
+    uint64_t libc_sp; /* while it is inside a function of libc */
+    uint64_t jump;    /* the interrupted code's */
+};
+
+/* How far the machine's counts of change had got when a thread last looked. See readiness.c. */
+struct last_look {
+    unsigned long blocked, parked, polled, pending;
+};
+
+struct thread {
+    struct tracee tracee;
+    struct process *process;
+    int number;
+    enum thread_state state;
+    int turns;   /* taken since it last slept or gave way */
+    bool reaped; /* by the harness */
+
+    struct call call; /* the one it is making, or made last */
+    uint64_t call_pc;
+    struct sleep sleep;
+    struct last_look looked;
+    GByteArray *sets; /* of descriptors and signals, as the call that it sleeps in read them */
+    uint64_t clear_tid, robust_list; /* addresses that the kernel looks at when it exits */
+    pid_t offspring;                 /* the thread its call made, or -1 if that was an exec */
+
+    uint64_t mask, pending;
+    struct handler handlers[HANDLER_LIMIT];
+    int handler_count;
+
+    GArray *stores; /* since its last fence */
+    GArray *loads;  /* with `describes`: since the first of those */
+    size_t hidden;  /* how many of the last of those are not in memory */
+    uint64_t jump;  /* with `describes`: the user's last call or jump */
+};
+
+/* An open file that would read differently each time. */
+struct noisy_file {
+    const char *path; /* interned; NULL for any other descriptor */
+    unsigned reads;
+};
+
+enum {
+    TRACKED_DESCRIPTORS = 64
+};
+
+struct process {
+    pid_t pid;
+    int number;
+    struct process *parent;
+    struct thread *vfork_parent;
+    struct memory *memory;
+    unsigned long image; /* changes when code is mapped */
+    int status;          /* once it is dead */
+    bool relocated;      /* it has exec'd to addresses that differ from run to run */
+    int thread_count;    /* alive */
+    uint64_t handled, ignored, one_shot;
+    bool shuns_zombies; /* SA_NOCLDWAIT */
+    GArray *closed;     /* descriptors that stay open only for a thread that sleeps on them */
+    struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
+};
+
+static inline struct cpu *cpu_of(struct thread *thread)
+{
+    return &thread->tracee.cpu;
+}
+
+/* The cache reads through any one thread, and this one is known to be alive. */
+static inline struct memory *memory_of(const struct thread *thread)
+{
+    thread->process->memory->tid = thread->tracee.cpu.tid;
+    return thread->process->memory;
+}
+
+#endif

@@ -1,0 +1,88 @@
+/* Making, finding and freeing the records of threads and processes. */
+#include "machine/internal.h"
+
+#include <string.h>
+
+unsigned long image_new(void)
+{
+    static unsigned long images;
+
+    return ++images;
+}
+
+struct process *process_add(struct machine *machine, pid_t pid, const struct process *parent)
+{
+    struct process *process = g_new0(struct process, 1);
+
+    process->pid = pid;
+    process->number = (int)machine->processes->len;
+    process->memory = memory_new(pid, parent ? parent->memory : NULL);
+    process->image = parent ? parent->image : image_new();
+    process->closed =
+        parent ? g_array_copy(parent->closed) : g_array_new(FALSE, FALSE, sizeof(int));
+    if (parent) {
+        process->shuns_zombies = parent->shuns_zombies;
+        process->relocated = parent->relocated;
+        process->handled = parent->handled;
+        process->one_shot = parent->one_shot;
+        process->ignored = parent->ignored;
+
+        memcpy(process->noisy_files, parent->noisy_files, sizeof parent->noisy_files);
+    }
+    g_ptr_array_add(machine->processes, process);
+    return process;
+}
+
+void process_free(void *data)
+{
+    struct process *process = data;
+
+    memory_release(process->memory);
+    g_array_unref(process->closed);
+    g_free(process);
+}
+
+struct thread *thread_add(struct machine *machine, struct process *process, pid_t tid)
+{
+    struct thread *thread = g_new0(struct thread, 1);
+
+    thread->tracee.cpu.tid = tid;
+    thread->process = process;
+    thread->number = (int)machine->threads->len;
+    stores_init(thread);
+    thread->sets = g_byte_array_new();
+    process->thread_count++;
+    g_ptr_array_add(machine->threads, thread);
+    if (!machine->current)
+        machine->current = thread;
+    return thread;
+}
+
+void thread_free(void *data)
+{
+    struct thread *thread = data;
+
+    cpu_clear(cpu_of(thread));
+    g_array_unref(thread->stores);
+    g_array_unref(thread->loads);
+    g_byte_array_unref(thread->sets);
+
+    g_free(thread);
+}
+
+struct thread *thread_find(const struct machine *machine, pid_t tid)
+{
+    for (size_t i = machine->threads->len; i-- > 0;)
+        if (cpu_of(thread_at(machine, i))->tid == tid)
+            return thread_at(machine, i);
+    return NULL;
+}
+
+struct thread *process_live_thread(const struct machine *machine, const struct process *process)
+{
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i)->process == process &&
+            thread_at(machine, i)->state != THREAD_GONE)
+            return thread_at(machine, i);
+    return NULL;
+}

@@ -1,0 +1,142 @@
+/*
+ * A driver says what is done to a subject and what the subject owes in return. It is all that tells
+ * a scenario from a program. It works through the hooks below, and through the first part of
+ * struct run.
+ */
+#ifndef WAKECHECK_DRIVER_H
+#define WAKECHECK_DRIVER_H
+
+#include "machine/machine.h"
+#include "run/run.h"
+
+struct run;
+
+struct driver {
+    bool has_terminal;          /* output is kept, and otherwise thrown away */
+    bool signals_from_anywhere; /* a process's signals are tried at the others' instructions too */
+    bool hides_start_up;        /* a timeline starts where the sweep does */
+    size_t always_stepped;      /* instructions at the start of every stretch */
+
+    /* Sets the subject's `options` and `state`, which is freed with it, and calls subject_boot().
+     */
+    bool (*open)(struct subject *subject, GError **error);
+
+    struct judge *(*new_judge)(const struct subject *subject);
+    /* The run has its first thread, which has not moved yet. */
+    void (*begin)(struct run *run);
+    /* True if the driver has answered the call itself. */
+    bool (*before_call)(struct run *run, struct thread *thread);
+    void (*observe)(struct run *run, const struct event *event);
+    /* How many timeouts may pass with nothing owed and nothing queued, before the run is over. */
+    int (*idle_timeouts)(const struct run *run);
+
+    /* These may be NULL. */
+    void (*after_call)(struct run *run);
+    /* Which of the offered signals the process must not be sent just now. */
+    uint64_t (*withheld)(const struct run *run, const struct process *process);
+    /* Whether one of its own calls announces an allocation, which may be made to fail. */
+    bool (*is_allocation)(const struct call *call);
+    void (*end)(struct run *run);
+};
+
+/* The process that runs are forked from, and all that they share. */
+struct subject {
+    const struct job *job;
+    void *state; /* the driver's own */
+    struct subject_facts facts;
+    struct machine_options options;
+    struct snapshot snapshot;
+    int input[2];    /* its stdin */
+    int terminal[2]; /* its stdout and stderr: the master, and the end it writes to */
+};
+
+/* Runs the subject from its first instruction, until the driver calls run_take_snapshot(). */
+bool subject_boot(struct subject *subject, GError **error);
+
+enum stimulus_kind {
+    STIMULUS_SIGNAL,
+    STIMULUS_INPUT,
+    STIMULUS_TIMEOUT,    /* the next one expires */
+    STIMULUS_CHILD_EXIT, /* the oldest child exits */
+    STIMULUS_RELEASE,    /* a suspended thread goes on */
+};
+
+/* Something that is done to the subject once it is at rest and owes nothing. */
+struct stimulus {
+    enum stimulus_kind kind;
+    struct thread *thread;
+    int signal_number;
+    const char *line;
+    int64_t delay, due;
+};
+
+/* Reaching the address is reported as EVENT_BREAKPOINT. */
+struct breakpoint {
+    uint64_t address;
+    int number;
+    const char *function;
+};
+
+/* The time from when a timed event fires until the instruction that it interrupted goes ahead. */
+struct interruption {
+    struct thread *thread; /* NULL once it is over */
+    int handler_count;
+    struct footprint *footprint;
+};
+
+/* Where the current stretch stands with the plan. */
+struct cursor {
+    uint32_t number;
+    bool records, seeks; /* its points are kept; a timed event or a probe lies ahead in it */
+    bool at_breakpoint;
+    uint32_t visits[1 + PROBE_LIMIT];
+    const struct stretch *reference;
+    size_t passed;
+};
+
+struct run {
+    struct subject *subject;
+    const struct plan *plan;
+    struct machine machine;
+    struct run_result result;
+    bool booting; /* it is the run of subject_boot() */
+
+    /* The driver sets these. */
+    bool sweeping;                 /* timed events may land here */
+    bool starting;                 /* stimuli wait until this is cleared */
+    bool sweeps_after_stimuli;     /* and not while any is still queued */
+    bool offers_exits;             /* of the first process's children, at each point */
+    uint64_t offers[THREAD_LIMIT]; /* by process: the signals that are tried at each point */
+    bool may_fail[THREAD_LIMIT];   /* by thread: its calls are offered failures */
+    GArray *breakpoints;           /* they are looked for while a reaction is owed */
+    bool always_breaks;            /* or all the time */
+
+    /* It may read these. */
+    GQueue stimuli;
+    int idle_timeouts; /* slept through so far */
+    int fired;         /* timed events */
+
+    /* The rest is private to this folder. */
+    bool took_snapshot;
+    struct scheduler {
+        struct thread *next;                   /* chosen by an event */
+        unsigned long preempted[THREAD_LIMIT]; /* by thread: when, or 0 if it is not */
+        unsigned long preemptions;
+        int yields; /* since a thread was last preempted or resumed */
+    } scheduler;
+    struct {
+        bool counting; /* stretches are numbered from when the sweep first opens */
+        uint32_t next;
+        size_t reference_at;
+        struct cursor cursor;
+    } points;
+    struct interruption interruptions[DEPTH_LIMIT];
+    bool resumed; /* the last of those has just ended */
+    struct narrator *narrator;
+};
+
+void run_queue(struct run *run, struct stimulus stimulus);
+/* In `before_call` while booting: every later run starts with this call. */
+void run_take_snapshot(struct run *run);
+
+#endif

@@ -1,0 +1,63 @@
+/* What the files of this folder share. */
+#ifndef WAKECHECK_RUN_INTERNAL_H
+#define WAKECHECK_RUN_INTERNAL_H
+
+#include "run/driver.h"
+
+static inline const struct driver *driver_of(const struct run *run)
+{
+    return run->subject->job->driver;
+}
+
+/* run.c */
+void run_begin(struct run *run, struct subject *subject, const struct plan *plan);
+void run_finish(struct run *run);
+
+/* scheduler.c */
+void scheduler_run(struct run *run);
+/* `next` goes first, and `thread` waits for as long as another can move. */
+void scheduler_preempt(struct run *run, const struct thread *thread, struct thread *next);
+
+/* points.c */
+void points_open(struct run *run, struct thread *thread, bool at_rest);
+/* At the point before the thread's next instruction. True if a timed event ended the stretch. */
+bool points_arrive(struct run *run, struct thread *thread);
+void points_record(struct run *run, uint64_t pc, const struct effect *effect, unsigned flags);
+void points_close(struct run *run, struct thread *thread, long call);
+
+/* actions.c */
+void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray *actions);
+void actions_offer_failures(const struct run *run, struct thread *thread, GArray *actions);
+void action_fire(struct run *run, struct thread *thread, const struct timed_event *event);
+
+/* interruptions.c */
+void interruption_begin(struct run *run, struct thread *thread);
+void interruptions_resume(struct run *run, struct thread *thread);
+void interruptions_abandon(struct run *run, struct thread *thread);
+/* Whether the thread's accesses belong to some footprint. */
+bool interruptions_watch(struct run *run, struct thread *thread);
+void interruptions_access(void *user, struct thread *thread, struct range range, bool written);
+void interruptions_access_all(void *user, struct thread *thread, bool written);
+
+/* rest.c */
+void rest(struct run *run);
+/* A suspended thread that a signal has woken no longer waits for its turn. */
+void rest_cancel(struct run *run, const struct thread *thread);
+
+/* debugger.c */
+void debugger_take_over(struct run *run, struct thread *thread, const struct action *action);
+
+/* narrator.c. All but the first three do nothing unless the plan asks for a description. */
+char *thread_name(const struct thread *thread);
+GArray *run_stack(struct run *run, struct thread *thread);
+void narrator_begin(struct run *run);
+void narrator_end(struct run *run);
+void narrate(struct run *run, struct thread *thread, enum role role, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* `known` violations were there before the judge saw the event. */
+void narrate_event(struct run *run, struct thread *thread, const struct event *event, size_t known);
+/* Keeps the rows that follow, in a timeline that would otherwise lose them. */
+void narrator_highlight(struct run *run);
+void narrator_suspect(void *user, struct thread *thread);
+
+#endif

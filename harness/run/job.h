@@ -1,0 +1,23 @@
+/* One subject to search, which becomes one result. A driver fills it in. */
+#ifndef WAKECHECK_JOB_H
+#define WAKECHECK_JOB_H
+
+#include <stdbool.h>
+
+struct job {
+    char *loop, *scenario; /* the two halves of the result's name */
+    char **argv;           /* the subject's command line */
+    char **words;          /* what a replay token must hold to make this job again */
+    char **files;          /* the binaries whose contents a token is tied to */
+    const struct driver *driver;
+    void *settings; /* the driver's own */
+
+    const char *runtime; /* a module that reports look past, as they do libc; or NULL */
+    const char *script;  /* a module that only exercises the code under test; or NULL */
+    char *counted;       /* what counts as reacting, in words; or NULL */
+    char *refusal;       /* why no search of it would mean anything, or NULL */
+    char *problem;       /* why no run of it proves anything, or NULL */
+    bool runs_alone;     /* two runs at once could disturb each other */
+};
+
+#endif

@@ -1,0 +1,239 @@
+/* Puts a run into words, as the rows of a timeline, and takes the stack of each violation. */
+#include "run/internal.h"
+
+#include <sys/wait.h>
+
+/* Rows kept around the start and each timed event, and before the end. */
+enum {
+    CONTEXT = 12,
+    TAIL = 40
+};
+
+struct narrator {
+    size_t kept;   /* the rows before this one stay */
+    size_t credit; /* and so many to come */
+    bool gap;      /* row `kept` stands for dropped ones */
+    uint64_t in_play;
+    /* By thread, stacks that will be gone by the time that their fault shows. */
+    GArray *slept[THREAD_LIMIT];   /* where it first slept on a debt */
+    GArray *suspect[THREAD_LIMIT]; /* where it last set errno in a handler, or died */
+};
+
+void narrator_begin(struct run *run)
+{
+    run->narrator = g_new0(struct narrator, 1);
+    run->narrator->credit = CONTEXT;
+    run->result.timeline = timeline_new();
+    run->result.stacks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    run->result.probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+}
+
+void narrator_end(struct run *run)
+{
+    for (size_t i = 0; run->narrator && i < THREAD_LIMIT; i++) {
+        g_clear_pointer(&run->narrator->slept[i], g_array_unref);
+        g_clear_pointer(&run->narrator->suspect[i], g_array_unref);
+    }
+    g_free(run->narrator);
+}
+
+GArray *run_stack(struct run *run, struct thread *thread)
+{
+    if (thread->state == THREAD_GONE)
+        return stack_new();
+    return symbols_stack(machine_symbols(&run->machine, thread), cpu_of(thread), memory_of(thread),
+                         thread->jump);
+}
+
+void narrator_suspect(void *user, struct thread *thread)
+{
+    struct run *run = user;
+
+    if (!run->narrator)
+        return;
+    g_clear_pointer(&run->narrator->suspect[thread->number], g_array_unref);
+    run->narrator->suspect[thread->number] = run_stack(run, thread);
+}
+
+char *thread_name(const struct thread *thread)
+{
+    if (thread->tracee.cpu.tid != thread->process->pid)
+        return g_strdup_printf("thread %d", thread->number + 1);
+    return thread->number ? g_strdup_printf("process %d", thread->process->number + 1)
+                          : g_strdup("the loop");
+}
+
+static char *lane_of(const struct thread *thread)
+{
+    g_autofree char *name = thread ? thread_name(thread) : NULL;
+
+    if (!thread)
+        return g_strdup("kernel");
+    if (thread->number == 0)
+        return g_strdup(thread->handler_count ? "handler" : "loop");
+    return g_strconcat(name, thread->handler_count ? " handler" : "", NULL);
+}
+
+static void keep(struct narrator *narrator, GArray *rows, struct row row)
+{
+    g_array_append_val(rows, row);
+    if (row.role != ROLE_STEP || narrator->credit > 0) {
+        narrator->credit = row.role != ROLE_STEP ? CONTEXT : narrator->credit - 1;
+        narrator->kept = rows->len;
+        narrator->gap = false;
+    } else if (rows->len - narrator->kept > TAIL) {
+        g_array_remove_index(rows, narrator->kept + narrator->gap);
+        if (!narrator->gap) {
+            struct row gap = {g_strdup("kernel"), g_strdup("..."), ROLE_GAP,
+                              .owed = g_new0(char *, 1)};
+
+            g_array_insert_val(rows, narrator->kept, gap);
+        }
+        narrator->gap = true;
+    }
+}
+
+void narrator_highlight(struct run *run)
+{
+    if (run->narrator && driver_of(run)->hides_start_up)
+        run->narrator->credit = TAIL;
+}
+
+void narrate(struct run *run, struct thread *thread, enum role role, const char *format, ...)
+{
+    struct narrator *narrator = run->narrator;
+    struct thread *shown = thread ? thread : run->machine.current;
+    uint64_t mask = shown->state == THREAD_IN_KERNEL ? shown->sleep.mask : shown->mask;
+    g_autofree char *text = NULL;
+    va_list arguments;
+
+    if (!narrator || (driver_of(run)->hides_start_up && !run->sweeping && role == ROLE_STEP))
+        return;
+    va_start(arguments, format);
+    text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    narrator->in_play |= run->offers[shown->process->number];
+    keep(narrator, run->result.timeline,
+         (struct row){
+             .lane = lane_of(thread),
+             .text = g_utf8_make_valid(text, -1),
+             .role = role,
+             .mask = mask & narrator->in_play,
+             .pending = shown->state == THREAD_GONE ? 0 : tracee_pending(&shown->tracee),
+             .owed = judge_owed_names(run->result.judge, run->machine.now),
+         });
+}
+
+static char *watcher_words(const struct run *run, const struct event *event, const char *verb)
+{
+    return g_strdup_printf(
+        "%s %s", verb,
+        judge_watcher_name(run->result.judge, event->process, event->watcher.number));
+}
+
+static char *sleep_words(const struct thread *thread, const struct event *event)
+{
+    g_autofree char *length = duration_text(event->sleep.until - event->time);
+
+    if (thread->state == THREAD_SUSPENDED)
+        return g_strdup("waits for the others to rest");
+    return g_strdup_printf("%s(%s) sleeps", call_name(thread->call.number),
+                           event->sleep.until == NEVER ? "no timeout" : length);
+}
+
+static char *store_words(const struct run *run, const struct event *event)
+{
+    struct place place =
+        symbols_place(run->machine.options.symbols, event->code.pc, event->code.caller);
+    g_autofree char *where = place_text(&place);
+
+    return g_strdup_printf(event->type == EVENT_LOAD_PASSED ? "its load at %s passed that store"
+                                                            : "its store at %s is still buffered",
+                           where);
+}
+
+/* NULL for an event that gets no row. */
+static char *event_words(const struct run *run, struct thread *thread, const struct event *event)
+{
+    switch (event->type) {
+    case EVENT_WATCHED:
+        return watcher_words(run, event, "now watches");
+    case EVENT_UNWATCHED:
+        return watcher_words(run, event, "no longer watches");
+    case EVENT_OWE:
+        return watcher_words(run, event, "sends");
+    case EVENT_ENTER:
+        return watcher_words(run, event, "callback starts for");
+    case EVENT_LEAVE:
+        return watcher_words(run, event, "callback returns for");
+    case EVENT_HANDLER:
+        return g_strdup_printf("%s: handler starts", signal_name(event->handler.signal_number));
+    case EVENT_HANDLER_END:
+        return g_strdup(event->handler_end.jumped ? "handler jumps out" : "handler returns");
+    case EVENT_ASLEEP:
+        return sleep_words(thread, event);
+    case EVENT_AWAKE:
+        return call_text(&run->machine, thread);
+    case EVENT_SPIN:
+        return g_strdup("spins");
+    case EVENT_BREAKPOINT:
+        return g_strdup_printf("%s starts", event->breakpoint.function);
+    case EVENT_EXEC:
+        return g_strdup("execve() = 0");
+    case EVENT_EXIT:
+        if (WIFSIGNALED(event->status))
+            return g_strdup_printf("killed by %s", signal_name(WTERMSIG(event->status)));
+        return g_strdup_printf("exits with status %d", WEXITSTATUS(event->status));
+    case EVENT_STORE_BUFFERED:
+    case EVENT_LOAD_PASSED:
+        return store_words(run, event);
+    case EVENT_STORES_VISIBLE:
+        return g_strdup("its buffered stores become visible");
+    default:
+        return NULL;
+    }
+}
+
+static void narrate_violation(struct run *run, const struct violation *violation)
+{
+    struct thread *thread = thread_at(&run->machine, violation->thread);
+    GArray *slept = run->narrator->slept[thread->number];
+    GArray *suspect = run->narrator->suspect[thread->number];
+    GArray *stack = NULL;
+
+    if (violation->kind == KIND_LATE_WAKEUP && slept)
+        stack = g_array_ref(slept);
+    else if (violation->kind == KIND_ERRNO_CLOBBERED || thread->state == THREAD_GONE)
+        stack = suspect ? g_array_ref(suspect) : stack_new();
+    else
+        stack = run_stack(run, thread);
+    g_ptr_array_add(run->result.stacks, stack);
+    narrate(run, thread, ROLE_FAULT, "%s", violation->message);
+}
+
+static void note_sleepers(struct run *run)
+{
+    for (size_t i = 0; i < run->machine.threads->len; i++)
+        if (!run->narrator->slept[i] && thread_at(&run->machine, i)->state != THREAD_GONE)
+            run->narrator->slept[i] = run_stack(run, thread_at(&run->machine, i));
+}
+
+void narrate_event(struct run *run, struct thread *thread, const struct event *event, size_t known)
+{
+    const struct judgement *verdict = judge_verdict(run->result.judge);
+    g_autofree char *words = NULL;
+
+    if (!run->narrator)
+        return;
+    words = event_words(run, thread, event);
+    if (words)
+        narrate(run, thread, ROLE_STEP, "%s", words);
+    if (event->type == EVENT_SENT)
+        run->narrator->in_play |= signal_bit(event->signal.number);
+    if (event->type == EVENT_TIMER && event->signal.number)
+        narrate(run, NULL, ROLE_STEP, "a timer sends %s", signal_name(event->signal.number));
+    while (known < verdict->violations->len)
+        narrate_violation(run, verdict->violations->pdata[known++]);
+    if (event->type == EVENT_REST && verdict->overdue)
+        note_sleepers(run);
+}

@@ -1,0 +1,70 @@
+/*
+ * Chooses who moves between timed events. A thread runs until it sleeps or gives way, and then the
+ * next in order of creation does. One that a timed event has preempted waits until no other can
+ * move, or until the others have given way several times.
+ */
+#include "run/internal.h"
+
+enum {
+    MOVE_LIMIT = 500000,
+    PATIENCE = 8, /* yields: a loop may poll a few times on its way to sleep */
+};
+
+void scheduler_preempt(struct run *run, const struct thread *thread, struct thread *next)
+{
+    struct scheduler *scheduler = &run->scheduler;
+
+    scheduler->preempted[thread->number] =
+        thread->state == THREAD_RUNNABLE ? ++scheduler->preemptions : 0;
+    scheduler->next = next;
+    scheduler->yields = 0;
+}
+
+static struct thread *choose(struct scheduler *scheduler, struct machine *machine)
+{
+    size_t count = machine->threads->len;
+    size_t start =
+        scheduler->next ? scheduler->next->number : machine->current->number + machine->yielded;
+    struct thread *latest = NULL;
+
+    if (scheduler->next)
+        scheduler->preempted[g_steal_pointer(&scheduler->next)->number] = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct thread *thread = thread_at(machine, (start + i) % count);
+        unsigned long preempted = scheduler->preempted[thread->number];
+
+        if (!machine_can_move(machine, thread))
+            continue;
+        if (!preempted || (machine->yielded && scheduler->yields >= PATIENCE))
+            return thread;
+        if (!latest || preempted > scheduler->preempted[latest->number])
+            latest = thread;
+    }
+    return latest;
+}
+
+static void move(struct scheduler *scheduler, struct machine *machine, struct thread *thread)
+{
+    scheduler->yields =
+        scheduler->preempted[thread->number] ? 0 : scheduler->yields + machine->yielded;
+    scheduler->preempted[thread->number] = 0;
+    machine_move(machine, thread);
+}
+
+void scheduler_run(struct run *run)
+{
+    struct machine *machine = &run->machine;
+
+    for (long moves = 1; !machine->halted; moves++) {
+        struct thread *thread = choose(&run->scheduler, machine);
+
+        if (thread)
+            move(&run->scheduler, machine, thread);
+        else
+            rest(run);
+        if (moves == MOVE_LIMIT)
+            machine_give_up(machine, "a run makes more than %d system calls", MOVE_LIMIT);
+        if (run->plan->give_up_at && g_get_monotonic_time() > run->plan->give_up_at)
+            machine_give_up(machine, "%s", budget_spent);
+    }
+}
