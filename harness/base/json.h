@@ -1,7 +1,7 @@
 /*
  * Converts results to and from the JSON of docs/results.md. Reports are written with it, and
  * workers send their parts with it. Reading takes a missing field as empty or zero, so a file from
- * outside must be checked first, as report/document.h does.
+ * outside must be checked first, as document_read_results() does.
  */
 #ifndef WAKECHECK_JSON_H
 #define WAKECHECK_JSON_H

@@ -1,4 +1,4 @@
-#include "cli/advice.h"
+#include "cli/cli.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -1,7 +1,6 @@
 #include "cli/catalogue.h"
 
 #include "cli/cli.h"
-#include "cli/compile.h"
 #include "drivers/scenario.h"
 
 #include <errno.h>

@@ -1,7 +1,11 @@
-/* What every command shares: exit statuses, errors, option parsing and the table's entries. */
+/*
+ * The command line. Each command has a file that reads its options, calls the layers below and
+ * gives an exit status. This header holds what the commands share.
+ */
 #ifndef WAKECHECK_CLI_H
 #define WAKECHECK_CLI_H
 
+#include "report/report.h"
 #include "search/search.h"
 
 /* Prints the error and gives the exit status for it. Other domains count as bad input. */
@@ -40,5 +44,51 @@ int command_grade(int argc, char **argv);
 
 /* Makes the job of a token whose first word is "exec". */
 bool exec_job(char **words, struct job *job, GError **error);
+
+/* The values of numeric options. `name` is the option, for the error. */
+bool parse_number(const char *name, const char *text, int least, int most, int *number,
+                  GError **error);
+bool parse_seconds(const char *name, const char *text, double *seconds, GError **error);
+
+/* Adds --format and --html. */
+void conclude_add_format_options(GOptionContext *context);
+
+/* Adds that, --strict, --baseline and --update-baseline. */
+void conclude_add_options(GOptionContext *context);
+
+/* Whether a page was asked for. */
+bool conclude_draws(void);
+
+/* Refuses a bad baseline, or a page that cannot be written, before any search is spent. */
+bool conclude_prepare(bool sharded, GError **error);
+
+/* Applies the baseline, prints the report, writes the page and gives the exit status. */
+int conclude(struct document *document);
+
+/* A path for a file of this name, in a new private folder. Both go when the process ends. */
+const char *temporary_path(const char *name, GError **error);
+
+/*
+ * Builds a user's C file with CC, CPPFLAGS, CFLAGS, LDFLAGS and LDLIBS, and gives the path of a
+ * shared object that lasts until exit. The same input gives the same bytes, which keeps replay
+ * tokens valid. The compiler's messages go to stderr untouched.
+ */
+const char *compile(const char *source, const char *headers, GError **error);
+
+/* What the kernel says about this process. Each is 0 where it says nothing. */
+struct confinement {
+    int tracer; /* the pid of whatever traces it */
+    int yama;   /* kernel.yama.ptrace_scope */
+    bool seccomp;
+    bool privileged; /* has CAP_SYS_PTRACE */
+};
+
+struct confinement confinement_read(void);
+
+/* `failure` is the call's errno, or minus the signal that it brought. Names each likely cause. */
+char *advice_for(struct confinement confinement, int failure);
+
+/* Quick enough to precede every search. False, with advice, if an essential call is refused. */
+bool doctor_can_trace(GError **error);
 
 #endif

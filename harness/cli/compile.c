@@ -1,6 +1,4 @@
-#include "cli/compile.h"
 #include "cli/cli.h"
-#include "cli/temporary.h"
 
 #include <string.h>
 

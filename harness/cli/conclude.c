@@ -1,8 +1,4 @@
-#include "cli/conclude.h"
 #include "cli/cli.h"
-#include "report/baseline.h"
-#include "report/html.h"
-#include "report/report.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,10 +1,7 @@
 /* Tries each thing that wakecheck needs of a machine. Settings are read only to explain a refusal.
  */
-#include "cli/doctor.h"
-#include "cli/advice.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "report/printable.h"
 
 #include <errno.h>
 #include <pty.h>

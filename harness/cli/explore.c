@@ -1,8 +1,5 @@
 #include "cli/explore.h"
 #include "cli/cli.h"
-#include "cli/conclude.h"
-#include "cli/doctor.h"
-#include "cli/numbers.h"
 
 #include <stdio.h>
 #include <unistd.h>

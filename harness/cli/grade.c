@@ -1,10 +1,8 @@
 #include "cli/catalogue.h"
 #include "cli/cli.h"
 #include "cli/explore.h"
-#include "course/batch.h"
-#include "course/gradebook.h"
+#include "course/course.h"
 #include "course/sandbox.h"
-#include "report/html.h"
 
 #include <errno.h>
 #include <stdio.h>

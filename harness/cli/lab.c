@@ -1,8 +1,6 @@
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "course/lesson.h"
-#include "course/publish.h"
-#include "report/printable.h"
+#include "course/course.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "report/document.h"
-#include "report/report.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,4 @@
 #include "cli/cli.h"
-#include "cli/conclude.h"
-#include "report/baseline.h"
-#include "report/document.h"
 
 int command_merge(int argc, char **argv)
 {

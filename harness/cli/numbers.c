@@ -1,4 +1,3 @@
-#include "cli/numbers.h"
 #include "cli/cli.h"
 
 #include <math.h>

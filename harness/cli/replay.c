@@ -1,7 +1,5 @@
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "cli/conclude.h"
-#include "cli/doctor.h"
 
 static bool scenario_job(char **words, struct job *job, GError **error)
 {

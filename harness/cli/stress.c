@@ -1,10 +1,7 @@
 #include "stress/stress.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "cli/conclude.h"
 #include "cli/explore.h"
-#include "cli/numbers.h"
-#include "report/printable.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,11 +1,7 @@
+#include "trace/trace.h"
 #include "base/place.h"
 #include "cli/catalogue.h"
 #include "cli/cli.h"
-#include "report/printable.h"
-#include "trace/compare.h"
-#include "trace/normalise.h"
-#include "trace/record.h"
-#include "trace/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "course/answer.h"
+#include "course/internal.h"
 
 enum {
     DIGEST_LENGTH = 16

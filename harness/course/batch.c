@@ -1,9 +1,6 @@
-#include "course/batch.h"
 #include "base/workers.h"
-#include "course/files.h"
-#include "course/marking.h"
-#include "course/supervise.h"
-#include "report/printable.h"
+#include "course/internal.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "course/files.h"
+#include "course/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,6 @@
-#include "course/grade.h"
-#include "base/json.h"
 #include "base/workers.h"
-#include "report/printable.h"
+#include "course/course.h"
+#include "report/report.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
-#include "course/gradebook.h"
+#include "course/course.h"
 #include "report/describe.h"
-#include "report/printable.h"
 
 #include <jansson.h>
 #include <stdlib.h>

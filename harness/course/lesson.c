@@ -1,10 +1,6 @@
-#include "course/lesson.h"
 #include "base/workers.h"
-#include "course/files.h"
-#include "course/gradebook.h"
-#include "course/marking.h"
-#include "course/supervise.h"
-#include "report/document.h"
+#include "course/internal.h"
+#include "report/report.h"
 
 #include <string.h>
 

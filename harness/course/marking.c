@@ -1,8 +1,5 @@
-#include "course/marking.h"
 #include "base/signals.h"
-#include "course/answer.h"
-#include "course/files.h"
-#include "course/supervise.h"
+#include "course/internal.h"
 #include "report/report.h"
 
 #include <errno.h>

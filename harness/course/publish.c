@@ -1,5 +1,4 @@
-#include "course/publish.h"
-#include "course/files.h"
+#include "course/internal.h"
 
 #include <errno.h>
 #include <link.h>

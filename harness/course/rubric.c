@@ -1,6 +1,5 @@
-#include "course/rubric.h"
 #include "base/kind.h"
-#include "course/files.h"
+#include "course/internal.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-#include "course/supervise.h"
-#include "course/files.h"
+#include "course/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>

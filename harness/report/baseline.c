@@ -1,5 +1,4 @@
-#include "report/baseline.h"
-#include "report/document.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,4 @@
 #include "report/describe.h"
-#include "report/timeline.h"
 
 #include <inttypes.h>
 #include <string.h>

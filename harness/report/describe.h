@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_REPORT_DESCRIBE_H
 #define WAKECHECK_REPORT_DESCRIBE_H
 
-#include "base/result.h"
+#include "report/report.h"
 
 /* Parameters of the terminal's "select graphic rendition". */
 #define STYLE_BOLD "1"
@@ -45,5 +45,17 @@ void describe_notes(GString *out, const struct result *result);
 
 /* All there is to say about one result, for views that show each on its own. */
 char *describe_result(const struct result *result);
+
+/* The lanes in use, in one fixed order: loop, handler, other threads and processes, kernel. */
+GPtrArray *timeline_lanes(const GArray *timeline);
+
+/*
+ * A row as it is shown under `finding`, which may be NULL. The finding's message stands above its
+ * rows, so its own fault row gives only the kind. The row borrows its strings.
+ */
+struct row shown_row(const GArray *timeline, size_t index, const struct finding *finding);
+
+/* Makes the data that the page's script draws. page/elements.js gives the types. */
+json_t *picture_of(const struct document *document);
 
 #endif

@@ -1,4 +1,4 @@
-#include "report/document.h"
+#include "report/report.h"
 
 #include <string.h>
 

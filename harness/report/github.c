@@ -1,7 +1,5 @@
 /* GitHub Actions' workflow commands. A subject's text appears only inside them, escaped. */
 #include "report/describe.h"
-#include "report/printable.h"
-#include "report/report.h"
 
 #include <string.h>
 

@@ -1,7 +1,5 @@
 /* The page is its style, its script and the picture as data. No subject's text is ever markup. */
-#include "report/html.h"
-#include "report/picture.h"
-#include "report/printable.h"
+#include "report/describe.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,5 @@
 /* JUnit XML: a test case for each result, with the loop as its class. */
 #include "report/describe.h"
-#include "report/printable.h"
-#include "report/report.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,5 @@
 /* Puts a document into words, as the text report would, and adds the source that it points at. */
-#include "report/picture.h"
 #include "report/describe.h"
-#include "report/printable.h"
-#include "report/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
-#include "report/printable.h"
-#include "base/json.h"
+#include "report/report.h"
 
 static void append_character(GString *out, gunichar character)
 {

@@ -1,6 +1,5 @@
 #include "report/suggest.h"
 #include "report/describe.h"
-#include "report/printable.h"
 
 #include <string.h>
 

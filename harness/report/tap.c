@@ -1,7 +1,5 @@
 /* Flat TAP 13 with comments for details: the dialect that every `prove` reads. */
 #include "report/describe.h"
-#include "report/printable.h"
-#include "report/report.h"
 
 void report_tap(GString *out, const struct document *document, bool colour)
 {

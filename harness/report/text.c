@@ -1,7 +1,5 @@
 /* The report for people: loop by loop, each failure in full once, then what passed. */
 #include "report/describe.h"
-#include "report/printable.h"
-#include "report/report.h"
 
 #define DETAIL "      "
 

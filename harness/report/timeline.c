@@ -1,4 +1,4 @@
-#include "report/timeline.h"
+#include "report/describe.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "report/baseline.h"
+#include "report/report.h"
 #include "tests/support/documents.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 /* Each test is a process of its own, so a filter that it installs ends with it. */
-#include "cli/advice.h"
+#include "cli/cli.h"
 #include "tests/support/support.h"
 
 #include <errno.h>

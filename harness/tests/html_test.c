@@ -1,5 +1,5 @@
 /* The page as a file. page/page_test.py tests it in a browser. */
-#include "report/html.h"
+#include "report/report.h"
 #include "tests/support/documents.h"
 #include "tests/support/support.h"
 

@@ -1,6 +1,6 @@
 /* Each lab's starter fails as its text says, right answers get full marks, and wrong ones do not.
  */
-#include "course/files.h"
+#include "course/internal.h"
 #include "tests/support/support.h"
 
 enum {

@@ -1,4 +1,3 @@
-#include "report/document.h"
 #include "report/report.h"
 #include "tests/support/documents.h"
 #include "tests/support/support.h"

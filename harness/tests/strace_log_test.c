@@ -1,5 +1,5 @@
 #include "tests/support/support.h"
-#include "trace/normalise.h"
+#include "trace/trace.h"
 
 #define READ_STDIN "read(stdin, \"a\", 1) = 1\n"
 

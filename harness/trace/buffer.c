@@ -1,5 +1,4 @@
-#include "trace/buffer.h"
-#include "search/search.h"
+#include "trace/internal.h"
 
 #include <errno.h>
 #include <stdio.h>

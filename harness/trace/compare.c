@@ -1,8 +1,4 @@
-#include "trace/compare.h"
-#include "search/search.h"
-#include "trace/buffer.h"
-#include "trace/log.h"
-#include "trace/pattern.h"
+#include "trace/internal.h"
 
 #include <string.h>
 #include <sys/wait.h>

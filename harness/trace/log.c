@@ -1,6 +1,5 @@
-#include "trace/log.h"
-#include "report/printable.h"
-#include "trace/pattern.h"
+#include "report/report.h"
+#include "trace/internal.h"
 
 #include <string.h>
 

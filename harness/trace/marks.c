@@ -1,5 +1,4 @@
-#include "trace/marks.h"
-#include "trace/spelling.h"
+#include "trace/internal.h"
 
 #include <signal.h>
 #include <string.h>

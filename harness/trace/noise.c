@@ -1,5 +1,4 @@
-#include "trace/noise.h"
-#include "trace/pattern.h"
+#include "trace/internal.h"
 
 /* The loader's calls on a library's descriptor look like anyone's, so only the order tells. */
 static bool could_be_loading(const struct entry *call)

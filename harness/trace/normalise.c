@@ -1,9 +1,4 @@
-#include "trace/normalise.h"
-#include "trace/marks.h"
-#include "trace/noise.h"
-#include "trace/pattern.h"
-#include "trace/roles.h"
-#include "trace/spelling.h"
+#include "trace/internal.h"
 
 struct task {
     char *name; /* "self", "thread-2", "child-1" */

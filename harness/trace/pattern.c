@@ -1,4 +1,4 @@
-#include "trace/pattern.h"
+#include "trace/internal.h"
 
 static const GRegex *compiled(const char *pattern)
 {

@@ -1,8 +1,4 @@
-#include "trace/record.h"
-#include "search/search.h"
-#include "trace/buffer.h"
-#include "trace/marks.h"
-#include "trace/threads.h"
+#include "trace/internal.h"
 #include "tracer/asleep.h"
 
 #include <errno.h>

@@ -1,7 +1,5 @@
 /* The table maps a descriptor's number, and an epoll set with a datum, to an interned role. */
-#include "trace/roles.h"
-#include "trace/pattern.h"
-#include "trace/spelling.h"
+#include "trace/internal.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
-#include "trace/spelling.h"
 #include "base/signals.h"
-#include "trace/pattern.h"
+#include "trace/internal.h"
 
 #include <string.h>
 

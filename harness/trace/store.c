@@ -1,7 +1,5 @@
-#include "trace/store.h"
-#include "report/printable.h"
-#include "trace/normalise.h"
-#include "trace/pattern.h"
+#include "report/report.h"
+#include "trace/internal.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,5 +1,4 @@
-#include "trace/threads.h"
-#include "trace/marks.h"
+#include "trace/internal.h"
 
 bool threads_omit_polling(GPtrArray *entries)
 {

@@ -1,5 +1,5 @@
 /* Whatever a baseline holds, it moves findings and loses none. */
-#include "report/baseline.h"
+#include "report/report.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/documents.h"
 

@@ -1,7 +1,5 @@
 #include "tests/fuzz/fuzz.h"
-#include "cli/temporary.h"
-#include "report/html.h"
-#include "report/report.h"
+#include "cli/cli.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 /* A shard's report goes the way of `merge`: joined, reported, and accepted by a new baseline. */
-#include "report/baseline.h"
-#include "report/document.h"
+#include "report/report.h"
 #include "search/search.h"
 #include "tests/fuzz/fuzz.h"
 

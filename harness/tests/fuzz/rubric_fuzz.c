@@ -1,5 +1,5 @@
 /* A rubric is refused with a reason, or else is as rubric.h promises. */
-#include "course/rubric.h"
+#include "course/course.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sanitizer/lsan_interface.h>

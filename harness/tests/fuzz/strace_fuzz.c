@@ -1,6 +1,6 @@
 /* Any bytes are a log, and its normal form is printable. */
 #include "tests/fuzz/fuzz.h"
-#include "trace/normalise.h"
+#include "trace/trace.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

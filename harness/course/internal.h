@@ -1,9 +1,9 @@
-/* The course's files and folders. */
-#ifndef WAKECHECK_COURSE_FILES_H
-#define WAKECHECK_COURSE_FILES_H
+/* What the files of this folder share: handling files, and marking one source file. */
+#ifndef WAKECHECK_COURSE_INTERNAL_H
+#define WAKECHECK_COURSE_INTERNAL_H
 
-#include "course/rubric.h"
-#include "search/search.h"
+#include "course/course.h"
+#include "course/sandbox.h"
 
 /* Each sets an error, and is false. */
 #define course_refuse(error, ...)                                                                  \
@@ -35,5 +35,26 @@ bool lab_copy(const struct lab *lab, const char *course, GError **error);
 
 /* Copies this program to `prefix`/wakecheck, with what it needs to check a submission. */
 bool toolkit_copy(const char *home, const char *prefix, GError **error);
+
+/* How the summary begins when the build fails. */
+#define NOT_COMPILED "does not compile"
+
+/* Builds and checks the lab's file in the sandbox's folder. An error means there is no grade. */
+struct grade *mark_folder(const struct lab *lab, const struct sandbox *sandbox, GError **error);
+
+/* A zero, for something that cannot be a solution. */
+struct grade *mark_refused(const struct lab *lab, const char *summary);
+
+/*
+ * Shows, with the starter in its folder, that this machine can build and check at all. On a slow
+ * machine it raises the sandbox's CPU time in proportion.
+ */
+bool mark_control(const struct lab *lab, struct sandbox *sandbox, GError **error);
+
+/*
+ * An answer is the rest of the one line that begins with the test's name and a colon. Gives what is
+ * wrong with it, or NULL.
+ */
+char *check_answer(const struct test *test, const GString *source);
 
 #endif
