@@ -17,8 +17,12 @@ enum exit_status {
 /* The code of an error in this domain is the status to exit with. */
 #define WAKECHECK_ERROR g_quark_from_static_string("wakecheck")
 
-/* Sets a bad-input error, and is false. */
-#define bad_input(error, ...)                                                                      \
-    (g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, __VA_ARGS__), false)
+/* Each sets an error, and is the value that the failing function returns. */
+#define false_with(error, status, ...)                                                             \
+    (g_set_error(error, WAKECHECK_ERROR, status, __VA_ARGS__), false)
+#define null_with(error, status, ...)                                                              \
+    (g_set_error(error, WAKECHECK_ERROR, status, __VA_ARGS__), NULL)
+#define bad_input(error, ...) false_with(error, STATUS_BAD_INPUT, __VA_ARGS__)
+#define harness_fault(error, ...) false_with(error, STATUS_FAULT, __VA_ARGS__)
 
 #endif

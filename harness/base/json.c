@@ -1,8 +1,6 @@
 #include "base/json.h"
 #include "base/signals.h"
 
-#include <stdlib.h>
-
 static const char *const role_names[] = {
     [ROLE_STEP] = "step", [ROLE_TIMED] = "timed", [ROLE_FAULT] = "fault", [ROLE_GAP] = "gap"};
 
@@ -279,13 +277,15 @@ static void read_findings(GArray *findings, const json_t *array)
     }
 }
 
-struct vanished vanished_from_json(const json_t *entry)
+void read_vanished(GArray *vanished, const json_t *entries)
 {
-    char *text = json_dumps(entry, JSON_COMPACT | JSON_ENCODE_ANY);
-    struct vanished vanished = {interned(entry, "kind"), place_from_json(entry), intern_text(text)};
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *json = json_array_get(entries, i);
+        g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
+        struct vanished entry = {interned(json, "kind"), place_from_json(json), intern_text(text)};
 
-    free(text);
-    return vanished;
+        g_array_append_val(vanished, entry);
+    }
 }
 
 struct result *result_from_json(json_t *json)
@@ -320,11 +320,7 @@ struct result *result_from_json(json_t *json)
     result->cpus = field_number(json, "cpus");
     result->has_baseline = json_object_get(json, "accepted") != NULL;
     read_findings(result->accepted, json_object_get(json, "accepted"));
-    json_array_foreach(json_object_get(json, "vanished"), index, each) {
-        struct vanished vanished = vanished_from_json(each);
-
-        g_array_append_val(result->vanished, vanished);
-    }
+    read_vanished(result->vanished, json_object_get(json, "vanished"));
     return result;
 }
 

@@ -24,7 +24,8 @@ json_t *ranges_to_json(const GArray *ranges);
 json_t *result_to_json(const struct result *result);
 json_t *document_to_json(const struct document *document);
 
-struct vanished vanished_from_json(const json_t *entry);
+/* Appends a struct vanished for each of these entries of a baseline. */
+void read_vanished(GArray *vanished, const json_t *entries);
 struct result *result_from_json(json_t *json);
 struct document *document_from_json(const json_t *json);
 

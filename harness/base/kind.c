@@ -1,6 +1,6 @@
 #include "base/kind.h"
 
-const char *const kind_names[KIND_COUNT] = {
+const char *const kind_names[KIND_COUNT + 1] = {
     [KIND_LOST_WAKEUP] = "lost-wakeup",
     [KIND_LATE_WAKEUP] = "late-wakeup",
     [KIND_STARVED] = "starved",

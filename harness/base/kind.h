@@ -18,6 +18,6 @@ enum kind {
     KIND_COUNT,
 };
 
-extern const char *const kind_names[KIND_COUNT];
+extern const char *const kind_names[KIND_COUNT + 1]; /* ends with NULL */
 
 #endif

@@ -139,11 +139,9 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
 
-    if (access(home_path("subject"), X_OK) < 0) {
-        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "the installation is incomplete: %s: %s",
-                    home_path("subject"), g_strerror(errno));
-        return NULL;
-    }
+    if (access(home_path("subject"), X_OK) < 0)
+        return null_with(error, STATUS_FAULT, "the installation is incomplete: %s: %s",
+                         home_path("subject"), g_strerror(errno));
     for (; *names; names++)
         if (!(catalogue_is_file(*names) ? add_file : add_matches)(parts, kind, *names, error))
             return NULL;
@@ -196,12 +194,12 @@ char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t 
     return g_strv_builder_end(answers);
 }
 
-void catalogue_job(const struct part *loop, const struct part *scenario, struct job *job)
+struct job catalogue_job(const struct part *loop, const struct part *scenario)
 {
     const char *argv[] = {home_path("subject"), loop->object, scenario->object, NULL};
     const char *words[] = {loop->name, scenario->name, NULL};
 
-    *job = (struct job){
+    return (struct job){
         .loop = g_utf8_make_valid(loop->name, -1),
         .scenario = g_utf8_make_valid(scenario->name, -1),
         .argv = g_strdupv((char **)argv),
@@ -241,6 +239,6 @@ bool catalogue_named_job(const char *loop, const char *scenario, struct job *job
     if (!select_one(PART_LOOP, loop, &parts[PART_LOOP], error) ||
         !select_one(PART_SCENARIO, scenario, &parts[PART_SCENARIO], error))
         return false;
-    catalogue_job(&parts[PART_LOOP], &parts[PART_SCENARIO], job);
+    *job = catalogue_job(&parts[PART_LOOP], &parts[PART_SCENARIO]);
     return true;
 }

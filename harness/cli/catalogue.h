@@ -37,8 +37,8 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
 char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t count,
                           GError **error);
 
-/* Fills in the job that runs this scenario on this loop. */
-void catalogue_job(const struct part *loop, const struct part *scenario, struct job *job);
+/* The job that runs this scenario on this loop. */
+struct job catalogue_job(const struct part *loop, const struct part *scenario);
 void catalogue_clear_job(void *job);
 
 /* The same from names, each of which must stand for one part. */

@@ -58,9 +58,5 @@ const char *compile(const char *source, const char *headers, GError **error)
         g_prefix_error(error, "cannot compile %s: ", source);
         return NULL;
     }
-    if (status != 0) {
-        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "%s did not compile", source);
-        return NULL;
-    }
-    return object;
+    return status == 0 ? object : null_with(error, STATUS_BAD_INPUT, "%s did not compile", source);
 }

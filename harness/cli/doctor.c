@@ -142,11 +142,9 @@ bool doctor_can_trace(GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         g_autofree char *problem = needs[i].essential ? examine(&needs[i]) : NULL;
 
-        if (problem) {
-            g_set_error(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE,
-                        "this machine cannot trace. %s: %s", needs[i].name, problem);
-            return false;
-        }
+        if (problem)
+            return false_with(error, STATUS_CANNOT_TRACE, "this machine cannot trace. %s: %s",
+                              needs[i].name, problem);
     }
     return true;
 }

@@ -9,9 +9,8 @@ static int run_each_pair(const GArray *loops, const GArray *scenarios)
     g_array_set_clear_func(jobs, catalogue_clear_job);
     for (guint i = 0; i < loops->len; i++) {
         for (guint j = 0; j < scenarios->len; j++) {
-            struct job job;
-            catalogue_job(&g_array_index(loops, struct part, i),
-                          &g_array_index(scenarios, struct part, j), &job);
+            struct job job = catalogue_job(&g_array_index(loops, struct part, i),
+                                           &g_array_index(scenarios, struct part, j));
             g_array_append_val(jobs, job);
         }
     }

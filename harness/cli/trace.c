@@ -37,12 +37,9 @@ static char *fresh_trace(const char *loop, const char *scenario, GError **error)
         return NULL;
     g_autoptr(GPtrArray) entries = record(job.argv, error);
     catalogue_clear_job(&job);
-    if (!entries) {
+    if (!entries)
         g_prefix_error(error, "%s %s: ", loop, scenario);
-        return NULL;
-    }
-
-    return normalise(entries);
+    return entries ? normalise(entries) : NULL;
 }
 
 static char *file_trace(const char *path, GError **error)
@@ -67,9 +64,8 @@ static char *operand_trace(const char *operand, const char *scenario, GError **e
         return file_trace(operand, error);
     if (g_file_test(stored, G_FILE_TEST_EXISTS))
         return file_trace(stored, error);
-    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
-                "'%s' is neither a file nor a loop in `wakecheck list`", operand);
-    return NULL;
+    return null_with(error, STATUS_BAD_INPUT,
+                     "'%s' is neither a file nor a loop in `wakecheck list`", operand);
 }
 
 static int show(const char *operand, const char *scenario)
@@ -138,11 +134,10 @@ static GPtrArray *record_stored(const char *const *loops, GError **error)
         bool own = catalogue_is_file(*loops);
         g_autofree char *name = own ? g_path_get_basename(*loops) : g_strdup(*loops);
 
-        if (own ? !folder : !catalogue_has_loop(name)) {
-            g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
-                        "'%s' is not in `wakecheck list`; a .c or .so file needs --folder", *loops);
-            return NULL;
-        }
+        if (own ? !folder : !catalogue_has_loop(name))
+            return null_with(error, STATUS_BAD_INPUT,
+                             "'%s' is not in `wakecheck list`; a .c or .so file needs --folder",
+                             *loops);
         for (const char *const *scenario = stored_scenarios; *scenario; scenario++) {
             char *trace = fresh_trace(*loops, *scenario, error);
             if (!trace)

@@ -65,15 +65,14 @@ static char *find_source(const struct lab *lab, const char *submission, GError *
 
     const GPtrArray *found = named->len > 0 ? named : like;
     if (access(submission, R_OK) < 0)
-        (void)course_fault(error, "cannot read it: %s", g_strerror(errno));
-    else if (found->len != 1)
-        (void)course_refuse(error, "it holds %s %s", named->len ? "more than one" : "no",
-                            lab->file);
-    else if (g_file_test(found->pdata[0], G_FILE_TEST_IS_SYMLINK))
-        (void)course_fault(error, "it is a symbolic link, which could lead to another's work");
-    else
-        return g_strdup(found->pdata[0]);
-    return NULL;
+        return null_with(error, STATUS_FAULT, "cannot read it: %s", g_strerror(errno));
+    if (found->len != 1)
+        return null_with(error, STATUS_BAD_INPUT, "it holds %s %s",
+                         named->len ? "more than one" : "no", lab->file);
+    if (g_file_test(found->pdata[0], G_FILE_TEST_IS_SYMLINK))
+        return null_with(error, STATUS_FAULT,
+                         "it is a symbolic link, which could lead to another's work");
+    return g_strdup(found->pdata[0]);
 }
 
 /* A fresh copy of the lab, which only this sandbox's user can enter. */
@@ -85,7 +84,7 @@ static bool make_workspace(const struct lab *lab, const struct sandbox *sandbox,
     folder_remove(sandbox->workspace);
     if (mkdir(sandbox->workspace, sandbox->user ? 0750 : 0700) < 0 ||
         (sandbox->user && chown(sandbox->workspace, 0, sandbox->user) < 0))
-        return course_fault(error, "cannot make a workspace: %s", g_strerror(errno));
+        return harness_fault(error, "cannot make a workspace: %s", g_strerror(errno));
     return lab_copy(lab, sandbox->workspace, error) &&
            (!source || file_write(path, source->str, source->len, error));
 }
@@ -174,10 +173,10 @@ static bool check_privacy(const struct grader *grader, GError **error)
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     bool hidden = supervise(&grader->sandbox, STAGE_BUILD, (const char **)argv, &ending, error) &&
                   (ending.out->len == 0 ||
-                   course_refuse(error,
-                                 "this kernel has no Landlock, so a submission could read %s; run "
-                                 "`chmod 700` on a folder above it",
-                                 g_strchomp(ending.out->str)));
+                   bad_input(error,
+                             "this kernel has no Landlock, so a submission could read %s; run "
+                             "`chmod 700` on a folder above it",
+                             g_strchomp(ending.out->str)));
     ending_clear(&ending);
     return hidden;
 }
@@ -217,7 +216,7 @@ static bool prepare(struct grader *grader, GError **error)
     grader->sandbox =
         (struct sandbox){.program = g_intern_string(program), .home = g_intern_string(home)};
     if (geteuid() == 0 && chmod(grader->scratch, 0711) < 0)
-        return course_fault(error, "cannot prepare %s: %s", grader->scratch, g_strerror(errno));
+        return harness_fault(error, "cannot prepare %s: %s", grader->scratch, g_strerror(errno));
     /* The sandbox's user may be unable to reach the place where we are installed. */
     return toolkit_copy(grader->batch->home, toolkit, error) && workers_run(&control, error);
 }
@@ -241,7 +240,7 @@ static bool grade_all(struct grader *grader, GError **error)
                                     "its worker failed; the machine may be out of memory or disk");
         (*grade)->submission = printable(grader->batch->submissions[i]);
     }
-    return !supervise_interrupted() || course_fault(error, "interrupted");
+    return !supervise_interrupted() || harness_fault(error, "interrupted");
 }
 
 GPtrArray *batch_grade(const struct batch *batch, GError **error)

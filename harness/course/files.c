@@ -37,14 +37,13 @@ GString *file_read_text(const char *path, GError **error)
     if (descriptor >= 0)
         close(descriptor);
     if (opened && !S_ISREG(status.st_mode))
-        (void)course_refuse(error, "%s is not a regular file", path);
-    else if (size < 0)
-        (void)course_fault(error, "cannot read %s: %s", path, g_strerror(cause));
-    else if (size > TEXT_LIMIT)
-        (void)course_refuse(error, "%s is larger than %d KiB", path, TEXT_LIMIT >> 10);
-    else
-        return decode(g_string_new_len(bytes->str, size));
-    return NULL;
+        return null_with(error, STATUS_BAD_INPUT, "%s is not a regular file", path);
+    if (size < 0)
+        return null_with(error, STATUS_FAULT, "cannot read %s: %s", path, g_strerror(cause));
+    if (size > TEXT_LIMIT)
+        return null_with(error, STATUS_BAD_INPUT, "%s is larger than %d KiB", path,
+                         TEXT_LIMIT >> 10);
+    return decode(g_string_new_len(bytes->str, size));
 }
 
 bool file_write(const char *path, const char *bytes, size_t size, GError **error)
@@ -92,13 +91,13 @@ bool run_tool(const char *folder, const char *const *argv, GError **error)
     return g_spawn_sync(folder, (char **)argv, NULL,
                         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
                         &complaints, &status, error) &&
-           (status == 0 || course_fault(error, "%s failed: %s", argv[0], complaints));
+           (status == 0 || harness_fault(error, "%s failed: %s", argv[0], complaints));
 }
 
 bool folder_make(const char *folder, GError **error)
 {
     return g_mkdir_with_parents(folder, 0777) == 0 ||
-           course_fault(error, "cannot make %s: %s", folder, g_strerror(errno));
+           harness_fault(error, "cannot make %s: %s", folder, g_strerror(errno));
 }
 
 /* With `names`, only those. */

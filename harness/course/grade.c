@@ -14,6 +14,7 @@ struct grade *grade_new(const struct lab *lab)
 
     grade->lab = lab;
     grade->marks = g_array_new(FALSE, FALSE, sizeof(struct mark));
+    g_array_set_clear_func(grade->marks, (GDestroyNotify)mark_clear);
     return grade;
 }
 
@@ -44,8 +45,6 @@ void grade_free(struct grade *grade)
 {
     if (!grade)
         return;
-    for (guint i = 0; i < grade->marks->len; i++)
-        mark_clear(&g_array_index(grade->marks, struct mark, i));
     g_array_unref(grade->marks);
     g_free(grade->submission);
     g_free(grade->path);

@@ -1,8 +1,6 @@
 #include "course/course.h"
 #include "report/describe.h"
 
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct test *test_of(const struct grade *grade, guint index)
@@ -129,9 +127,8 @@ void gradebook_gradescope(GString *out, const GPtrArray *grades)
         json_object_set_new(results, "tests", gradescope_tests(grade));
     }
 
-    char *text = json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+    g_autofree char *text = json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
     g_string_append_printf(out, "%s\n", text);
-    free(text);
 }
 
 /* The workspace is gone, so places are pointed at the submission and the lab. */

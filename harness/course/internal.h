@@ -5,12 +5,6 @@
 #include "course/course.h"
 #include "course/sandbox.h"
 
-/* Each sets an error, and is false. */
-#define course_refuse(error, ...)                                                                  \
-    (g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, __VA_ARGS__), false)
-#define course_fault(error, ...)                                                                   \
-    (g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, __VA_ARGS__), false)
-
 enum {
     TEXT_LIMIT = 256 << 10
 };

@@ -15,10 +15,9 @@ static json_t *progress_read(const char *path, GError **error)
 {
     json_auto_t *progress = json_load_file(path, 0, NULL);
 
-    if (field_number(progress, "format") > PROGRESS_FORMAT) {
-        (void)course_refuse(error, "%s is from a newer wakecheck; remove it to check afresh", path);
-        return NULL;
-    }
+    if (field_number(progress, "format") > PROGRESS_FORMAT)
+        return null_with(error, STATUS_BAD_INPUT,
+                         "%s is from a newer wakecheck; remove it to check afresh", path);
     /* It holds nothing that another check cannot bring back. */
     if (!json_is_object(json_object_get(progress, "labs")))
         return json_pack("{si s{}}", "format", PROGRESS_FORMAT, "labs");

@@ -70,7 +70,7 @@ static bool build(const struct lab *lab, const struct sandbox *sandbox, struct m
         mark->failure = g_strconcat(NOT_COMPILED ": ", ending.excess, NULL);
     else if (decided && ending.status != 0 &&
              (ending.status > 128 || blames_machine(ending.err->str)))
-        decided = course_fault(error, "the compiler could not work: %s", ending.err->str);
+        decided = harness_fault(error, "the compiler could not work: %s", ending.err->str);
     else if (decided && ending.status != 0)
         mark->failure = first_error(ending.err->str);
     if (decided && mark->failure)
@@ -137,8 +137,8 @@ static bool read_report(const struct test *test, const struct ending *ending, st
         return true;
     }
     if (!document || document->results->len == 0 || ending->status >= STATUS_FAULT)
-        return course_fault(error, "the checker ended with status %d: %s", ending->status,
-                            ending->err->str);
+        return harness_fault(error, "the checker ended with status %d: %s", ending->status,
+                             ending->err->str);
     mark->failure = first_finding(test, document->results);
     for (guint i = 0; i < document->results->len; i++) {
         const struct result *result = document->results->pdata[i];
@@ -150,7 +150,7 @@ static bool read_report(const struct test *test, const struct ending *ending, st
         undecided = result->reason;
     }
     if (undecided && !mark->failure)
-        return course_fault(error, "the check `%s` decided nothing: %s", test->name, undecided);
+        return harness_fault(error, "the check `%s` decided nothing: %s", test->name, undecided);
 
     GString *report = g_string_new(NULL);
     if (mark->failure)
@@ -270,11 +270,10 @@ static bool try_checks(const struct lab *lab, const struct sandbox *sandbox, dou
         const struct test trial = {test->name, .check = words, .tolerates = test->tolerates};
         sound = check(&trial, sandbox, &mark, &cpu_seconds, error);
         if (sound && mark.failure && g_str_equal(mark.failure, NOT_LOADED))
-            sound =
-                course_refuse(error, "the check `%s` cannot be run: %s", test->name, mark.output);
+            sound = bad_input(error, "the check `%s` cannot be run: %s", test->name, mark.output);
         else if (sound && mark.failure && first)
-            sound = course_fault(error, "the lab's own starter fails `%s` here: %s", test->name,
-                                 mark.failure);
+            sound = harness_fault(error, "the lab's own starter fails `%s` here: %s", test->name,
+                                  mark.failure);
         *first_seconds = first ? cpu_seconds : *first_seconds;
         first = false;
         mark_clear(&mark);
@@ -290,8 +289,8 @@ bool mark_control(const struct lab *lab, struct sandbox *sandbox, GError **error
     sandbox->cpu_seconds = lab->cpu_seconds * MOST_SLOWNESS;
 
     bool sound = build(lab, sandbox, &built, error) &&
-                 (!built.failure || course_fault(error, "the lab's own starter %s\n%s",
-                                                 built.failure, built.output)) &&
+                 (!built.failure || harness_fault(error, "the lab's own starter %s\n%s",
+                                                  built.failure, built.output)) &&
                  try_checks(lab, sandbox, &cpu_seconds, error);
     sandbox->cpu_seconds =
         lab->cpu_seconds * CLAMP(cpu_seconds / CONTROL_SECONDS, 1, MOST_SLOWNESS);

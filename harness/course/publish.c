@@ -10,19 +10,16 @@
 static char *make_draft(const char *path, GError **error)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    char *draft = g_strconcat(whole, ".XXXXXX", NULL);
+    g_autofree char *draft = g_strconcat(whole, ".XXXXXX", NULL);
 
-    if (g_mkdtemp_full(draft, 0777))
-        return draft;
-    (void)course_refuse(error, "cannot write %s: %s", path, g_strerror(errno));
-    g_free(draft);
-    return NULL;
+    if (!g_mkdtemp_full(draft, 0777))
+        return null_with(error, STATUS_BAD_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+    return g_steal_pointer(&draft);
 }
 
 static bool move(const char *from, const char *to, GError **error)
 {
-    return rename(from, to) == 0 ||
-           course_refuse(error, "cannot write %s: %s", to, g_strerror(errno));
+    return rename(from, to) == 0 || bad_input(error, "cannot write %s: %s", to, g_strerror(errno));
 }
 
 bool publish_handout(const GPtrArray *labs, const char *folder, GError **error)
@@ -31,7 +28,7 @@ bool publish_handout(const GPtrArray *labs, const char *folder, GError **error)
     bool exists = g_file_test(folder, G_FILE_TEST_IS_DIR);
 
     if (present->len > 0)
-        return course_refuse(error, "%s is not empty, and may hold someone's work", folder);
+        return bad_input(error, "%s is not empty, and may hold someone's work", folder);
 
     /* A folder that exists is filled, not replaced: a shell may be standing in it. */
     g_autofree char *inside = g_build_filename(folder, ".handout", NULL);
@@ -78,7 +75,7 @@ static bool copy_libraries(const char *folder, GError **error)
 bool publish_autograder(const struct lab *lab, const char *home, const char *zip, GError **error)
 {
     if (g_file_test(zip, G_FILE_TEST_EXISTS))
-        return course_refuse(error, "%s exists already", zip);
+        return bad_input(error, "%s exists already", zip);
 
     g_autofree char *draft = make_draft(zip, error);
     if (!draft)

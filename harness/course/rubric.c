@@ -19,7 +19,7 @@ static bool entries_read(entries *table, GKeyFile *file, const char *group, GErr
     for (char **key = keys; *key; key++)
         if (!g_hash_table_insert(table, g_ascii_strdown(*key, -1),
                                  g_strstrip(g_key_file_get_value(file, group, *key, NULL))))
-            return course_refuse(error, "`%s` is given twice", *key);
+            return bad_input(error, "`%s` is given twice", *key);
     return true;
 }
 
@@ -57,15 +57,15 @@ static bool take_number(entries *table, const char *key, double *number, GError 
     if (text)
         *number = g_ascii_strtod(text, &end);
     return (!*end && *number >= 0 && *number <= MOST_NUMBER) ||
-           course_refuse(error, "`%s` needs a number from 0 to %d, not '%s'", key, MOST_NUMBER,
-                         text ? text : "");
+           bad_input(error, "`%s` needs a number from 0 to %d, not '%s'", key, MOST_NUMBER,
+                     text ? text : "");
 }
 
 static bool nothing_remains(entries *table, GError **error)
 {
     g_autoptr(GList) keys = g_hash_table_get_keys(table);
 
-    return !keys || course_refuse(error, "unknown key `%s`", (char *)keys->data);
+    return !keys || bad_input(error, "unknown key `%s`", (char *)keys->data);
 }
 
 static char **take_hints(entries *table)
@@ -92,17 +92,12 @@ static const struct test *test_named(const struct lab *lab, const char *name)
 
 static bool are_kinds(char **names, GError **error)
 {
-    for (; *names; names++) {
-        enum kind kind = 0;
-
-        while (kind < KIND_COUNT && !g_str_equal(*names, kind_names[kind]))
-            kind++;
-        if (kind == KIND_COUNT)
-            return course_refuse(error,
-                                 "`tolerates` needs kinds from `wakecheck explain`, "
-                                 "between spaces, not '%s'",
-                                 *names);
-    }
+    for (; *names; names++)
+        if (!g_strv_contains(kind_names, *names))
+            return bad_input(error,
+                             "`tolerates` needs kinds from `wakecheck explain`, "
+                             "between spaces, not '%s'",
+                             *names);
     return true;
 }
 
@@ -122,7 +117,7 @@ static bool read_test(struct lab *lab, const char *name, entries *table, GError 
                           .hints = take_hints(table)};
     g_ptr_array_add(lab->tests, test);
     if (repeated)
-        return course_refuse(error, "two tests have this name");
+        return bad_input(error, "two tests have this name");
     if (!take_number(table, "points", &test->points, error) ||
         !split(take(table, "check", ""), &test->check, error) ||
         !split(take_name(table, "tolerates", ""), &test->tolerates, error) ||
@@ -131,15 +126,15 @@ static bool read_test(struct lab *lab, const char *name, entries *table, GError 
         return false;
     lab->points += test->points;
     if (*needs && !test->needs)
-        return course_refuse(error, "`needs` must name an earlier test, not '%s'", needs);
+        return bad_input(error, "`needs` must name an earlier test, not '%s'", needs);
     if (!test->check[0] == !test->answer[0])
-        return course_refuse(error, "a test needs either `check` or `answer`");
+        return bad_input(error, "a test needs either `check` or `answer`");
     if (test->check[0] && !g_str_equal(test->check[0], "exec") &&
         !g_str_equal(test->check[0], "run"))
-        return course_refuse(error, "`check` must begin with exec or run");
+        return bad_input(error, "`check` must begin with exec or run");
     return g_strv_contains(visibilities, test->visibility) ||
-           course_refuse(error, "`visibility` needs visible, hidden, after_due_date or "
-                                "after_published");
+           bad_input(error, "`visibility` needs visible, hidden, after_due_date or "
+                            "after_published");
 }
 
 static bool read_heading(struct lab *lab, entries *table, GError **error)
@@ -149,14 +144,14 @@ static bool read_heading(struct lab *lab, entries *table, GError **error)
     if (!take_number(table, "format", &format, error))
         return false;
     if (format != RUBRIC_FORMAT)
-        return course_refuse(error, "this wakecheck reads only `format = %d`", RUBRIC_FORMAT);
+        return bad_input(error, "this wakecheck reads only `format = %d`", RUBRIC_FORMAT);
     lab->title = take(table, "title", lab->name);
     lab->file = take(table, "file", NULL);
     lab->build = take(table, "build", NULL);
     if (!lab->file || strchr(lab->file, '/'))
-        return course_refuse(error, "`file` must name a file in the lab's folder");
+        return bad_input(error, "`file` must name a file in the lab's folder");
     return take_number(table, "cpu-seconds", &lab->cpu_seconds, error) &&
-           (lab->cpu_seconds >= 1 || course_refuse(error, "`cpu-seconds` must be at least 1"));
+           (lab->cpu_seconds >= 1 || bad_input(error, "`cpu-seconds` must be at least 1"));
 }
 
 static bool read_group(struct lab *lab, GKeyFile *file, const char *group, GError **error)
@@ -171,7 +166,7 @@ static bool read_group(struct lab *lab, GKeyFile *file, const char *group, GErro
         read = entries_read(table, file, group, error) &&
                read_test(lab, g_strchug(name + strlen("test ")), table, error);
     else
-        read = course_refuse(error, "expected one [lab], and then [test NAME] groups");
+        read = bad_input(error, "expected one [lab], and then [test NAME] groups");
     if (read && nothing_remains(table, error))
         return true;
     g_prefix_error(error, "[%s]: ", group);
@@ -184,7 +179,7 @@ static bool parse(struct lab *lab, const GString *text, GError **error)
     g_auto(GStrv) groups = NULL;
 
     if (!g_utf8_validate_len(text->str, text->len, NULL))
-        return course_refuse(error, "it is not UTF-8 text");
+        return bad_input(error, "it is not UTF-8 text");
     if (!g_key_file_load_from_data(file, text->str, text->len, G_KEY_FILE_NONE, error))
         return false;
     groups = g_key_file_get_groups(file, NULL);
@@ -194,11 +189,11 @@ static bool parse(struct lab *lab, const GString *text, GError **error)
         const char *first = strstr(text->str, heading);
 
         if (first && strstr(first + 1, heading))
-            return course_refuse(error, "[%s]: two tests have this name", *group);
+            return bad_input(error, "[%s]: two tests have this name", *group);
         if (!read_group(lab, file, *group, error))
             return false;
     }
-    return lab->tests->len > 0 || course_refuse(error, "it has no test");
+    return lab->tests->len > 0 || bad_input(error, "it has no test");
 }
 
 const struct lab *lab_read(const char *folder, GError **error)
@@ -238,9 +233,9 @@ GPtrArray *labs_read(const char *course, GError **error)
             return NULL;
         g_ptr_array_add(labs, (void *)lab);
     }
-    return labs->len > 0 || course_refuse(error, "there is no lab in %s", course)
-               ? g_steal_pointer(&labs)
-               : NULL;
+    if (labs->len == 0)
+        return null_with(error, STATUS_BAD_INPUT, "there is no lab in %s", course);
+    return g_steal_pointer(&labs);
 }
 
 const struct lab *lab_find(const char *course, const char *word, GError **error)
@@ -261,7 +256,7 @@ const struct lab *lab_find(const char *course, const char *word, GError **error)
         g_string_append_printf(names, " %s", lab->name);
     }
     if (labs)
-        (void)course_refuse(error, "unknown lab '%s': give a folder with a %s, or one of%s", word,
-                            RUBRIC_FILE, names->str);
+        (void)bad_input(error, "unknown lab '%s': give a folder with a %s, or one of%s", word,
+                        RUBRIC_FILE, names->str);
     return NULL;
 }

@@ -51,7 +51,7 @@ bool sandbox_claim_user(uid_t *user, GError **error)
         if (!getpwuid(*user) && bind(lock, (struct sockaddr *)&address, sizeof address) == 0)
             return true;
     }
-    return course_fault(error, "no user id from %d to %d is free", FIRST_USER, LAST_USER);
+    return harness_fault(error, "no user id from %d to %d is free", FIRST_USER, LAST_USER);
 }
 
 static bool allow(int rules, const char *path, uint64_t rights)

@@ -246,8 +246,8 @@ bool supervise(const struct sandbox *sandbox, enum stage stage, const char *cons
     close(err[0]);
     ending->cpu_seconds = reaped_seconds() - before;
     if (!ended)
-        return course_fault(error, "%s", interrupted ? "interrupted" : why);
-    return ending->status != STATUS_NOT_STARTED || course_fault(error, "%s", ending->err->str);
+        return harness_fault(error, "%s", interrupted ? "interrupted" : why);
+    return ending->status != STATUS_NOT_STARTED || harness_fault(error, "%s", ending->err->str);
 }
 
 void ending_clear(struct ending *ending)

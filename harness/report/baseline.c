@@ -14,11 +14,9 @@ json_t *baseline_read(const char *path, GError **error)
         json_error_t problem;
         bool whole = json_unpack_ex(entry, &problem, JSON_VALIDATE_ONLY, "{ss ss ss ss ss s[]}",
                                     "loop", "scenario", "kind", "file", "function", "lines") == 0;
-        if (!whole || !*reason) {
-            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: entry %zu: %s", path,
-                        index + 1, whole ? "it needs a \"reason\"" : problem.text);
-            return NULL;
-        }
+        if (!whole || !*reason)
+            return null_with(error, STATUS_BAD_INPUT, "%s: entry %zu: %s", path, index + 1,
+                             whole ? "it needs a \"reason\"" : problem.text);
     }
     return json_incref(entries);
 }
@@ -26,11 +24,10 @@ json_t *baseline_read(const char *path, GError **error)
 bool baseline_write(json_t *baseline, const char *path, GError **error)
 {
     json_auto_t *file = json_pack("{si sO}", "format", DOCUMENT_FORMAT, "accepted", baseline);
-    char *json = json_dumps(file, JSON_INDENT(2));
+    g_autofree char *json = json_dumps(file, JSON_INDENT(2));
     g_autofree char *text = g_strconcat(json, "\n", NULL);
     g_autofree char *target = realpath(path, NULL); /* a link stays a link */
 
-    free(json);
     return g_file_set_contents(target ? target : path, text, -1, error);
 }
 
@@ -79,11 +76,6 @@ static bool field_same(const json_t *entry, const json_t *found, const char *key
     return g_str_equal(field_text(entry, key), field_text(found, key));
 }
 
-static bool same_subject(const json_t *entry, const json_t *found)
-{
-    return field_same(entry, found, "loop") && field_same(entry, found, "scenario");
-}
-
 static bool accepts(const json_t *entry, const json_t *found, bool exactly)
 {
     const json_t *known = json_object_get(entry, "lines");
@@ -93,12 +85,6 @@ static bool accepts(const json_t *entry, const json_t *found, bool exactly)
            field_same(entry, found, "function") &&
            (exactly ? json_equal(known, lines) : share_a_line(known, lines));
 }
-
-/* How one result compares with the baseline. */
-struct comparison {
-    json_t *matches;  /* for each finding, its entry or null */
-    json_t *vanished; /* entries that this search would have found, and did not */
-};
 
 static void match_findings(const struct result *result, json_t *unused, json_t *matches,
                            bool exactly)
@@ -125,74 +111,65 @@ static bool was_finished(const struct result *result)
     return result->verdict == VERDICT_PASS || (result->verdict == VERDICT_FAIL && !*result->reason);
 }
 
-static struct comparison compare(const json_t *baseline, const struct document *document,
-                                 const struct result *result)
+/*
+ * Gives each finding's entry, or null. Unless `vanished` is NULL, the entries that this search
+ * would have found, and did not, are appended to it.
+ */
+static json_t *compare(const json_t *baseline, const struct document *document,
+                       const struct result *result, json_t *vanished)
 {
-    struct comparison comparison = {json_array(), json_array()};
     const struct finding none = finding_new("", "");
     json_auto_t *subject = make_entry(result, &none);
     json_auto_t *unused = json_array();
+    json_t *matches = json_array();
     size_t index;
     json_t *entry;
 
     json_array_foreach(baseline, index, entry)
-        if (same_subject(entry, subject))
+        if (field_same(entry, subject, "loop") && field_same(entry, subject, "scenario"))
             json_array_append(unused, entry);
-    match_findings(result, unused, comparison.matches, true);
-    match_findings(result, unused, comparison.matches, false);
+    match_findings(result, unused, matches, true);
+    match_findings(result, unused, matches, false);
 
-    if (was_finished(result) && document->shard.count <= 1)
+    if (vanished && was_finished(result) && document->shard.count <= 1)
         json_array_foreach(unused, index, entry)
             if (field_number(entry, "events") <= result->depth)
-                json_array_append(comparison.vanished, entry);
-    return comparison;
+                json_array_append(vanished, entry);
+    return matches;
 }
 
-static void remove_entry(json_t *baseline, const json_t *unwanted)
+static void remove_vanished(json_t *baseline, const struct document *document,
+                            const struct result *result)
 {
-    size_t index;
-    json_t *entry;
+    json_auto_t *vanished = json_array();
+    size_t i, j;
+    json_t *unwanted, *entry;
 
-    json_array_foreach(baseline, index, entry)
-        if (entry == unwanted)
-            json_array_remove(baseline, index);
-}
-
-static void remove_vanished(json_t *baseline, const struct document *document)
-{
-    size_t index;
-    json_t *entry;
-
-    for (size_t i = 0; i < document->results->len; i++) {
-        const struct result *result = document->results->pdata[i];
-        struct comparison comparison = compare(baseline, document, result);
-
-        json_array_foreach(comparison.vanished, index, entry)
-            remove_entry(baseline, entry);
-        json_decref(comparison.matches);
-        json_decref(comparison.vanished);
-    }
+    json_decref(compare(baseline, document, result, vanished));
+    json_array_foreach(vanished, i, unwanted)
+        json_array_foreach(baseline, j, entry)
+            if (entry == unwanted)
+                json_array_remove(baseline, j);
 }
 
 void baseline_update(json_t *baseline, const struct document *document)
 {
     /* First, or of two results with one name the later would remove what the earlier added. */
-    remove_vanished(baseline, document);
+    for (size_t i = 0; i < document->results->len; i++)
+        remove_vanished(baseline, document, document->results->pdata[i]);
     for (size_t i = 0; i < document->results->len; i++) {
         const struct result *result = document->results->pdata[i];
-        struct comparison comparison = compare(baseline, document, result);
+        json_auto_t *matches = compare(baseline, document, result, NULL);
 
         for (size_t index = 0; index < result->findings->len; index++) {
             json_auto_t *found = make_entry(result, finding_at(result->findings, index));
-            json_t *entry = json_array_get(comparison.matches, index);
+            json_t *entry = json_array_get(matches, index);
 
             if (json_is_null(entry))
                 json_array_append(baseline, found);
             else
                 json_object_set(entry, "lines", json_object_get(found, "lines"));
         }
-        json_decref(comparison.matches);
-        json_decref(comparison.vanished);
     }
 }
 
@@ -200,7 +177,8 @@ void baseline_apply(json_t *baseline, struct document *document)
 {
     for (size_t i = 0; i < document->results->len; i++) {
         struct result *result = document->results->pdata[i];
-        struct comparison comparison = compare(baseline, document, result);
+        json_auto_t *vanished = json_array();
+        json_auto_t *matches = compare(baseline, document, result, vanished);
         g_autoptr(GArray) found = g_steal_pointer(&result->findings);
 
         result->has_baseline = true;
@@ -208,19 +186,12 @@ void baseline_apply(json_t *baseline, struct document *document)
         for (size_t index = 0; index < found->len; index++) {
             struct finding *finding = finding_at(found, index);
 
-            finding->reason =
-                intern_text(field_text(json_array_get(comparison.matches, index), "reason"));
+            finding->reason = intern_text(field_text(json_array_get(matches, index), "reason"));
             findings_append(*finding->reason ? result->accepted : result->findings, finding);
         }
-        for (size_t index = 0; index < json_array_size(comparison.vanished); index++) {
-            struct vanished entry = vanished_from_json(json_array_get(comparison.vanished, index));
-
-            g_array_append_val(result->vanished, entry);
-        }
+        read_vanished(result->vanished, vanished);
         if (result->findings->len == 0 && result->accepted->len > 0)
             result->verdict = was_finished(result) ? VERDICT_PASS : VERDICT_INCOMPLETE;
-        json_decref(comparison.matches);
-        json_decref(comparison.vanished);
     }
 }
 

@@ -17,16 +17,15 @@ json_t *document_read(const char *path, const char *key, GError **error)
     json_auto_t *document =
         json_loadb(text + start, size - start, JSON_REJECT_DUPLICATES, &problem);
     if (!document)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%d: not JSON: %s", path,
-                    problem.line, problem.text);
-    else if (field_number(document, "format") != DOCUMENT_FORMAT)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                    "%s: this version reads only files with \"format\": %d", path, DOCUMENT_FORMAT);
-    else if (!json_is_array(json_object_get(document, key)))
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: has no \"%s\" array", path, key);
-    else
-        return json_incref(document);
-    return NULL;
+        return null_with(error, STATUS_BAD_INPUT, "%s:%d: not JSON: %s", path, problem.line,
+                         problem.text);
+    if (field_number(document, "format") != DOCUMENT_FORMAT)
+        return null_with(error, STATUS_BAD_INPUT,
+                         "%s: this version reads only files with \"format\": %d", path,
+                         DOCUMENT_FORMAT);
+    if (!json_is_array(json_object_get(document, key)))
+        return null_with(error, STATUS_BAD_INPUT, "%s: has no \"%s\" array", path, key);
+    return json_incref(document);
 }
 
 static bool holds_findings(const json_t *findings)
@@ -86,11 +85,8 @@ struct document *document_read_results(const char *path, GError **error)
                                     "scenario", "verdict", "findings") == 0;
         const char *fault = whole ? contradiction(result) : problem.text;
 
-        if (fault) {
-            g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: result %zu: %s", path,
-                        index + 1, fault);
-            return NULL;
-        }
+        if (fault)
+            return null_with(error, STATUS_BAD_INPUT, "%s: result %zu: %s", path, index + 1, fault);
     }
     return document ? document_from_json(document) : NULL;
 }

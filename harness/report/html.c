@@ -31,21 +31,13 @@ static char *script_digest(void)
     return g_base64_encode(digest, size);
 }
 
-/* Only a "<" can end a script element, and JSON has one only inside strings. */
-static int append_data(const char *text, size_t size, void *page)
-{
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '<')
-            g_string_append(page, "\\u003c");
-        else
-            g_string_append_c(page, text[i]);
-    }
-    return 0;
-}
-
 static GString *make_page(const char *title, const struct document *document)
 {
     json_auto_t *picture = picture_of(document);
+    g_autofree char *json = json_dumps(picture, JSON_COMPACT);
+    /* Only a "<" can end a script element, and JSON has one only inside strings. */
+    g_auto(GStrv) pieces = g_strsplit(json, "<", 0);
+    g_autofree char *data = g_strjoinv("\\u003c", pieces);
     g_autofree char *digest = script_digest();
     g_autofree char *safe = printable(title);
     g_autofree char *escaped = g_markup_escape_text(safe, -1);
@@ -60,16 +52,13 @@ static GString *make_page(const char *title, const struct document *document)
                             "<body>\n<noscript>This page is drawn by its own script.</noscript>\n"
                             "<script id=\"picture\" type=\"application/json\">",
                     digest, escaped, page_style);
-    json_dump_callback(picture, append_data, page, JSON_COMPACT);
-    g_string_append_printf(page, "</script>\n<script>%s</script>\n</html>\n", page_script);
+    g_string_append_printf(page, "%s</script>\n<script>%s</script>\n</html>\n", data, page_script);
     return page;
 }
 
 static bool refuse(const char *path, const char *cause, GError **error)
 {
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot write the page to '%s': %s", path,
-                cause);
-    return false;
+    return bad_input(error, "cannot write the page to '%s': %s", path, cause);
 }
 
 static bool starts_as_page(const char *path)

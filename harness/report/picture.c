@@ -1,8 +1,6 @@
 /* Puts a document into words, as the text report would, and adds the source that it points at. */
 #include "report/describe.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -42,7 +40,7 @@ static json_t *draw_timeline(struct picture *picture, const GArray *timeline,
     for (size_t i = 0; timeline && i < timeline->len; i++) {
         struct row shown = shown_row(timeline, i, finding);
         json_auto_t *row = row_to_json(&shown);
-        char *key = json_dumps(row, JSON_COMPACT);
+        g_autofree char *key = json_dumps(row, JSON_COMPACT);
 
         if (!json_object_get(picture->row_numbers, key)) {
             json_object_set_new(picture->row_numbers, key,
@@ -50,7 +48,6 @@ static json_t *draw_timeline(struct picture *picture, const GArray *timeline,
             json_array_append(picture->rows, row);
         }
         json_array_append(numbers, json_object_get(picture->row_numbers, key));
-        free(key);
     }
     return json_pack("{so so}", "lanes", lanes, "rows", numbers);
 }

@@ -1,30 +1,23 @@
 #include "report/report.h"
 
-static void append_character(GString *out, gunichar character)
-{
-    GUnicodeType type = g_unichar_type(character);
-
-    if (character == '\t')
-        g_string_append_c(out, ' ');
-    else if (character == '\n')
-        g_string_append(out, "\\n");
-    else if (g_unichar_isprint(character) && type != G_UNICODE_LINE_SEPARATOR &&
-             type != G_UNICODE_PARAGRAPH_SEPARATOR)
-        g_string_append_unichar(out, character);
-    else
-        g_string_append_printf(out, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
-}
-
 static char *escape(const char *text, gboolean keep_lines)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *out = g_string_new(NULL);
 
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        if (*at == '\n' && keep_lines)
-            g_string_append_c(out, '\n');
+        gunichar character = g_utf8_get_char(at);
+        GUnicodeType type = g_unichar_type(character);
+
+        if (character == '\t')
+            g_string_append_c(out, ' ');
+        else if (character == '\n')
+            g_string_append(out, keep_lines ? "\n" : "\\n");
+        else if (g_unichar_isprint(character) && type != G_UNICODE_LINE_SEPARATOR &&
+                 type != G_UNICODE_PARAGRAPH_SEPARATOR)
+            g_string_append_unichar(out, character);
         else
-            append_character(out, g_utf8_get_char(at));
+            g_string_append_printf(out, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
     }
     return g_string_free(out, FALSE);
 }

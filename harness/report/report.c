@@ -1,8 +1,6 @@
 #include "report/report.h"
 #include "base/json.h"
 
-#include <stdlib.h>
-
 report_view *report_find(const char *name)
 {
     static const struct {
@@ -22,9 +20,8 @@ report_view *report_find(const char *name)
 void report_json(GString *out, const struct document *document, bool colour)
 {
     json_auto_t *json = document_to_json(document);
-    char *text = json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    g_autofree char *text = json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 
     (void)colour;
     g_string_append_printf(out, "%s\n", text);
-    free(text);
 }

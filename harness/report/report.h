@@ -5,6 +5,7 @@
 #ifndef WAKECHECK_REPORT_H
 #define WAKECHECK_REPORT_H
 
+#include "base/error.h"
 #include "base/json.h"
 
 /* A view shows a document in one format, by appending a whole report to `out`. */

@@ -2,7 +2,6 @@
 #include "stress/stress.h"
 #include "base/kind.h"
 #include "base/signals.h"
-#include "base/time.h"
 #include "stress/ledger.h"
 #include "tracer/asleep.h"
 

@@ -64,11 +64,13 @@ void symbols_free(struct symbols *symbols)
 static int add_module(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                       void *modules)
 {
-    (void)data, (void)name, (void)base;
-    g_ptr_array_add(modules, module);
+    (void)data, (void)base;
+    if (name[0] == '/')
+        g_ptr_array_add(modules, module);
     return DWARF_CB_OK;
 }
 
+/* Those that are files, which leaves out the vDSO. */
 static GPtrArray *all_modules(const struct symbols *symbols)
 {
     GPtrArray *modules = g_ptr_array_new();
@@ -79,9 +81,6 @@ static GPtrArray *all_modules(const struct symbols *symbols)
 
 void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image)
 {
-    g_autoptr(GPtrArray) modules = NULL;
-    GString *summary = NULL;
-
     if (symbols->image == image)
         return;
     symbols->image = image;
@@ -89,16 +88,14 @@ void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image)
     dwfl_linux_proc_report(symbols->dwfl, pid);
     dwfl_report_end(symbols->dwfl, NULL, NULL);
 
-    modules = all_modules(symbols);
-    summary = g_string_new(NULL);
+    g_autoptr(GPtrArray) modules = all_modules(symbols);
+    GString *summary = g_string_new(NULL);
     symbols->has_shared_libc = false;
     for (size_t i = 0; i < modules->len; i++) {
         Dwarf_Addr start = 0;
         const char *path =
             dwfl_module_info(modules->pdata[i], NULL, &start, NULL, NULL, NULL, NULL, NULL);
 
-        if (path[0] != '/')
-            continue;
         g_string_append_printf(summary, "%" G_GINT64_MODIFIER "x%s", start, path);
         symbols->has_shared_libc |= module_is_libc(modules->pdata[i]);
     }
@@ -255,8 +252,6 @@ static void find_function(struct symbols *symbols, const char *function, GArray 
         struct function_search search = {function, modules->pdata[i], 0, addresses};
         Dwarf_Die *unit = NULL;
 
-        if (module_path(modules->pdata[i])[0] != '/')
-            continue;
         find_symbols(modules->pdata[i], function, addresses);
         while ((unit = dwfl_module_nextcu(modules->pdata[i], unit, &search.bias)))
             dwarf_getfuncs(unit, add_instances, &search, 0);
@@ -277,16 +272,13 @@ const GArray *symbols_find(struct symbols *symbols, const char *function)
 
 uint64_t symbols_find_errno_location(struct symbols *symbols)
 {
-    g_autoptr(GPtrArray) modules = NULL;
-    g_autoptr(GArray) addresses = NULL;
-
     if (symbols->errno_sought)
         return symbols->errno_location;
-    modules = all_modules(symbols);
-    addresses = g_array_new(TRUE, TRUE, sizeof(uint64_t));
+
+    g_autoptr(GPtrArray) modules = all_modules(symbols);
+    g_autoptr(GArray) addresses = g_array_new(TRUE, TRUE, sizeof(uint64_t));
     for (size_t i = 0; i < modules->len; i++)
-        if (module_path(modules->pdata[i])[0] == '/' &&
-            module_is_libc(modules->pdata[i]) == symbols->has_shared_libc)
+        if (module_is_libc(modules->pdata[i]) == symbols->has_shared_libc)
             find_symbols(modules->pdata[i], "__errno_location", addresses);
     symbols->errno_sought = true;
     symbols->errno_location = g_array_index(addresses, uint64_t, 0);

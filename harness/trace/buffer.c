@@ -12,9 +12,7 @@ bool buffer_open(struct buffer *buffer, const char *text, GError **error)
         buffer->path = g_strdup_printf("/proc/%d/fd/%d", getpid(), buffer->descriptor);
     if (buffer->path && dprintf(buffer->descriptor, "%s", text) >= 0)
         return true;
-    g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot make a file in memory: %s",
-                g_strerror(errno));
-    return false;
+    return harness_fault(error, "cannot make a file in memory: %s", g_strerror(errno));
 }
 
 void buffer_close(struct buffer *buffer)

@@ -27,10 +27,8 @@ static char *run_diff(struct trace left, struct trace right, const char *const o
     if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, NULL,
                       &status, error))
         return NULL;
-    if (!WIFEXITED(status) || WEXITSTATUS(status) > 1) {
-        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "diff failed");
-        return NULL;
-    }
+    if (!WIFEXITED(status) || WEXITSTATUS(status) > 1)
+        return null_with(error, STATUS_FAULT, "diff failed");
     return g_steal_pointer(&out);
 }
 

@@ -13,8 +13,7 @@
 enum {
     MOST_LOG_MEGABYTES = 4,
     WATCHDOG_SECONDS = 60,
-    LOOK_EVERY_MICROSECONDS = 500,
-    INCOMPLETE = 3
+    LOOK_EVERY_MICROSECONDS = 500
 };
 
 struct recording {
@@ -124,11 +123,9 @@ static bool read_log(struct recording *recording, GError **error)
     recording->entries = log_parse(text, strlen(text));
     for (guint i = 0; i < recording->entries->len; i++) {
         const char *cause = unrepeatable(recording->entries, recording->entries->pdata[i]);
-        if (cause) {
-            g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
-                        "the scenario %s, so it has no fixed schedule under strace", cause);
-            return false;
-        }
+        if (cause)
+            return bad_input(error, "the scenario %s, so it has no fixed schedule under strace",
+                             cause);
     }
     recording->polling = threads_omit_polling(recording->entries);
     return true;
@@ -164,15 +161,12 @@ static off_t log_size(const struct recording *recording)
 static bool within_limits(const struct recording *recording, GTimer *timer, GError **error)
 {
     if (log_size(recording) > MOST_LOG_MEGABYTES << 20)
-        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
-                    "the log passed its limit of %d MB: the subject floods or never sleeps",
-                    MOST_LOG_MEGABYTES);
-    else if (g_timer_elapsed(timer, NULL) > WATCHDOG_SECONDS)
-        g_set_error(error, WAKECHECK_ERROR, INCOMPLETE, "the subject did not come to rest in %d s",
-                    WATCHDOG_SECONDS);
-    else
-        return true;
-    return false;
+        return bad_input(error,
+                         "the log passed its limit of %d MB: the subject floods or never sleeps",
+                         MOST_LOG_MEGABYTES);
+    return g_timer_elapsed(timer, NULL) <= WATCHDOG_SECONDS ||
+           false_with(error, STATUS_INCOMPLETE, "the subject did not come to rest in %d s",
+                      WATCHDOG_SECONDS);
 }
 
 static bool play(struct recording *recording, GError **error)
@@ -205,13 +199,11 @@ static bool has_begun(const struct recording *recording, GError **error)
     if (marks_find(recording->entries, MARK_BEGIN) >= 0)
         return true;
     if (strstr(messages, "PTRACE_"))
-        g_set_error(error, WAKECHECK_ERROR, STATUS_CANNOT_TRACE,
-                    "strace cannot trace here; `wakecheck doctor` says what to change\n%s",
-                    messages);
-    else
-        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "nothing ran: %s",
-                    *messages ? messages : "strace left no log; is the disk full?");
-    return false;
+        return false_with(error, STATUS_CANNOT_TRACE,
+                          "strace cannot trace here; `wakecheck doctor` says what to change\n%s",
+                          messages);
+    return bad_input(error, "nothing ran: %s",
+                     *messages ? messages : "strace left no log; is the disk full?");
 }
 
 GPtrArray *record(char *const *subject, GError **error)

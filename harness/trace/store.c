@@ -10,14 +10,12 @@ enum {
     MOST_BYTES = MOST_MEGABYTES << 20
 };
 
-#define refuse(error, ...) (g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, __VA_ARGS__), NULL)
-
 /* The file may be a pipe, so its size is not known beforehand. */
 static char *read_bounded(const char *path, size_t *size, GError **error)
 {
     FILE *file = fopen(path, "re");
     if (!file)
-        return refuse(error, "cannot read %s: %s", path, g_strerror(errno));
+        return null_with(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, g_strerror(errno));
 
     g_autofree char *text = g_malloc0(MOST_BYTES + 1);
     *size = fread(text, 1, MOST_BYTES + 1, file);
@@ -25,10 +23,11 @@ static char *read_bounded(const char *path, size_t *size, GError **error)
     fclose(file);
 
     if (problem)
-        return refuse(error, "cannot read %s: %s", path, g_strerror(problem));
+        return null_with(error, STATUS_BAD_INPUT, "cannot read %s: %s", path, g_strerror(problem));
     if (*size > MOST_BYTES)
-        return refuse(error, "%s is over the limit of %d MB; cut it to the part that matters", path,
-                      MOST_MEGABYTES);
+        return null_with(error, STATUS_BAD_INPUT,
+                         "%s is over the limit of %d MB; cut it to the part that matters", path,
+                         MOST_MEGABYTES);
     return g_steal_pointer(&text);
 }
 
@@ -57,7 +56,8 @@ static char *normalise_log(const char *path, const char *text, size_t size, GStr
                                    entry->line, entry->text);
     }
     if (!is_log)
-        return refuse(error, "%s is not an strace log: no line of it is a call or a signal", path);
+        return null_with(error, STATUS_BAD_INPUT,
+                         "%s is not an strace log: no line of it is a call or a signal", path);
     g_string_append(notes, unreadable->str);
     return normalise(entries);
 }
@@ -74,7 +74,8 @@ char *store_read(const char *path, GString *notes, GError **error)
     if (!header)
         return normalise_log(path, text, size, notes, error);
     if (!g_str_equal(header[1], "1"))
-        return refuse(error, "%s has format %s, and this version reads only 1", path, header[1]);
+        return null_with(error, STATUS_BAD_INPUT, "%s has format %s, and this version reads only 1",
+                         path, header[1]);
     return tidy(text + strlen(header[0]));
 }
 
