@@ -73,7 +73,7 @@ static json_t *verdicts(const char *option, const char *const *arguments)
     return summary;
 }
 
-static char *survey(const char *option)
+static char *all_verdicts(const char *option)
 {
     json_t *all = verdicts(option, WORDS("run", "signalfd", "pwait", "broken/late-drain",
                                          "--scenario=second-signal", "--scenario=child-exit",
@@ -91,13 +91,13 @@ static char *survey(const char *option)
 
 START_TEST(the_host_changes_no_verdict)
 {
-    const char *usual = survey("--");
+    const char *usual = all_verdicts("--");
 
     assert_contains(usual, "\"pass\"");
     assert_contains(usual, "\"fail\"");
     if (hosts[_i].prepare)
         hosts[_i].prepare();
-    const char *here = survey(hosts[_i].option);
+    const char *here = all_verdicts(hosts[_i].option);
     ck_assert_msg(g_str_equal(here, usual), "%.1900s\nis not\n%.1900s", here, usual);
 }
 END_TEST

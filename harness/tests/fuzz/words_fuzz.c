@@ -18,10 +18,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_assert_true(nanoseconds >= 0);
     for (enum expectation_kind kind = EXPECT_OUTPUT; kind <= EXPECT_EXIT; kind++)
         if (program_expect(&program, kind, text, NULL))
-            g_assert_nonnull(program.expectations[program.expectation_count - 1].label);
-    for (size_t i = 0; i < program.expectation_count; i++) {
-        g_free(program.expectations[i].text);
-        g_free(program.expectations[i].label);
+            g_assert_nonnull(program.owed.list[program.owed.count - 1].label);
+    for (size_t i = 0; i < program.owed.count; i++) {
+        g_free(program.owed.list[i].text);
+        g_free(program.owed.list[i].label);
     }
     return 0;
 }
