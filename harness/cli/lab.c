@@ -3,7 +3,6 @@
 #include "course/course.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static void say(const char *text)
 {

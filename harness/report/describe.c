@@ -224,7 +224,7 @@ void describe_timeline(GString *out, const GArray *timeline, const struct findin
         return;
 
     g_autoptr(GPtrArray) lanes = timeline_lanes(timeline);
-    g_autofree int *columns = lay_out_lanes(timeline, lanes);
+    int *columns = lay_out_lanes(timeline, lanes);
     g_autoptr(GString) heading = g_string_new(NULL);
     const char *previous_lane = NULL;
 
@@ -249,6 +249,7 @@ void describe_timeline(GString *out, const GArray *timeline, const struct findin
         previous_lane = row.lane;
     }
     g_string_append_c(out, '\n');
+    g_free(columns);
 }
 
 void describe_baseline(GString *out, const struct result *result)

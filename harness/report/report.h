@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/json.h"
 
-/* A view shows a document in one format, by appending a whole report to `out`. */
 #define REPORT_NAMES "text, json, tap, junit, github"
 
+/* A view shows a document in one format, by appending a whole report to `out`. */
 typedef void report_view(GString *out, const struct document *document, bool colour);
 
 report_view report_text;

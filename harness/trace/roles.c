@@ -1,8 +1,6 @@
 /* The table maps a descriptor's number, and an epoll set with a datum, to an interned role. */
 #include "trace/internal.h"
 
-#include <string.h>
-
 /* Calls that open descriptors. With a second role, the two are stored through an argument. */
 static const struct opener {
     const char *calls;

@@ -1,8 +1,6 @@
 #include "base/signals.h"
 #include "trace/internal.h"
 
-#include <string.h>
-
 #define OUTSIDE_STRINGS(pattern) PATTERN_SKIP_STRING "|" pattern
 
 struct rule {
