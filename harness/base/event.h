@@ -2,6 +2,7 @@
 #ifndef WAKECHECK_EVENT_H
 #define WAKECHECK_EVENT_H
 
+#include "base/schedule.h"
 #include "base/time.h"
 
 #include <stddef.h>
@@ -25,7 +26,7 @@ enum event_type {
     EVENT_UNSAFE_CALL, /* the running handler calls this function of libc [function] */
     EVENT_SYSCALL,     /* a call that somebody expects is about to be made [syscall] */
     EVENT_ASLEEP,      /* [sleep] */
-    EVENT_AWAKE,       /* its call has returned */
+    EVENT_AWAKE,       /* its call has returned [result] */
     EVENT_TURN,        /* a poll came back without sleeping [turn] */
     EVENT_SPIN,        /* it is back in a state that it was in before, with no call in between */
     EVENT_INPUT,       /* a line is waiting on stdin */
@@ -56,6 +57,8 @@ enum event_type {
     EVENT_UNHANDLED,      /* a signal is now ignored or has its default action [signal] */
     EVENT_TIMER,          /* a timer expires, with this signal or 0 [signal] */
     EVENT_TIME_PASSES,    /* by more than a reading of the clock costs */
+    EVENT_DEADLINE,       /* it asks for a timeout, or arms a timer [sleep] */
+    EVENT_STALL,          /* time is about to pass while it stands still [stall] */
     EVENT_UNWOUND,        /* the code that its handlers interrupted will never go on */
     EVENT_EXEC,           /* its process runs a new program */
     EVENT_STORE_BUFFERED, /* the store here is hidden from the other threads [code] */
@@ -133,7 +136,12 @@ struct event {
         struct {
             uint64_t pc, caller; /* the caller is the user's last call or jump, or 0 */
         } code;
+        struct {
+            int64_t length;
+            int flags; /* enum stall_flag */
+        } stall;
         const char *function;
+        long result;
         int status; /* as wait() gives it */
         bool idle;
     };

@@ -13,12 +13,21 @@ enum action_kind {
     ACTION_SWITCH,     /* `thread` runs */
     ACTION_FAILURE,    /* the syscall about to be made fails with errno `value` */
     ACTION_CHILD_EXIT, /* `thread`'s process exits */
+    ACTION_STALL,      /* `thread` stands still while time passes; `value` holds the flags below */
+};
+
+enum stall_flag {
+    STALL_YIELDS = 1,    /* the others run, before and after the next deadline */
+    STALL_AHEAD = 2,     /* the deadline is one that the thread has yet to ask for */
+    STALL_TIMES_OUT = 4, /* without the stall, the subject would have been done before it */
+    STALL_FLAGS = 7,
 };
 
 struct action {
     enum action_kind kind;
     int thread;
     int value;
+    int64_t until; /* the end of a stall that does not yield */
 };
 
 /* Says nothing of where code is loaded, so it holds in any process. */

@@ -176,11 +176,31 @@ static void drop_debts(struct judge *judge, const struct event *event)
     }
 }
 
+/* A thread that is stalled cannot help being late, so its debts age no further meanwhile. */
+static void excuse_stall(struct judge *judge, const struct event *event)
+{
+    judge->stalled += event->stall.length;
+    for (size_t process = 0; process < judge->accounts->len; process++) {
+        struct account *account = account_of(judge, (int)process);
+
+        for (size_t i = 0; i < account->creditor_count; i++) {
+            struct debt *debt = &account->creditors[i].debt;
+
+            if (debt->open && debt->due > event->time)
+                debt->due += event->stall.length;
+            if (debt->open && debt->slept_since != NEVER)
+                debt->slept_since += event->stall.length;
+        }
+    }
+}
+
 void debts_observe(struct judge *judge, const struct event *event)
 {
     bool is_callback = event->type == EVENT_ENTER;
     struct cursor cursor = {0};
 
+    if (event->type == EVENT_STALL)
+        excuse_stall(judge, event);
     if (event->type == EVENT_END || event->type == EVENT_EXIT)
         drop_debts(judge, event);
     if (event->type != EVENT_TURN && event->type != EVENT_REST && !is_callback)

@@ -69,6 +69,7 @@ struct judge {
     const struct rules *rules;
     const struct expectations *expectations; /* or NULL */
     int64_t allowed_delay;
+    int64_t stalled; /* for how long, in all */
     struct judgement verdict;
     GPtrArray *accounts; /* by process */
     GArray *threads;     /* struct thread_status */

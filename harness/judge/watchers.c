@@ -121,8 +121,9 @@ static void on_watcher_mark(struct judge *judge, struct account *account, const 
         break;
     case EVENT_OWE_AT:
         debt_drop(judge, watcher, event);
+        /* The loop may have read the clock after a stall, and the scenario before it. */
         if (event->watcher.due != NEVER)
-            cause(judge, account, watcher, event->watcher.due);
+            cause(judge, account, watcher, time_after(event->watcher.due, judge->stalled));
         break;
     case EVENT_ENTER:
         on_enter(judge, watcher, event);

@@ -151,16 +151,43 @@ void model_usage(struct machine *machine, struct thread *thread)
         call_write(machine, thread, thread->call.arguments[1], &none, sizeof none) ? 0 : -EFAULT);
 }
 
+static int64_t deadline_of(const struct thread *thread)
+{
+    bool sleeps = thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
+                  thread->state == THREAD_ON_FUTEX;
+
+    return sleeps ? thread->sleep.deadline : NEVER;
+}
+
 int64_t machine_next_deadline(const struct machine *machine)
 {
     int64_t next = timers_next(machine);
 
-    for (size_t i = 0; i < machine->threads->len; i++) {
-        const struct thread *thread = thread_at(machine, i);
-
-        if (thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
-            thread->state == THREAD_ON_FUTEX)
-            next = MIN(next, thread->sleep.deadline);
-    }
+    for (size_t i = 0; i < machine->threads->len; i++)
+        next = MIN(next, deadline_of(thread_at(machine, i)));
     return next;
+}
+
+GArray *machine_deadlines(const struct machine *machine)
+{
+    GArray *deadlines = timers_deadlines(machine);
+
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct deadline deadline = {deadline_of(thread_at(machine, i)), thread_at(machine, i), 0};
+
+        if (deadline.time != NEVER)
+            g_array_append_val(deadlines, deadline);
+    }
+    return deadlines;
+}
+
+void clock_note_deadline(struct machine *machine, struct thread *thread, int64_t deadline)
+{
+    if (deadline != NEVER && deadline > machine->now)
+        machine_emit(machine, thread, (struct event){EVENT_DEADLINE, .sleep.until = deadline});
+}
+
+bool call_reads_clock(long number)
+{
+    return syscall_row(number)->model == model_clock;
 }

@@ -116,7 +116,7 @@ void machine_return(struct machine *machine, struct thread *thread, long result)
     thread->call.result = result;
     thread->state = THREAD_RUNNABLE;
     cpu_finish_call(cpu_of(thread), thread->call_pc, &thread->call);
-    machine_emit(machine, thread, (struct event){.type = EVENT_AWAKE});
+    machine_emit(machine, thread, (struct event){EVENT_AWAKE, .result = result});
 }
 
 bool call_through(struct machine *machine, struct thread *thread, struct call call)

@@ -121,6 +121,8 @@ void futex_wake_joiners(struct machine *machine, struct thread *thread);
 
 /* clock.c. Virtual time starts at 0; each clock reads that plus an offset. */
 
+/* Reports a deadline that the thread has just asked for. */
+void clock_note_deadline(struct machine *machine, struct thread *thread, int64_t deadline);
 void clock_report_remaining(struct machine *machine, struct thread *thread);
 /* Reads a timespec or, with `unit` 1000, a timeval. Gives a negative errno if it is invalid. */
 int64_t time_read(struct machine *machine, struct thread *thread, uint64_t address, int64_t unit);
@@ -132,6 +134,7 @@ GArray *timers_new(void);
 
 bool timers_own(const struct machine *machine, const struct thread *thread, int descriptor);
 int64_t timers_next(const struct machine *machine);
+GArray *timers_deadlines(const struct machine *machine);
 void timers_fire(struct machine *machine);
 /* Deletes the POSIX timers, as exec does. */
 void timers_after_exec(struct machine *machine, const struct process *process);

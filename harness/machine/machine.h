@@ -113,6 +113,13 @@ bool machine_can_move(struct machine *machine, struct thread *thread);
 void machine_move(struct machine *machine, struct thread *thread);
 /* The next time at which a sleep ends or a timer expires, or NEVER. */
 int64_t machine_next_deadline(const struct machine *machine);
+struct deadline {
+    int64_t time;
+    struct thread *sleeper; /* NULL for a timer */
+    uint64_t timer;         /* equal for timers of one kind and interval */
+};
+/* All of those times, in no order. */
+GArray *machine_deadlines(const struct machine *machine);
 void machine_advance(struct machine *machine, int64_t until);
 
 void machine_send(struct machine *machine, struct process *process, int signal_number);
@@ -162,6 +169,7 @@ struct thread *process_live_thread(const struct machine *machine, const struct p
 const char *call_name(long number);
 /* -1 if there is none. */
 long call_number(const char *name);
+bool call_reads_clock(long number);
 /* The errors, ending with 0, that it could give at any time. */
 const int *call_failures(struct thread *thread);
 /* Whether a later fork is as good as if it had made the call itself. */

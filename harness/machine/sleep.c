@@ -215,6 +215,7 @@ void sleep_really(struct machine *machine, struct thread *thread)
     }
     thread->sleep =
         (struct sleep){.deadline = time_after(machine->now, timeout), .mask = thread->mask};
+    clock_note_deadline(machine, thread, thread->sleep.deadline);
     g_byte_array_set_size(thread->sets, 0);
     /* pselect6 has no argument to spare, so it points to a pointer to its mask. */
     if (mask && thread->call.number == SYS_pselect6)
@@ -232,6 +233,7 @@ void sleep_virtually(struct machine *machine, struct thread *thread, enum thread
                      int64_t deadline)
 {
     tracee_skip(&thread->tracee);
+    clock_note_deadline(machine, thread, deadline);
     thread->sleep.deadline = deadline;
     thread->sleep.mask = thread->mask;
     thread->sleep.order = ++machine->sleeps;

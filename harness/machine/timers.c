@@ -83,6 +83,20 @@ int64_t timers_next(const struct machine *machine)
     return next;
 }
 
+GArray *timers_deadlines(const struct machine *machine)
+{
+    GArray *deadlines = g_array_new(FALSE, FALSE, sizeof(struct deadline));
+
+    for (size_t i = 0; i < machine->timers->len; i++) {
+        const struct timer *timer = timer_at(machine, i);
+        struct deadline deadline = {timer->deadline, NULL, scramble(timer->interval) + timer->kind};
+
+        if (is_live(timer) && timer->deadline != NEVER)
+            g_array_append_val(deadlines, deadline);
+    }
+    return deadlines;
+}
+
 static uint64_t take_count(const struct timer *timer)
 {
     uint64_t count = 0;
@@ -205,6 +219,7 @@ static long set(struct machine *machine, struct thread *thread, struct timer *ti
     timer->deadline = absolute ? clock_from(timer->clock, value) : time_after(machine->now, value);
     if (value == 0 || counts_processor_time(timer->clock))
         timer->deadline = NEVER;
+    clock_note_deadline(machine, thread, timer->deadline);
     timers_fire(machine);
     return 0;
 }
@@ -218,7 +233,7 @@ static struct timer *interval_timer(struct machine *machine, const struct thread
                                                .notice.sigev_signo = SIGALRM});
 }
 
-static long set_alarm(struct machine *machine, const struct thread *thread, unsigned seconds)
+static long set_alarm(struct machine *machine, struct thread *thread, unsigned seconds)
 {
     const int64_t second = 1000000000;
     struct timer *timer = interval_timer(machine, thread);
@@ -226,6 +241,7 @@ static long set_alarm(struct machine *machine, const struct thread *thread, unsi
 
     timer->interval = 0;
     timer->deadline = seconds ? machine->now + seconds * second : NEVER;
+    clock_note_deadline(machine, thread, timer->deadline);
     return left > 0 ? MAX((left + second / 2) / second, 1) : 0;
 }
 

@@ -6,7 +6,7 @@
 
 static void offer(GArray *actions, enum action_kind kind, const struct thread *thread, int value)
 {
-    struct action action = {kind, thread->number, value};
+    struct action action = {kind, thread->number, value, 0};
 
     g_array_append_val(actions, action);
 }
@@ -86,6 +86,7 @@ static char *describe(const struct run *run, struct thread *thread, const struct
                       struct action action)
 {
     g_autofree char *name = thread_name(target);
+    g_autofree char *length = NULL;
     struct call call = cpu_call(cpu_of(thread), false);
 
     switch (action.kind) {
@@ -95,6 +96,11 @@ static char *describe(const struct run *run, struct thread *thread, const struct
         return g_strdup_printf("%s arrives on %s", signal_name(action.value), name);
     case ACTION_SWITCH:
         return g_strdup_printf("%s runs", name);
+    case ACTION_STALL:
+        if (action.value & STALL_YIELDS)
+            return g_strdup_printf("%s stalls past the next deadline", name);
+        length = duration_text(action.until - run->machine.now);
+        return g_strdup_printf("%s stalls for %s", name, length);
     case ACTION_FAILURE:
         return g_strdup_printf("%s fails with %s",
                                is_allocation(run, &call) ? "an allocation" : call_name(call.number),
@@ -111,7 +117,9 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
                                 ? thread_at(&run->machine, action.thread)
                                 : NULL;
 
-    if (!target || target->state == THREAD_GONE || (size_t)event->hidden > thread->stores->len) {
+    /* A stall at rest names the thread that moved last, which may have ended. */
+    if (!target || (target->state == THREAD_GONE && action.kind != ACTION_STALL) ||
+        (size_t)event->hidden > thread->stores->len) {
         machine_give_up(
             &run->machine,
             "the subject did not repeat itself: a timed event finds no thread to act on");
@@ -135,6 +143,8 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
         machine_fail_call(&run->machine, thread, action.value);
     else if (action.kind == ACTION_CHILD_EXIT)
         machine_end_process(&run->machine, target);
+    else if (action.kind == ACTION_STALL)
+        stall_begin(run, thread, action);
 
     if (target != thread && action.kind != ACTION_CHILD_EXIT)
         scheduler_preempt(run, thread, target);

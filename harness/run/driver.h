@@ -114,6 +114,7 @@ struct run {
     /* It may read these. */
     GQueue stimuli;
     int idle_timeouts; /* slept through so far */
+    int round;         /* how many stimuli have been applied */
     int fired;         /* timed events */
 
     /* The rest is private to this folder. */
@@ -130,6 +131,12 @@ struct run {
         size_t reference_at;
         struct cursor cursor;
     } points;
+    struct {
+        GArray *requests;      /* for deadlines, in order */
+        GHashTable *awaited;   /* the deadlines that were reached, or rested on */
+        struct thread *thread; /* that is in a stall which yields */
+        int flags;
+    } stalls;
     struct interruption interruptions[DEPTH_LIMIT];
     bool resumed; /* the last of those has just ended */
     struct narrator *narrator;

@@ -30,6 +30,17 @@ void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray 
 void actions_offer_failures(const struct run *run, struct thread *thread, GArray *actions);
 void action_fire(struct run *run, struct thread *thread, const struct timed_event *event);
 
+/* stalls.c */
+void stalls_begin(struct run *run);
+void stalls_note_request(struct run *run, const struct event *event);
+/* The run is about to wait for the deadlines up to this time, or to stop waiting for them. */
+void stalls_note_awaited(struct run *run, int64_t until);
+/* Adds the stalls to the recording. */
+void stalls_end(struct run *run);
+void stall_begin(struct run *run, struct thread *thread, struct action action);
+/* The thread's turn has come. True if it was stalled, in which case time has passed instead. */
+bool stall_finish(struct run *run, struct thread *thread);
+
 /* interruptions.c */
 void interruption_begin(struct run *run, struct thread *thread);
 void interruptions_resume(struct run *run, struct thread *thread);
@@ -54,6 +65,7 @@ void narrator_begin(struct run *run);
 void narrator_end(struct run *run);
 void narrate(struct run *run, struct thread *thread, enum role role, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+void narrate_time(struct run *run, int64_t length);
 /* `known` violations were there before the judge saw the event. */
 void narrate_event(struct run *run, struct thread *thread, const struct event *event, size_t known);
 /* Keeps the rows that follow, in a timeline that would otherwise lose them. */

@@ -124,6 +124,13 @@ void narrate(struct run *run, struct thread *thread, enum role role, const char 
          });
 }
 
+void narrate_time(struct run *run, int64_t length)
+{
+    g_autofree char *text = run->narrator ? duration_text(length) : NULL;
+
+    narrate(run, NULL, ROLE_STEP, "%s pass", text);
+}
+
 static char *watcher_words(const struct run *run, const struct event *event, const char *verb)
 {
     return g_strdup_printf(
@@ -228,6 +235,8 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
     words = event_words(run, thread, event);
     if (words)
         narrate(run, thread, ROLE_STEP, "%s", words);
+    if (event->type == EVENT_STALL && (event->stall.flags & STALL_YIELDS))
+        narrate_time(run, event->stall.length);
     if (event->type == EVENT_SENT)
         run->narrator->in_play |= signal_bit(event->signal.number);
     if (event->type == EVENT_TIMER && event->signal.number)

@@ -29,6 +29,14 @@ static const struct stretch *reference_stretch(struct run *run, uint32_t number)
     return recording_stretch(reference, run->points.reference_at++);
 }
 
+static bool has_company(const struct machine *machine, const struct thread *thread)
+{
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i) != thread && thread_at(machine, i)->state != THREAD_GONE)
+            return true;
+    return false;
+}
+
 static void begin_record(struct run *run, struct thread *thread, struct cursor *cursor,
                          bool at_rest)
 {
@@ -39,6 +47,10 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         .first_action = recording->actions->len,
         .thread = thread->number,
         .process = thread->process->number,
+        .round = run->round,
+        .deadline = machine_next_deadline(&run->machine),
+        .may_fail = run->may_fail[thread->number],
+        .has_company = has_company(&run->machine, thread),
         .at_rest = at_rest,
         .has_siblings = thread->process->thread_count > 1,
         .interrupts = run->fired > 0 && run->interruptions[run->fired - 1].thread,
@@ -46,10 +58,7 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
     };
 
     actions_offer(run, thread, at_rest, recording->actions);
-    cursor->records =
-        recording->actions->len > stretch.first_action || run->may_fail[thread->number];
-    if (!cursor->records)
-        return;
+    cursor->records = true;
     g_array_append_val(recording->stretches, stretch);
     if (thread->state != THREAD_GONE)
         machine_symbols(&run->machine, thread);

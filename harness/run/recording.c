@@ -1,5 +1,7 @@
 #include "run/recording.h"
 
+#include <string.h>
+
 /* A daemon's start-up is millions of points, and nearly all touch one address or none. */
 struct packed_point {
     uint64_t pc : 48, flags : 16;
@@ -48,6 +50,28 @@ void recording_fence(struct recording *recording)
 {
     if (recording->points->len > 0)
         packed_at(recording, recording->points->len - 1)->flags |= POINT_FENCE;
+}
+
+void recording_trim(struct recording *recording)
+{
+    size_t stretches = 0;
+    uint32_t points = 0;
+
+    for (size_t i = 0; i < recording->stretches->len; i++) {
+        struct stretch stretch = *recording_stretch(recording, i);
+
+        /* The calls on either side of one that fails are named in its finding. */
+        if (stretch.action_count == 0 && !stretch.may_fail)
+            continue;
+        if (points != stretch.first)
+            memmove(packed_at(recording, points), packed_at(recording, stretch.first),
+                    stretch.count * sizeof(struct packed_point));
+        stretch.first = points;
+        points += stretch.count;
+        *recording_stretch(recording, stretches++) = stretch;
+    }
+    g_array_set_size(recording->stretches, stretches);
+    g_array_set_size(recording->points, points);
 }
 
 struct recording *recording_new(void)

@@ -34,6 +34,10 @@ struct stretch {
     int thread, process;
     long call;         /* the syscall that ends it, or -1 */
     bool calls_kernel; /* that call is a real one, and not a mark */
+    int round;
+    int64_t deadline; /* the next that is set as it begins, or NEVER */
+    bool may_fail;    /* its thread is offered failures */
+    bool has_company; /* other threads are alive, in any process */
     bool at_rest;
     bool has_siblings; /* other threads share its memory */
     bool interrupts;   /* it is part of the interruption by the schedule's last event */
@@ -52,6 +56,8 @@ void recording_free(struct recording *recording);
 
 void recording_add(struct recording *recording, struct point point);
 struct point recording_point(const struct recording *recording, size_t index);
+/* Drops the stretches in which no timed event can land. */
+void recording_trim(struct recording *recording);
 /* Flags the last point. */
 void recording_fence(struct recording *recording);
 

@@ -53,6 +53,8 @@ static bool stimulate(struct run *run)
     g_autofree struct stimulus *stimulus = g_queue_pop_head(&run->stimuli);
     struct thread *thread = process_live_thread(&run->machine, stimulus->thread->process);
 
+    stalls_note_awaited(run, NEVER);
+    run->round++;
     if (!thread)
         return false;
     if (stimulus->kind == STIMULUS_SIGNAL) {
@@ -88,10 +90,9 @@ static bool try_timed_event(struct run *run)
 
 static void pass_time(struct run *run, int64_t until)
 {
-    g_autofree char *length = run->narrator ? duration_text(until - run->machine.now) : NULL;
-
+    stalls_note_awaited(run, until);
     if (until > run->machine.now)
-        narrate(run, NULL, ROLE_STEP, "%s pass", length);
+        narrate_time(run, until - run->machine.now);
     machine_advance(&run->machine, until);
 }
 
@@ -125,6 +126,7 @@ void rest(struct run *run)
         run->idle_timeouts++;
         pass_time(run, timeout);
     } else {
+        stalls_note_awaited(run, NEVER);
         run->result.has_timeout = timeout != NEVER;
         machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_END});
         run->machine.halted = true;

@@ -35,6 +35,8 @@ static void on_event(void *user, struct thread *thread, const struct event *even
         interruptions_abandon(run, thread);
     else if (event->type == EVENT_HANDLER)
         rest_cancel(run, thread);
+    else if (event->type == EVENT_DEADLINE)
+        stalls_note_request(run, event);
     else if (event->type == EVENT_TURN)
         after_turn(run, thread, event->turn.weight);
 }
@@ -157,6 +159,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
     options.describes = plan->describe;
     options.give_up_at = plan->give_up_at;
     machine_init(&run->machine, &options);
+    stalls_begin(run);
     if (plan->describe)
         narrator_begin(run);
 }
@@ -175,8 +178,11 @@ void run_finish(struct run *run)
             machine, "the subject did not repeat itself: it came to an end before timed event %d",
             run->fired + 1);
     machine_stop(machine);
-    if (run->plan->recording)
+    stalls_end(run);
+    if (run->plan->recording) {
+        recording_trim(run->plan->recording);
         run->plan->recording->spins = machine->spun;
+    }
     run->result.problem = g_steal_pointer(&machine->problem);
     run->result.touched_outside = machine->touched_outside;
     narrator_end(run);

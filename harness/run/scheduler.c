@@ -58,10 +58,10 @@ void scheduler_run(struct run *run)
     for (long moves = 1; !machine->halted; moves++) {
         struct thread *thread = choose(&run->scheduler, machine);
 
-        if (thread)
-            move(&run->scheduler, machine, thread);
-        else
+        if (!thread)
             rest(run);
+        else if (!stall_finish(run, thread))
+            move(&run->scheduler, machine, thread);
         if (moves == MOVE_LIMIT)
             machine_give_up(machine, "a run makes more than %d system calls", MOVE_LIMIT);
         if (run->plan->give_up_at && g_get_monotonic_time() > run->plan->give_up_at)

@@ -287,13 +287,13 @@ static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
     }
 }
 
+/* Only a call can fail, but any other event can land at each instruction. */
 static uint64_t count_points(const struct recording *recording, const struct stretch *stretch)
 {
-    if (stretch->action_count == 0)
-        return 0;
-    return recording_action(recording, stretch->first_action).kind == ACTION_FAILURE
-               ? 1
-               : stretch->count;
+    for (size_t i = 0; i < stretch->action_count; i++)
+        if (recording_action(recording, stretch->first_action + i).kind != ACTION_FAILURE)
+            return stretch->count;
+    return stretch->action_count > 0;
 }
 
 void explorer_sweep(struct explorer *explorer, size_t unit, int depth)

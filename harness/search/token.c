@@ -1,7 +1,8 @@
 /*
  * A replay token is FORMAT:BUILD:EVENTS:WORDS, such as 1:9f2c41d0:s10.0@7.2a4.0:pipe,second-signal.
  * Each event is KIND VALUE.THREAD@STRETCH.OFFSET.VISITS, and .STORES if some stay buffered.
- * No character needs quoting in a shell.
+ * A stall ends with =NANOSECONDS, the time at which it is over. No character needs quoting in a
+ * shell.
  */
 #include "search/explorer.h"
 
@@ -14,11 +15,9 @@ enum {
 };
 
 static const char format[] = "1";
-static const char kind_letters[] = {[ACTION_SIGNAL] = 's',
-                                    [ACTION_SWITCH] = 'w',
-                                    [ACTION_FAILURE] = 'f',
-                                    [ACTION_CHILD_EXIT] = 'x',
-                                    '\0'};
+static const char kind_letters[] = {
+    [ACTION_SIGNAL] = 's',     [ACTION_SWITCH] = 'w', [ACTION_FAILURE] = 'f',
+    [ACTION_CHILD_EXIT] = 'x', [ACTION_STALL] = 't',  '\0'};
 
 static const char *file_digest(const char *path)
 {
@@ -65,6 +64,8 @@ char *token_make(const struct job *job, const struct schedule *schedule)
                                event->position.offset, event->position.visits);
         if (event->hidden)
             g_string_append_printf(token, ".%d", event->hidden);
+        if (event->action.until)
+            g_string_append_printf(token, "=%" G_GINT64_FORMAT, event->action.until);
     }
     for (char **word = job->words; *word; word++) {
         g_string_append_c(token, word == job->words ? ':' : ',');
@@ -82,18 +83,24 @@ static bool parse_event(const char *text, struct timed_event *event)
                  {10, INT32_MAX}, {16, MEMORY_PAGE - 1},
                  {10, INT32_MAX}, {10, 4095}};
     const char *letter = text[0] ? strchr(kind_letters, text[0]) : NULL;
-    g_auto(GStrv) fields = letter ? g_strsplit_set(text + 1, ".@", -1) : NULL;
+    g_auto(GStrv) halves = g_strsplit(text, "=", 2);
+    gint64 until = 0;
+    g_auto(GStrv) fields = letter ? g_strsplit_set(halves[0] + 1, ".@", -1) : NULL;
     guint64 values[G_N_ELEMENTS(forms)] = {0};
 
     if (!fields || G_N_ELEMENTS(forms) - g_strv_length(fields) > 1)
+        return false;
+    if (halves[1] && !g_ascii_string_to_signed(halves[1], 10, 1, NEVER - 1, &until, NULL))
         return false;
     for (size_t i = 0; fields[i]; i++)
         if (!g_ascii_string_to_unsigned(fields[i], forms[i].base, 0, forms[i].limit, &values[i],
                                         NULL))
             return false;
     *event = (struct timed_event){{values[2], values[3], values[4]},
-                                  {letter - kind_letters, (int)values[1], (int)values[0]},
+                                  {letter - kind_letters, (int)values[1], (int)values[0], until},
                                   (int)values[5]};
+    if (event->action.kind == ACTION_STALL || until)
+        return event->action.kind == ACTION_STALL && values[0] <= STALL_FLAGS;
     if (event->action.kind == ACTION_FAILURE)
         return values[0] > 0 && strerrorname_np((int)values[0]);
     return event->action.kind != ACTION_SIGNAL || (values[0] > 0 && values[0] < NSIG);

@@ -3,7 +3,8 @@
 
 static bool same_action(struct action one, struct action other)
 {
-    return one.kind == other.kind && one.thread == other.thread && one.value == other.value;
+    return one.kind == other.kind && one.thread == other.thread && one.value == other.value &&
+           one.until == other.until;
 }
 
 static bool offers(const struct recording *recording, const struct stretch *stretch,

@@ -8,10 +8,10 @@
 
 static const struct schedule sample = {
     4,
-    {{{7, 0x2a4, 0}, {ACTION_SIGNAL, 0, SIGUSR1}, 0},
-     {{INT32_MAX, 0xfff, 99}, {ACTION_SWITCH, THREAD_LIMIT - 1, 0}, 64},
-     {{0, 0, 0}, {ACTION_FAILURE, 1, ENOMEM}, 0},
-     {{1, 2, 3}, {ACTION_CHILD_EXIT, 2, 0}, 0}},
+    {{{7, 0x2a4, 0}, {ACTION_SIGNAL, 0, SIGUSR1, 0}, 0},
+     {{INT32_MAX, 0xfff, 99}, {ACTION_SWITCH, THREAD_LIMIT - 1, 0, 0}, 64},
+     {{0, 0, 0}, {ACTION_FAILURE, 1, ENOMEM, 0}, 0},
+     {{1, 2, 3}, {ACTION_CHILD_EXIT, 2, 0, 0}, 0}},
 };
 
 static struct job *job_of(const char *binary)
