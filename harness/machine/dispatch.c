@@ -67,10 +67,12 @@ static bool forget_buffers(struct machine *machine, struct thread *thread, const
 {
     struct buffers buffers;
     bool known = call_buffers(thread, call, &buffers);
+    bool remaps = syscall_row(call->number)->flags & CALL_REMAPS;
 
-    if (!known || machine->shares_memory || machine->touched_outside ||
-        (syscall_row(call->number)->flags & CALL_REMAPS))
+    if (!known || remaps || machine_may_share(machine))
         memory_sync();
+    if (remaps)
+        memory_forget_views(thread->process->memory);
     for (size_t i = 0; known && buffers.written && i < buffers.count; i++)
         memory_forget(memory_of(thread), buffers.ranges[i]);
     return known;
@@ -86,6 +88,7 @@ void call_touch_buffers(struct machine *machine, struct thread *thread)
         report_access_all(machine, thread, true);
     for (size_t i = 0; i < buffers.count; i++)
         report_access(machine, thread, buffers.ranges[i], buffers.written);
+    sharing_touch_file(machine, thread);
 }
 
 bool call_really(struct machine *machine, struct thread *thread, struct call *call, bool probe)
@@ -146,9 +149,11 @@ void model_mapping(struct machine *machine, struct thread *thread)
     const uint64_t *arguments = thread->call.arguments;
     bool maps = thread->call.number == SYS_mmap;
 
-    /* These interrupt the other processors, which empties their store buffers. */
+    /* These interrupt the processors that use this memory, which empties their store buffers. */
     for (size_t i = 0; i < machine->threads->len; i++)
-        if (thread_at(machine, i)->hidden)
+        if (thread_at(machine, i)->hidden &&
+            (thread->call.number == SYS_membarrier ||
+             thread_at(machine, i)->process->memory == thread->process->memory))
             stores_drain(machine, thread_at(machine, i));
     if (!call_through(machine, thread, thread->call) || thread->call.number == SYS_membarrier)
         return;
@@ -159,7 +164,7 @@ void model_mapping(struct machine *machine, struct thread *thread)
     }
     if (maps && (arguments[2] & PROT_EXEC))
         thread->process->image = image_new();
-    machine->shares_memory |= maps && (arguments[3] & MAP_SHARED) && arguments[2] != PROT_READ;
+    machine->shares_memory |= maps && (arguments[3] & MAP_SHARED);
     if (machine->shares_memory && thread->call.number != SYS_munmap &&
         (!maps || (int)arguments[4] >= 0) && memory_has_aliases(memory_of(thread)))
         machine_give_up(machine,
@@ -211,6 +216,7 @@ void call_make(struct machine *machine, struct thread *thread)
         return;
     row = syscall_facts(thread, &thread->call);
     machine->touched_outside |= row.flags & CALL_OUTSIDE;
+    machine->shares_memory |= thread->call.number == SYS_memfd_create;
     if (!(row.flags & CALL_NO_FENCE))
         stores_drain(machine, thread);
     machine->calls++;

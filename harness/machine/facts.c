@@ -86,7 +86,8 @@ void refine_mmap(struct syscall *row, struct thread *thread, const struct call *
 {
     (void)thread;
     set_flag(row, CALL_PRIVATE,
-             !(argument(call, 4) & MAP_SHARED) || !(argument(call, 3) & PROT_WRITE));
+             !(argument(call, 4) & MAP_SHARED) ||
+                 !((argument(call, 3) & PROT_WRITE) || (argument(call, 4) & MAP_ANONYMOUS)));
     if (argument(call, 4) & MAP_FIXED)
         row->failures = NULL;
 }

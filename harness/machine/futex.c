@@ -5,17 +5,22 @@
 
 /* A private futex and a shared one never meet, even at one address. */
 struct key {
-    const struct memory *space;
-    uint64_t address;
+    struct location word;
     bool private;
 };
 
-/* Processes that share a futex are taken to have it at one address, as they do after a fork. */
-static bool waits_on(const struct machine *machine, const struct thread *thread, struct key key)
+static struct key key_of(const struct machine *machine, const struct thread *thread,
+                         uint64_t address, bool private)
 {
-    return thread->state == THREAD_ON_FUTEX && thread->sleep.futex == key.address &&
-           thread->sleep.futex_is_private == key.private &&
-           (thread->process->memory == key.space || (!key.private && machine->shares_memory));
+    struct location own = {.space = thread->process->memory, .offset = address};
+
+    return (struct key){private ? own : sharing_locate(machine, thread, address), private};
+}
+
+static bool waits_on(const struct thread *thread, struct key key)
+{
+    return thread->state == THREAD_ON_FUTEX && thread->sleep.futex_is_private == key.private &&
+           locations_overlap(thread->sleep.futex, 1, key.word, 1);
 }
 
 static struct thread *first_waiter(const struct machine *machine, struct key key, uint32_t bits)
@@ -25,7 +30,7 @@ static struct thread *first_waiter(const struct machine *machine, struct key key
     for (size_t i = 0; i < machine->threads->len; i++) {
         struct thread *thread = thread_at(machine, i);
 
-        if (waits_on(machine, thread, key) && (thread->sleep.futex_bits & bits) &&
+        if (waits_on(thread, key) && (thread->sleep.futex_bits & bits) &&
             (!first || thread->sleep.order < first->sleep.order))
             first = thread;
     }
@@ -64,7 +69,7 @@ static bool is_lock(struct machine *machine, struct thread *thread)
     return symbols_is_libc_internal(machine_symbols(machine, thread), thread->call_pc);
 }
 
-static void wait_on(struct machine *machine, struct thread *thread, bool has_bits)
+static void wait_on(struct machine *machine, struct thread *thread, struct key key, bool has_bits)
 {
     const uint64_t *arguments = thread->call.arguments;
     clockid_t clock = arguments[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
@@ -76,24 +81,25 @@ static void wait_on(struct machine *machine, struct thread *thread, bool has_bit
         return;
     }
     thread->sleep = (struct sleep){
-        .futex = arguments[0],
+        .futex = key.word,
         .futex_bits = has_bits ? (uint32_t)arguments[5] : FUTEX_BITSET_MATCH_ANY,
-        .futex_is_private = arguments[1] & FUTEX_PRIVATE_FLAG,
+        .futex_is_private = key.private,
         .futex_is_lock = !has_bits && is_lock(machine, thread),
     };
     sleep_virtually(machine, thread, THREAD_ON_FUTEX,
                     has_bits ? clock_from(clock, time) : time_after(machine->now, time));
 }
 
-static long requeue(struct machine *machine, struct key key, const uint64_t *arguments)
+static long requeue(struct machine *machine, const struct thread *thread, struct key key)
 {
+    const uint64_t *arguments = thread->call.arguments;
     long count = wake(machine, key, FUTEX_BITSET_MATCH_ANY, (int)arguments[2]);
     struct thread *waiter = NULL;
 
     for (int moved = 0; moved < (int)arguments[3] && arguments[4] != arguments[0] &&
                         (waiter = first_waiter(machine, key, FUTEX_BITSET_MATCH_ANY));
          moved++, count++)
-        waiter->sleep.futex = arguments[4];
+        waiter->sleep.futex = key_of(machine, thread, arguments[4], key.private).word;
     return count;
 }
 
@@ -101,13 +107,13 @@ void model_futex(struct machine *machine, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
     int operation = (int)arguments[1] & FUTEX_CMD_MASK;
-    struct key key = {thread->process->memory, arguments[0], arguments[1] & FUTEX_PRIVATE_FLAG};
+    struct key key = key_of(machine, thread, arguments[0], arguments[1] & FUTEX_PRIVATE_FLAG);
     long failure = 0;
 
     switch (operation) {
     case FUTEX_WAIT:
     case FUTEX_WAIT_BITSET:
-        wait_on(machine, thread, operation == FUTEX_WAIT_BITSET);
+        wait_on(machine, thread, key, operation == FUTEX_WAIT_BITSET);
         break;
     case FUTEX_WAKE:
     case FUTEX_WAKE_BITSET:
@@ -120,7 +126,7 @@ void model_futex(struct machine *machine, struct thread *thread)
     case FUTEX_REQUEUE:
     case FUTEX_CMP_REQUEUE:
         failure = operation == FUTEX_REQUEUE ? 0 : compare(machine, thread, (uint32_t)arguments[5]);
-        machine_return(machine, thread, failure ? failure : requeue(machine, key, arguments));
+        machine_return(machine, thread, failure ? failure : requeue(machine, thread, key));
         break;
     default:
         machine_give_up(machine, "the subject uses futex operation %d, which is not modelled",
@@ -132,7 +138,7 @@ void model_futex(struct machine *machine, struct thread *thread)
 void futex_wake_joiners(struct machine *machine, struct thread *thread)
 {
     static const uint32_t zero;
-    struct key key = {thread->process->memory, thread->clear_tid, false};
+    struct key key = key_of(machine, thread, thread->clear_tid, false);
 
     if (thread->clear_tid && call_write(machine, thread, thread->clear_tid, &zero, sizeof zero))
         wake(machine, key, FUTEX_BITSET_MATCH_ANY, 1);

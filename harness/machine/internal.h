@@ -60,6 +60,20 @@ void stores_keep(struct machine *machine, struct thread *thread, uint64_t pc,
                  const struct effect *effect);
 void stores_drain(struct machine *machine, struct thread *thread);
 
+/* sharing.c */
+struct location sharing_locate(const struct machine *machine, const struct thread *thread,
+                               uint64_t address);
+/* Reports the file that the thread's call reads or writes, since it may be mapped. */
+void sharing_touch_file(struct machine *machine, struct thread *thread);
+
+static inline bool locations_overlap(struct location one, size_t one_size, struct location other,
+                                     size_t other_size)
+{
+    return one.space == other.space && one.file == other.file &&
+           ranges_overlap((struct range){one.offset, one_size},
+                          (struct range){other.offset, other_size});
+}
+
 /* handlers.c */
 void handler_begin(struct machine *machine, struct thread *thread, int signal_number);
 void handler_return(struct machine *machine, struct thread *thread);

@@ -16,6 +16,7 @@ enum {
     STORE_BUFFER_LIMIT = 64,
     STRETCH_LIMIT = 1 << 25, /* instructions stepped with no system call */
     SHORT_STRETCH = 2000,    /* is cheaper to step than to hand to the real processor */
+    ANY_INODE = 0,
 };
 
 /* A stretch is what one thread executes up to its next system call, signal or switch. */
@@ -33,9 +34,10 @@ struct observer {
     /* True if the observer has answered the call itself. */
     bool (*before_call)(void *user, struct thread *thread);
     void (*after_call)(void *user);
-    /* These two are called while `reports_accesses` is set. The second is for unknown memory. */
+    /* These three are called while `reports_accesses` is set. The second is for unknown memory. */
     void (*access)(void *user, struct thread *thread, struct range range, bool written);
     void (*access_all)(void *user, struct thread *thread, bool written);
+    void (*access_file)(void *user, uint32_t inode, bool written);
     /* Some thread's store buffer has been emptied. */
     void (*fence)(void *user);
     /* What the thread is doing now may prove to be a fault, when its stack is gone. */
@@ -77,7 +79,7 @@ struct machine {
     bool spun;              /* some thread gave way at a place that only stepping can see */
     int64_t now;
     unsigned long calls;
-    bool shares_memory;   /* between processes */
+    bool shares_memory;   /* it has made some that another process could map */
     bool touched_outside; /* it has changed something that other programs can see */
 
     /* The rest is private to this folder. */
@@ -137,6 +139,11 @@ void machine_suspend(struct machine *machine, struct thread *thread);
 void machine_park(struct machine *machine, struct thread *thread);
 /* Lets the process go on untraced and stopped, so that a debugger can attach. */
 void machine_detach(struct machine *machine, struct process *process, uint64_t syscall_pc);
+
+/* Whether a mapping could change, or be read, other than by the threads of its own process. */
+bool machine_may_share(const struct machine *machine);
+/* Whether another thread, of any process, might see this one's stores. */
+bool machine_has_peers(const struct machine *machine, const struct thread *thread);
 
 /* Fills in the event's thread, process and time, and tells the observer. */
 void machine_emit(struct machine *machine, struct thread *thread, struct event event);

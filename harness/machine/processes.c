@@ -140,6 +140,7 @@ static struct process *fork_process(struct machine *machine, struct thread *pare
     if (flags & CLONE_VM) {
         memory_release(process->memory);
         process->memory = memory_share(parent->process->memory);
+        machine->shares_memory |= !(flags & CLONE_VFORK);
     }
     if (flags & CLONE_VFORK)
         process->vfork_parent = parent;

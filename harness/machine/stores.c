@@ -29,8 +29,11 @@ static struct buffered_store *store_at(const struct thread *thread, size_t index
 }
 
 /* A load has passed a hidden store once another thread writes what it read. */
-static void show_passing_loads(struct machine *machine, const struct range *written)
+static void show_passing_loads(struct machine *machine, const struct thread *writer,
+                               struct range written)
 {
+    struct location target = sharing_locate(machine, writer, written.address);
+
     for (size_t i = 0; i < machine->threads->len; i++) {
         struct thread *loader = thread_at(machine, i);
 
@@ -38,7 +41,8 @@ static void show_passing_loads(struct machine *machine, const struct range *writ
             const struct access *load = &g_array_index(loader->loads, struct access, j);
 
             if (load->stores <= loader->stores->len - loader->hidden ||
-                !ranges_overlap(load->range, *written))
+                !locations_overlap(sharing_locate(machine, loader, load->range.address),
+                                   load->range.size, target, written.size))
                 continue;
             machine_emit(machine, loader,
                          (struct event){EVENT_LOAD_PASSED, .code = {load->pc, load->jump}});
@@ -77,7 +81,7 @@ void stores_keep(struct machine *machine, struct thread *thread, uint64_t pc,
     struct buffered_store *store = NULL;
 
     if (machine->options.describes && effect->write.size > 0)
-        show_passing_loads(machine, &effect->write);
+        show_passing_loads(machine, thread, effect->write);
     if (effect->flags & EFFECT_FENCE) {
         empty(thread);
         return;

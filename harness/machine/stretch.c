@@ -83,7 +83,7 @@ static void observe(struct machine *machine, struct thread *thread, uint64_t pc,
 {
     report_access(machine, thread, effect->read, false);
     report_access(machine, thread, effect->write, true);
-    if (thread->process->thread_count > 1)
+    if (machine_has_peers(machine, thread))
         stores_keep(machine, thread, pc, effect);
     if (machine->options.describes && !symbols_is_plumbing(machine->options.symbols, pc))
         thread->jump = effect->flags & EFFECT_TRANSFER ? pc : 0;

@@ -16,6 +16,12 @@ enum thread_state {
     THREAD_GONE,
 };
 
+/* A byte of memory, named alike by all who can reach it. */
+struct location {
+    const struct memory *space; /* NULL if it is shared, and so part of a file */
+    uint64_t file, offset;
+};
+
 struct sleep {
     int64_t deadline;
     uint64_t mask;       /* signals that do not end it */
@@ -23,7 +29,7 @@ struct sleep {
     uint64_t signal_set; /* the address from which the call read one of those two, or 0 */
     unsigned long order; /* futex waiters wake first come, first served */
     long transferred;    /* bytes, by a write or a read that has more to do */
-    uint64_t futex;
+    struct location futex;
     uint32_t futex_bits;
     bool futex_is_private;
     bool futex_is_lock;

@@ -4,12 +4,16 @@
 #include <string.h>
 #include <sys/mman.h>
 
+enum {
+    MINOR_BITS = 20
+};
+
 static const struct mapping *mapping_at(const struct memory *memory, size_t index)
 {
     return &g_array_index(memory->mappings, struct mapping, index);
 }
 
-/* Each line is "START-END rwxs OFFSET DEVICE INODE PATH". */
+/* Each line is "START-END rwxs OFFSET MAJOR:MINOR INODE PATH". */
 static void read_mappings(struct memory *memory)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", memory->tid);
@@ -21,6 +25,7 @@ static void read_mappings(struct memory *memory)
         return;
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         struct mapping mapping;
+        uint64_t device = 0;
 
         mapping.start = g_ascii_strtoull(line, &line, 16);
         mapping.end = g_ascii_strtoull(line + 1, &line, 16);
@@ -28,7 +33,9 @@ static void read_mappings(struct memory *memory)
                              (line[3] == 'x' ? PROT_EXEC : 0);
         mapping.shared = line[4] == 's';
         mapping.offset = g_ascii_strtoull(line + strlen(" rwxs"), &line, 16);
-        mapping.inode = g_ascii_strtoull(strchr(line + 1, ' '), NULL, 10);
+        device = g_ascii_strtoull(line, &line, 16) << MINOR_BITS;
+        device |= g_ascii_strtoull(line + 1, &line, 16);
+        mapping.file = device << 32 ^ g_ascii_strtoull(line, NULL, 10);
         g_array_append_val(memory->mappings, mapping);
     }
 }
@@ -52,9 +59,37 @@ struct mapping memory_mapping(struct memory *memory, uint64_t address)
     return mapping ? *mapping : (struct mapping){0};
 }
 
+static bool holds_code(const struct memory *memory, uint64_t file)
+{
+    for (size_t i = 0; i < memory->mappings->len; i++)
+        if (mapping_at(memory, i)->file == file && (mapping_at(memory, i)->protection & PROT_EXEC))
+            return true;
+    return false;
+}
+
+const GArray *memory_views(struct memory *memory)
+{
+    if (memory->views)
+        return memory->views;
+    memory->views = g_array_new(FALSE, FALSE, sizeof(struct mapping));
+    read_mappings(memory);
+    for (size_t i = 0; i < memory->mappings->len; i++) {
+        const struct mapping *mapping = mapping_at(memory, i);
+
+        if (mapping->shared || (mapping->file && !holds_code(memory, mapping->file)))
+            g_array_append_vals(memory->views, mapping, 1);
+    }
+    return memory->views;
+}
+
+void memory_forget_views(struct memory *memory)
+{
+    g_clear_pointer(&memory->views, g_array_unref);
+}
+
 static bool shows_through(const struct mapping *written, const struct mapping *other)
 {
-    return other != written && other->inode == written->inode && other->protection != PROT_NONE &&
+    return other != written && other->file == written->file && other->protection != PROT_NONE &&
            other->offset < written->offset + (written->end - written->start) &&
            written->offset < other->offset + (other->end - other->start);
 }

@@ -102,6 +102,7 @@ static void clear(void *data)
     memory_flush();
     g_hash_table_unref(memory->pages);
     g_array_unref(memory->mappings);
+    memory_forget_views(memory);
 }
 
 void memory_release(struct memory *memory)

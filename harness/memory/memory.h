@@ -29,7 +29,8 @@ struct mapping {
     uint64_t start, end;
     int protection;
     bool shared;
-    uint64_t inode, offset;
+    uint64_t file; /* its inode, with its device in the high half; 0 if there is none */
+    uint64_t offset;
 };
 
 struct memory {
@@ -38,6 +39,7 @@ struct memory {
     GHashTable *pages;
     struct page *recent[MEMORY_RECENT];
     GArray *mappings; /* read on demand */
+    GArray *views;    /* the same, and NULL until then */
 };
 
 /* `parent` is the space this one was forked from, or NULL. */
@@ -64,6 +66,11 @@ void memory_remapped(struct memory *memory);
 
 /* The mapping that holds an address; all zero if there is none. */
 struct mapping memory_mapping(struct memory *memory, uint64_t address);
+
+/* The mappings of shared memory and of files, other than the program and its libraries. */
+const GArray *memory_views(struct memory *memory);
+/* Call when a mapping may have come or gone. */
+void memory_forget_views(struct memory *memory);
 
 /* Whether a store can show at a second address, unseen by the cache and by footprints. */
 bool memory_has_aliases(struct memory *memory);

@@ -49,6 +49,15 @@ void interruptions_abandon(struct run *run, struct thread *thread);
 bool interruptions_watch(struct run *run, struct thread *thread);
 void interruptions_access(void *user, struct thread *thread, struct range range, bool written);
 void interruptions_access_all(void *user, struct thread *thread, bool written);
+void interruptions_access_file(void *user, uint32_t inode, bool written);
+
+/* sharing.c. `thread` is in another address space than the interrupted one. */
+bool sharing_reaches(const struct run *run, const struct interruption *interruption,
+                     const struct thread *thread);
+void sharing_add_access(const struct run *run, const struct interruption *interruption,
+                        const struct thread *thread, struct range range, bool written);
+void sharing_add_file(const struct run *run, const struct interruption *interruption,
+                      uint32_t inode, bool written);
 
 /* rest.c */
 void rest(struct run *run);

@@ -50,25 +50,26 @@ void interruptions_abandon(struct run *run, struct thread *thread)
     }
 }
 
-static bool concerns(const struct run *run, const struct interruption *interruption,
-                     const struct thread *thread)
+static bool is_measured(const struct interruption *interruption)
 {
-    if (!interruption->thread || !interruption->footprint)
-        return false;
-    if (interruption->thread->process->memory == thread->process->memory)
-        return true;
-    /* Another process may have a shared page at any address. */
-    interruption->footprint->writes_all |= run->machine.shares_memory;
-    return false;
+    return interruption->thread && interruption->footprint;
+}
+
+static bool is_in_same_space(const struct interruption *interruption, const struct thread *thread)
+{
+    return interruption->thread->process->memory == thread->process->memory;
 }
 
 bool interruptions_watch(struct run *run, struct thread *thread)
 {
-    bool watched = false;
+    for (int i = 0; i < run->fired; i++) {
+        const struct interruption *interruption = &run->interruptions[i];
 
-    for (int i = 0; i < run->fired; i++)
-        watched |= concerns(run, &run->interruptions[i], thread);
-    return watched;
+        if (is_measured(interruption) &&
+            (is_in_same_space(interruption, thread) || sharing_reaches(run, interruption, thread)))
+            return true;
+    }
+    return false;
 }
 
 static bool within(uint64_t address, uint64_t start, uint64_t end)
@@ -102,12 +103,15 @@ void interruptions_access(void *user, struct thread *thread, struct range range,
     for (int i = 0; i < run->fired; i++) {
         struct interruption *interruption = &run->interruptions[i];
 
-        if (!concerns(run, interruption, thread) ||
-            is_handlers_own(interruption, thread, range.address))
+        if (!is_measured(interruption))
             continue;
-        footprint_add(interruption->footprint, range, written);
-        /* Such an address means nothing to the run that listed the points. */
-        interruption->footprint->writes_all |= thread->process->relocated;
+        if (!is_in_same_space(interruption, thread)) {
+            sharing_add_access(run, interruption, thread, range, written);
+        } else if (!is_handlers_own(interruption, thread, range.address)) {
+            footprint_add(interruption->footprint, range, written);
+            /* Such an address means nothing to the run that listed the points. */
+            interruption->footprint->writes_all |= thread->process->relocated;
+        }
     }
 }
 
@@ -116,9 +120,24 @@ void interruptions_access_all(void *user, struct thread *thread, bool written)
     struct run *run = user;
 
     for (int i = 0; i < run->fired; i++) {
-        if (concerns(run, &run->interruptions[i], thread)) {
-            run->interruptions[i].footprint->reads_all = true;
-            run->interruptions[i].footprint->writes_all |= written;
+        const struct interruption *interruption = &run->interruptions[i];
+
+        if (!is_measured(interruption))
+            continue;
+        if (is_in_same_space(interruption, thread)) {
+            interruption->footprint->reads_all = true;
+            interruption->footprint->writes_all |= written;
+        } else {
+            sharing_add_file(run, interruption, ANY_INODE, written);
         }
     }
+}
+
+void interruptions_access_file(void *user, uint32_t inode, bool written)
+{
+    const struct run *run = user;
+
+    for (int i = 0; i < run->fired; i++)
+        if (is_measured(&run->interruptions[i]))
+            sharing_add_file(run, &run->interruptions[i], inode, written);
 }

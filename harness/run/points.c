@@ -52,7 +52,7 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         .may_fail = run->may_fail[thread->number],
         .has_company = has_company(&run->machine, thread),
         .at_rest = at_rest,
-        .has_siblings = thread->process->thread_count > 1,
+        .has_siblings = machine_has_peers(&run->machine, thread),
         .interrupts = run->fired > 0 && run->interruptions[run->fired - 1].thread,
         .resumes = run->resumed,
     };

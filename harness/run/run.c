@@ -48,7 +48,7 @@ static size_t on_stretch_begins(void *user, struct thread *thread)
     interruptions_resume(run, thread);
     points_open(run, thread, false);
     /* Among threads one may spin, and only stepping sees that soon. */
-    if (run->points.counting && thread->process->thread_count > 1)
+    if (run->points.counting && machine_has_peers(&run->machine, thread))
         return SHORT_STRETCH;
     return driver_of(run)->always_stepped;
 }
@@ -142,6 +142,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .after_call = after_call,
         .access = interruptions_access,
         .access_all = interruptions_access_all,
+        .access_file = interruptions_access_file,
         .fence = on_fence,
         .suspect = narrator_suspect,
         .is_circling = is_circling,
