@@ -88,6 +88,7 @@ enum effect_flag {
 struct effect {
     struct range read, write;
     unsigned flags;
+    unsigned element; /* its size in bytes, if several of a string were moved at once; or 0 */
     uint8_t before[CPU_WIDEST_STORE]; /* the bytes stored over; a wider store is a fence */
     uint8_t after[CPU_WIDEST_STORE];
 };
@@ -101,6 +102,9 @@ enum step_outcome {
 
 /* Executes the next instruction on the cached registers and memory, without waking the thread. */
 enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect *effect);
+/* The same, but a step that would move many elements of a string moves at most so many. */
+enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct effect *effect,
+                                size_t elements);
 
 /* Frees all decoded instructions. */
 void cpu_forget_code(void);

@@ -40,7 +40,8 @@ struct position {
 struct timed_event {
     struct position position;
     struct action action;
-    int hidden; /* the running thread's last so many stores stay in its buffer */
+    int hidden;   /* the running thread's last so many stores stay in its buffer */
+    int elements; /* of a string instruction, that are moved before the event lands */
 };
 
 struct schedule {

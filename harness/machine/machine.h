@@ -129,6 +129,8 @@ void machine_send(struct machine *machine, struct process *process, int signal_n
 void machine_end_process(struct machine *machine, struct thread *thread);
 /* Keeps the thread's last `count` stores from the others until it moves again. */
 void machine_hide_stores(struct machine *machine, struct thread *thread, size_t count);
+/* Moves the first elements of the string instruction that the thread is about to execute. */
+void machine_tear_string(struct machine *machine, struct thread *thread, size_t elements);
 /* Has the call that the thread is about to make fail with this errno. */
 void machine_fail_call(struct machine *machine, struct thread *thread, int code);
 /* Ends the thread's call with this result. */

@@ -89,6 +89,16 @@ static void observe(struct machine *machine, struct thread *thread, uint64_t pc,
         thread->jump = effect->flags & EFFECT_TRANSFER ? pc : 0;
 }
 
+void machine_tear_string(struct machine *machine, struct thread *thread, size_t elements)
+{
+    uint64_t pc = cpu_pc(cpu_of(thread));
+    struct effect effect;
+
+    if (cpu_step_part(cpu_of(thread), memory_of(thread), &effect, elements) == CPU_DONE)
+        observe(machine, thread, pc, &effect);
+    readiness_note_work(machine, thread, true);
+}
+
 static enum ending step(struct machine *machine, struct thread *thread, struct effect *effect)
 {
     uint64_t pc = cpu_pc(cpu_of(thread));

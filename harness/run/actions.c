@@ -133,8 +133,9 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
         g_autofree char *words = describe(run, thread, target, action);
 
         g_free(run->result.event);
-        run->result.event =
-            g_strconcat(words, event->hidden ? " while a store is buffered" : "", NULL);
+        run->result.event = g_strconcat(
+            words, event->hidden ? " while a store is buffered" : "",
+            event->elements ? " part of the way through a string instruction" : "", NULL);
         narrate(run, action.kind == ACTION_SWITCH ? thread : NULL, ROLE_TIMED, "%s",
                 run->result.event);
     }

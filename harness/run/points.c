@@ -128,6 +128,8 @@ bool points_arrive(struct run *run, struct thread *thread)
     if (!event || !is_at(&event->position, cursor, pc, &cursor->visits[0]))
         return false;
     cursor->reference = NULL;
+    if (event->elements > 0)
+        machine_tear_string(&run->machine, thread, event->elements);
     if (plan->debug && run->fired + 1 == plan->schedule.count)
         debugger_take_over(run, thread, &event->action);
     else
@@ -144,6 +146,7 @@ void points_record(struct run *run, uint64_t pc, const struct effect *effect, un
         .read_size = effect->read.size,
         .write = effect->write.size ? effect->write.address : 0,
         .write_size = effect->write.size,
+        .element = effect->element,
     };
 
     recording_add(run->plan->recording, point);

@@ -26,7 +26,8 @@ void recording_add(struct recording *recording, struct point point)
                                   writes,
                                   false};
 
-    if (reads && writes && (point.read != point.write || point.read_size != point.write_size)) {
+    if (point.element ||
+        (reads && writes && (point.read != point.write || point.read_size != point.write_size))) {
         packed.is_pair = true;
         packed.address = g_array_append_val(recording->pairs, point)->len - 1;
     }
@@ -36,14 +37,29 @@ void recording_add(struct recording *recording, struct point point)
 struct point recording_point(const struct recording *recording, size_t index)
 {
     const struct packed_point *packed = packed_at(recording, index);
-    struct point point = {packed->pc,      0,
-                          packed->address, packed->reads ? packed->size : 0,
-                          packed->address, packed->writes ? packed->size : 0};
+    struct point point = {.pc = packed->pc,
+                          .read = packed->address,
+                          .read_size = packed->reads ? packed->size : 0,
+                          .write = packed->address,
+                          .write_size = packed->writes ? packed->size : 0};
 
     if (packed->is_pair)
         point = g_array_index(recording->pairs, struct point, packed->address);
     point.flags = packed->flags;
     return point;
+}
+
+size_t point_elements(const struct point *point)
+{
+    return point->element ? point->write_size / point->element : 0;
+}
+
+struct point point_element(const struct point *point, size_t index)
+{
+    return (struct point){.read = point->read + index * point->element,
+                          .read_size = point->read_size ? point->element : 0,
+                          .write = point->write + index * point->element,
+                          .write_size = point->element};
 }
 
 void recording_fence(struct recording *recording)

@@ -25,6 +25,7 @@ struct point {
     unsigned flags;
     uint64_t read, read_size;
     uint64_t write, write_size;
+    unsigned element; /* its size in bytes, if the step moves several of a string; or 0 */
 };
 
 struct stretch {
@@ -58,6 +59,10 @@ void recording_add(struct recording *recording, struct point point);
 struct point recording_point(const struct recording *recording, size_t index);
 /* Drops the stretches in which no timed event can land. */
 void recording_trim(struct recording *recording);
+/* How many elements a step of a long string moves; 0 for any other point. */
+size_t point_elements(const struct point *point);
+/* The accesses of one of those. */
+struct point point_element(const struct point *point, size_t index);
 /* Flags the last point. */
 void recording_fence(struct recording *recording);
 

@@ -21,6 +21,7 @@ struct node {
 struct variant {
     struct action action;
     size_t hidden_from; /* a point, or SIZE_MAX */
+    int elements;       /* of a long string, that are moved first */
 };
 
 /* Consecutive points of a node at which one variant fails in one way. */

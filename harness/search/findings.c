@@ -163,7 +163,8 @@ static GPtrArray *probe_sides(struct explorer *explorer, const struct node *node
     struct run_result result;
     GPtrArray *stacks = NULL;
 
-    if (opener > 0 && window->variant.action.kind != ACTION_FAILURE &&
+    if (opener > 0 && window->variant.elements == 0 &&
+        window->variant.action.kind != ACTION_FAILURE &&
         recording_locate(recording, opener - 1)->thread ==
             recording_locate(recording, opener)->thread)
         opener--;

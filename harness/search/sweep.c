@@ -45,7 +45,8 @@ static bool is_store(const struct recording *recording, size_t point)
 struct timed_event variant_event(const struct recording *recording, struct variant variant,
                                  size_t point)
 {
-    struct timed_event event = {recording_position(recording, point), variant.action, 0};
+    struct timed_event event = {recording_position(recording, point), variant.action, 0,
+                                variant.elements};
 
     for (size_t i = variant.hidden_from; i < point; i++)
         event.hidden += is_store(recording, i);
@@ -182,7 +183,7 @@ static uint64_t count_class(const struct sweep *sweep, uint64_t size, uint64_t e
 static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t store,
                                struct trial plain)
 {
-    const struct variant variant = {action, store};
+    const struct variant variant = {action, store, 0};
     size_t limit = last_buffered(sweep->node->recording, store, action);
     size_t last = sweep->depth > 1 ? store : class_end(sweep, variant, store, limit);
     uint64_t schedules = (last - store) * plain.schedules;
@@ -221,11 +222,37 @@ static void credit(struct sweep *sweep, const struct stretch *stretch, size_t fi
         g_array_index(resumed, uint64_t, point - stretch->first) += schedules / (last - first + 1);
 }
 
+/*
+ * A step of a long string is one point, but an event can land between any two of its elements.
+ * They form classes as instructions do. The `known` kinds are found on one side of the step.
+ */
+static void sweep_string(struct sweep *sweep, struct action action, size_t point, unsigned known)
+{
+    const struct point step = recording_point(sweep->node->recording, point);
+
+    for (size_t done = 1; done < point_elements(&step) && !sweep->explorer->problem; done++) {
+        const struct variant variant = {action, SIZE_MAX, (int)done};
+        unsigned kinds = 0;
+
+        footprint_reset(footprint_of(sweep));
+        kinds = try_point(sweep, variant, point).kinds & ~known & ~sweep->node->kinds;
+        note_class(sweep, variant, point, point, kinds);
+        known |= kinds;
+        for (; sweep->explorer->reduce && done < point_elements(&step); done++) {
+            struct point element = point_element(&step, done);
+
+            if (!footprint_commutes(footprint_of(sweep), &element))
+                break;
+        }
+    }
+}
+
 static void sweep_action(struct sweep *sweep, const struct stretch *stretch, struct action action)
 {
-    const struct variant variant = {action, SIZE_MAX};
+    const struct variant variant = {action, SIZE_MAX, 0};
     size_t limit = stretch->first + stretch->count - 1;
     size_t first = action.kind == ACTION_FAILURE ? limit : stretch->first;
+    unsigned earlier = 0; /* what the class before failed with */
 
     for (size_t last = 0; first <= limit && !sweep->explorer->problem; first = last + 1) {
         struct trial trial;
@@ -237,7 +264,11 @@ static void sweep_action(struct sweep *sweep, const struct stretch *stretch, str
         note_class(sweep, variant, first, last, trial.kinds & ~sweep->node->kinds);
         if (can_buffer(sweep, stretch, action, last))
             credit(sweep, stretch, last, last, sweep_buffered(sweep, action, last, trial));
+        if (first > stretch->first && action.kind != ACTION_FAILURE)
+            sweep_string(sweep, action, first - 1, earlier | trial.kinds);
+        earlier = trial.kinds;
     }
+    sweep_string(sweep, action, limit, earlier);
 }
 
 static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch)
@@ -261,7 +292,8 @@ static void follow_window(struct sweep *sweep, struct window *window)
                      ? SIZE_MAX
                      : last_buffered(recording, variant.hidden_from, variant.action);
 
-    while (window->last < end && window_continues(recording, window->last, variant.action) &&
+    while (variant.elements == 0 && window->last < end &&
+           window_continues(recording, window->last, variant.action) &&
            fails_at(sweep, window, window->last + 1)) {
         const struct stretch *stretch = recording_locate(recording, window->last + 1);
 
@@ -276,7 +308,7 @@ static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
     for (size_t i = sweep->windows->len; i-- > 0;) {
         struct window *window = &g_array_index(sweep->windows, struct window, i);
 
-        if (window->variant.hidden_from != SIZE_MAX)
+        if (window->variant.hidden_from != SIZE_MAX || window->variant.elements > 0)
             continue;
         if (window->first == stretch->first &&
             window_continues(sweep->node->recording, window->first - 1, window->variant.action) &&
@@ -314,7 +346,7 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
                       const struct timed_event *event)
 {
     struct sweep sweep = sweep_begin(explorer, node, 1);
-    struct variant variant = {event->action, SIZE_MAX};
+    struct variant variant = {event->action, SIZE_MAX, event->elements};
     size_t point = recording_find(node->recording, event->position);
 
     for (size_t store = point, left = event->hidden; point != SIZE_MAX && left > 0 && store > 0;) {

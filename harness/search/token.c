@@ -1,6 +1,7 @@
 /*
  * A replay token is FORMAT:BUILD:EVENTS:WORDS, such as 1:9f2c41d0:s10.0@7.2a4.0:pipe,second-signal.
  * Each event is KIND VALUE.THREAD@STRETCH.OFFSET.VISITS, and .STORES if some stay buffered.
+ * One that lands inside a string instruction ends with .STORES.ELEMENTS.
  * A stall ends with =NANOSECONDS, the time at which it is over. No character needs quoting in a
  * shell.
  */
@@ -62,8 +63,10 @@ char *token_make(const struct job *job, const struct schedule *schedule)
                                kind_letters[event->action.kind], event->action.value,
                                event->action.thread, event->position.stretch,
                                event->position.offset, event->position.visits);
-        if (event->hidden)
+        if (event->hidden || event->elements)
             g_string_append_printf(token, ".%d", event->hidden);
+        if (event->elements)
+            g_string_append_printf(token, ".%d", event->elements);
         if (event->action.until)
             g_string_append_printf(token, "=%" G_GINT64_FORMAT, event->action.until);
     }
@@ -79,16 +82,16 @@ static bool parse_event(const char *text, struct timed_event *event)
     static const struct {
         unsigned base;
         guint64 limit;
-    } forms[] = {{10, 4095},      {10, THREAD_LIMIT - 1},
-                 {10, INT32_MAX}, {16, MEMORY_PAGE - 1},
-                 {10, INT32_MAX}, {10, 4095}};
+    } forms[] = {
+        {10, 4095}, {10, THREAD_LIMIT - 1}, {10, INT32_MAX}, {16, MEMORY_PAGE - 1}, {10, INT32_MAX},
+        {10, 4095}, {10, MEMORY_PAGE - 1}};
     const char *letter = text[0] ? strchr(kind_letters, text[0]) : NULL;
     g_auto(GStrv) halves = g_strsplit(text, "=", 2);
     gint64 until = 0;
     g_auto(GStrv) fields = letter ? g_strsplit_set(halves[0] + 1, ".@", -1) : NULL;
     guint64 values[G_N_ELEMENTS(forms)] = {0};
 
-    if (!fields || G_N_ELEMENTS(forms) - g_strv_length(fields) > 1)
+    if (!fields || G_N_ELEMENTS(forms) - g_strv_length(fields) > 2)
         return false;
     if (halves[1] && !g_ascii_string_to_signed(halves[1], 10, 1, NEVER - 1, &until, NULL))
         return false;
@@ -98,7 +101,8 @@ static bool parse_event(const char *text, struct timed_event *event)
             return false;
     *event = (struct timed_event){{values[2], values[3], values[4]},
                                   {letter - kind_letters, (int)values[1], (int)values[0], until},
-                                  (int)values[5]};
+                                  (int)values[5],
+                                  (int)values[6]};
     if (event->action.kind == ACTION_STALL || until)
         return event->action.kind == ACTION_STALL && values[0] <= STALL_FLAGS;
     if (event->action.kind == ACTION_FAILURE)

@@ -6,6 +6,7 @@ static const struct {
 } races[] = {
     {"fork-latch", "lost-wakeup"},  {"exec-latch", "lost-wakeup"},   {"futex", "lost-wakeup"},
     {"shared-file", "lost-wakeup"}, {"private-file", "lost-wakeup"}, {"read-file", "crash"},
+    {"torn-fill", "crash"},         {"torn-source", "crash"},
 };
 
 START_TEST(only_the_faulty_twin_fails)
@@ -15,7 +16,22 @@ START_TEST(only_the_faulty_twin_fails)
 }
 END_TEST
 
+START_TEST(a_torn_string_is_found_without_reduction_and_replays)
+{
+    const char *path = program("sharing_bug");
+    const json_t *result = result_at(exec(HANDLED, "--", path, "torn-source"), 0);
+    const json_t *full = result_at(exec(HANDLED, "--no-reduce", "--", path, "torn-source"), 0);
+    const json_t *finding = finding_of(result, "crash");
+    struct outcome replayed = wakecheck("replay", text_of(finding, "replay"));
+
+    assert_agree(result, full);
+    assert_status(replayed, 1);
+    assert_contains(replayed.out, "through a string instruction");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_torn_string_is_found_without_reduction_and_replays);
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(races));
 }

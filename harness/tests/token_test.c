@@ -8,10 +8,10 @@
 
 static const struct schedule sample = {
     4,
-    {{{7, 0x2a4, 0}, {ACTION_SIGNAL, 0, SIGUSR1, 0}, 0},
-     {{INT32_MAX, 0xfff, 99}, {ACTION_SWITCH, THREAD_LIMIT - 1, 0, 0}, 64},
-     {{0, 0, 0}, {ACTION_FAILURE, 1, ENOMEM, 0}, 0},
-     {{1, 2, 3}, {ACTION_CHILD_EXIT, 2, 0, 0}, 0}},
+    {{{7, 0x2a4, 0}, {ACTION_SIGNAL, 0, SIGUSR1, 0}, 0, 4095},
+     {{INT32_MAX, 0xfff, 99}, {ACTION_SWITCH, THREAD_LIMIT - 1, 0, 0}, 64, 0},
+     {{0, 0, 0}, {ACTION_FAILURE, 1, ENOMEM, 0}, 0, 0},
+     {{1, 2, 3}, {ACTION_CHILD_EXIT, 2, 0, 0}, 0, 0}},
 };
 
 static struct job *job_of(const char *binary)
@@ -30,7 +30,17 @@ START_TEST(a_token_gives_back_what_went_in)
     g_auto(GStrv) words = token_words(token, NULL);
     ck_assert(token_schedule(token, job, &back, NULL));
     ck_assert_int_eq(back.count, _i);
-    ck_assert_mem_eq(back.events, sample.events, _i * sizeof *back.events);
+    for (int i = 0; i < _i; i++) {
+        const struct timed_event *one = &back.events[i];
+        const struct timed_event *other = &sample.events[i];
+
+        ck_assert_mem_eq(&one->position, &other->position, sizeof one->position);
+        ck_assert(one->action.kind == other->action.kind &&
+                  one->action.until == other->action.until);
+        ck_assert(one->action.thread == other->action.thread &&
+                  one->action.value == other->action.value);
+        ck_assert(one->hidden == other->hidden && one->elements == other->elements);
+    }
     ck_assert(g_strv_equal((const char **)words, (const char **)job->words));
     ck_assert_msg(g_regex_match_simple("^[\\w.:,+@%/=-]+$", token, 0, 0), "%s needs quotes", token);
 }

@@ -18,6 +18,7 @@ struct step {
     struct memory *memory;
     const struct instruction *instruction;
     struct effect *effect;
+    size_t most_elements;
 };
 
 static unsigned long long *named(const struct step *step, uint8_t offset)
@@ -134,13 +135,14 @@ static bool move_string(const struct step *step, unsigned long long *next_pc)
         return true;
     if (instruction->repeats && registers->rcx > SLOW_STRING &&
         !(copies && registers->rdi - registers->rsi < MEMORY_PAGE))
-        count = MIN(registers->rcx - 1, MEMORY_PAGE / width);
+        count = MIN(registers->rcx - 1, MIN(MEMORY_PAGE / width, step->most_elements));
     for (size_t i = 0; i < count && !copies; i++)
         memcpy(bytes + i * width, &registers->rax, width);
     if ((registers->eflags & FLAG_DIRECTION) ||
         (copies && !load(step, registers->rsi, bytes, count * width)) ||
         !store(step, registers->rdi, bytes, count * width))
         return false;
+    step->effect->element = count > 1 ? width : 0;
     registers->rdi += count * width;
     if (copies)
         registers->rsi += count * width;
@@ -193,14 +195,16 @@ static bool execute(const struct step *step, struct cpu *cpu, unsigned long long
     }
 }
 
-enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect *effect)
+enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct effect *effect,
+                                size_t elements)
 {
     const struct instruction *instruction = decode(memory, cpu_pc(cpu));
-    const struct step step = {&cpu->registers, memory, instruction, effect};
+    const struct step step = {&cpu->registers, memory, instruction, effect, elements};
     unsigned long long next_pc = cpu_pc(cpu) + instruction->length;
 
     effect->read.size = 0;
     effect->write.size = 0;
+    effect->element = 0;
     effect->flags = instruction->flags;
     if (instruction->operation == OPERATION_SYSCALL)
         return CPU_AT_SYSCALL;
@@ -217,4 +221,9 @@ enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect
     }
     cpu_jump(cpu, next_pc);
     return CPU_DONE;
+}
+
+enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect *effect)
+{
+    return cpu_step_part(cpu, memory, effect, SIZE_MAX);
 }

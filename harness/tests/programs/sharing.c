@@ -196,13 +196,60 @@ static void reads_mapped_file(void)
     serve_with(check_file, mark_busy);
 }
 
+static volatile char record[3 * PAGE], spare[3 * PAGE];
+
+static void check_record(int signal_number)
+{
+    if (record[PAGE + 600] != record[PAGE + 601])
+        abort();
+    caught = signal_number;
+}
+
+static void fill_record(void)
+{
+    volatile char *to = record;
+    size_t count = sizeof record;
+
+    __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(*record + 1) : "memory");
+}
+
+static void tears_a_fill(void)
+{
+    serve_with(check_record, fill_record);
+}
+
+/* These two bytes are always equal, but a copy may take one from before and one from after. */
+static void change_record(int signal_number)
+{
+    record[PAGE + 600]++;
+    record[PAGE + 608]++;
+    caught = signal_number;
+}
+
+static void copy_record(void)
+{
+    volatile char *to = spare;
+    volatile char *from = record;
+    size_t count = sizeof record / sizeof(long);
+
+    __asm__ volatile("rep movsq" : "+D"(to), "+S"(from), "+c"(count) : : "memory");
+    if (spare[PAGE + 600] != spare[PAGE + 608])
+        abort();
+}
+
+static void tears_a_source(void)
+{
+    serve_with(change_record, copy_record);
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
         {"fork-latch", shares_by_fork},       {"exec-latch", shares_by_exec},
         {"waiter", wait_after_exec},          {"futex", wakes_a_futex},
         {"shared-file", watches_shared_file}, {"private-file", watches_private_file},
-        {"read-file", reads_mapped_file},     {0},
+        {"read-file", reads_mapped_file},     {"torn-fill", tears_a_fill},
+        {"torn-source", tears_a_source},      {0},
     };
 
     tell_story(stories, argv[argc - 1]);
