@@ -121,6 +121,16 @@ long sleepers_report_closed(struct thread *thread, long result);
 /* Puts off a close until nobody sleeps on the descriptor. False if the call is still to be made. */
 bool sleepers_defer_close(struct machine *machine, struct thread *thread);
 
+/* replaced.c */
+
+bool replaced_holds(const struct thread *thread, int descriptor);
+/* Moves the sleepers on a descriptor to a copy of it. False if the thread cannot go on. */
+bool replaced_keep(struct machine *machine, struct thread *thread, int descriptor);
+/* Aims a sleeper's call at the file that it began with. */
+void replaced_redirect(const struct thread *thread, struct call *call);
+/* True if the sleeper's call must not be made again yet, or if the thread cannot go on. */
+bool replaced_sleeps_on(struct machine *machine, struct thread *thread);
+
 /* transfers.c */
 
 /* What SO_RCVTIMEO or SO_SNDTIMEO allows the thread's call, or NEVER. */

@@ -133,6 +133,7 @@ static bool probe(struct machine *machine, struct thread *thread, long *result)
         struct call call =
             thread->sleep.transferred ? transfer_rest(thread) : without_timeout(thread, expired);
 
+        replaced_redirect(thread, &call);
         sleepers_swap_sets(thread, false);
         if (!call_really(machine, thread, &call, !cannot_sleep))
             return false;
@@ -245,7 +246,10 @@ void sleep_retry(struct machine *machine, struct thread *thread)
     bool on_futex = thread->state == THREAD_ON_FUTEX;
 
     if (thread->state == THREAD_IN_KERNEL) {
-        attempt(machine, thread);
+        if (!replaced_sleeps_on(machine, thread))
+            attempt(machine, thread);
+        else if (thread->state == THREAD_IN_KERNEL)
+            fall_asleep(machine, thread, THREAD_IN_KERNEL);
     } else if (thread->sleep.deadline <= machine->now) {
         machine_return(machine, thread, on_futex ? -ETIMEDOUT : 0);
     } else if (!interrupt(machine, thread,

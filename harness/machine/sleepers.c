@@ -43,8 +43,25 @@ static struct range set_of(const struct thread *thread, size_t index)
     return (struct range){0};
 }
 
+/* `bytes` are those of the call's set number `index`. */
+static void hold_files(struct thread *thread, size_t index, const uint8_t *bytes, size_t size)
+{
+    static const short events[] = {POLLIN, POLLOUT, POLLPRI};
+
+    if (is_poll(&thread->call))
+        g_array_append_vals(thread->held, bytes, size / sizeof(struct pollfd));
+    for (size_t bit = 0; is_select(&thread->call) && bit < size * CHAR_BIT; bit++)
+        if (bit < (uint32_t)thread->call.arguments[0] &&
+            (bytes[bit / CHAR_BIT] >> bit % CHAR_BIT & 1))
+            g_array_append_vals(thread->held, &(struct pollfd){(int)bit, events[index], 0}, 1);
+}
+
 void sleepers_save_sets(struct thread *thread)
 {
+    g_array_set_size(thread->held, 0);
+    if (call_names_descriptor(&thread->call))
+        g_array_append_vals(thread->held, &(struct pollfd){.fd = (int)thread->call.arguments[0]},
+                            1);
     for (size_t i = 0; i <= SIGNAL_SET && thread->process->thread_count > 1; i++) {
         struct range set = set_of(thread, i);
         size_t start = thread->sets->len;
@@ -52,6 +69,8 @@ void sleepers_save_sets(struct thread *thread)
         g_byte_array_set_size(thread->sets, start + set.size);
         if (set.size > 0)
             memory_read(memory_of(thread), set.address, thread->sets->data + start, set.size);
+        if (set.size > 0 && i != SIGNAL_SET)
+            hold_files(thread, i, thread->sets->data + start, set.size);
     }
 }
 
@@ -113,28 +132,13 @@ long sleepers_report_closed(struct thread *thread, long result)
 
 static bool names_first(const struct call *call, int descriptor)
 {
-    return (int)call->arguments[0] == descriptor &&
-           (syscall_row(call->number)->flags & (CALL_DESCRIPTOR | CALL_EPOLL));
+    return (int)call->arguments[0] == descriptor && call_names_descriptor(call);
 }
 
 static bool sleeps_on(const struct thread *thread, int descriptor)
 {
-    const uint8_t *kept = thread->sets->data;
-
-    if (thread->state != THREAD_IN_KERNEL || descriptor < 0)
-        return false;
-    for (size_t i = 0; i < SIGNAL_SET && thread->sets->len > 0; i++) {
-        size_t size = set_of(thread, i).size;
-        size_t byte = descriptor / CHAR_BIT;
-
-        if (is_select(&thread->call) && byte < size && (kept[byte] >> descriptor % CHAR_BIT & 1))
-            return true;
-        for (size_t at = 0; is_poll(&thread->call) && at < size; at += sizeof(struct pollfd))
-            if (memcmp(kept + at, &descriptor, sizeof descriptor) == 0)
-                return true;
-        kept += size;
-    }
-    return names_first(&thread->call, descriptor);
+    return thread->state == THREAD_IN_KERNEL && descriptor >= 0 &&
+           replaced_holds(thread, descriptor);
 }
 
 static bool has_sleeper(const struct machine *machine, const struct process *process,
@@ -159,6 +163,28 @@ static void retry_sleepers(struct machine *machine, const struct process *proces
     }
 }
 
+static bool is_dup(const struct call *call)
+{
+    return call->number == SYS_dup2 || call->number == SYS_dup3;
+}
+
+/* Leaves the old file with its sleepers. False if the thread cannot go on. */
+static bool displace(struct machine *machine, struct thread *thread, int descriptor)
+{
+    retry_sleepers(machine, thread->process, descriptor);
+    if (machine->halted || thread->state == THREAD_GONE)
+        return false;
+    if (!has_sleeper(machine, thread->process, descriptor))
+        return true;
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *other = thread_at(machine, i);
+
+        other->sleep.is_displaced |=
+            other->process == thread->process && sleeps_on(other, descriptor);
+    }
+    return replaced_keep(machine, thread, descriptor);
+}
+
 static bool takes_away(const struct call *call, int descriptor)
 {
     uint32_t first = (uint32_t)call->arguments[0];
@@ -166,7 +192,7 @@ static bool takes_away(const struct call *call, int descriptor)
 
     if (call->number == SYS_close_range)
         return first <= (uint32_t)descriptor && (uint32_t)descriptor <= second;
-    return (call->number == SYS_dup2 || call->number == SYS_dup3) && (int)second == descriptor;
+    return is_dup(call) && (int)second == descriptor;
 }
 
 /* Really closes what nobody holds any longer. False if the thread cannot go on. */
@@ -200,6 +226,8 @@ bool sleepers_defer_close(struct machine *machine, struct thread *thread)
 
     if (put_off)
         g_array_append_val(thread->process->closed, descriptor);
+    if (is_dup(call) && !too_late && !displace(machine, thread, (int)call->arguments[1]))
+        return true;
     if (!release(machine, thread))
         return true;
     if (too_late || put_off)

@@ -86,6 +86,11 @@ static inline uint64_t argument(const struct call *call, unsigned number)
     return number ? call->arguments[number - 1] : 0;
 }
 
+static inline bool call_names_descriptor(const struct call *call)
+{
+    return syscall_row(call->number)->flags & (CALL_DESCRIPTOR | CALL_EPOLL);
+}
+
 enum {
     BUFFER_LIMIT = 24
 };

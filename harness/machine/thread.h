@@ -29,6 +29,7 @@ struct sleep {
     uint64_t signal_set; /* the address from which the call read one of those two, or 0 */
     unsigned long order; /* futex waiters wake first come, first served */
     long transferred;    /* bytes, by a write or a read that has more to do */
+    bool is_displaced;   /* a descriptor of its call has been given to another file */
     struct location futex;
     uint32_t futex_bits;
     bool futex_is_private;
@@ -62,6 +63,7 @@ struct thread {
     struct sleep sleep;
     struct last_look looked;
     GByteArray *sets; /* of descriptors and signals, as the call that it sleeps in read them */
+    GArray *held;     /* a pollfd for each file that this call sleeps on */
     uint64_t clear_tid, robust_list; /* addresses that the kernel looks at when it exits */
     pid_t offspring;                 /* the thread its call made, or -1 if that was an exec */
 

@@ -1,6 +1,7 @@
 /* Making, finding and freeing the records of threads and processes. */
 #include "machine/internal.h"
 
+#include <poll.h>
 #include <string.h>
 
 unsigned long image_new(void)
@@ -51,6 +52,7 @@ struct thread *thread_add(struct machine *machine, struct process *process, pid_
     thread->number = (int)machine->threads->len;
     stores_init(thread);
     thread->sets = g_byte_array_new();
+    thread->held = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
     process->thread_count++;
     g_ptr_array_add(machine->threads, thread);
     if (!machine->current)
@@ -66,7 +68,7 @@ void thread_free(void *data)
     g_array_unref(thread->stores);
     g_array_unref(thread->loads);
     g_byte_array_unref(thread->sets);
-
+    g_array_unref(thread->held);
     g_free(thread);
 }
 

@@ -20,6 +20,7 @@ static const struct corner sleepers[] = {
     {"close-read", {EXITS}},  {"close-poll", {EXITS}},        {"edit-poll", {EXITS}},
     {"edit-select", {EXITS}}, {"edit-sigwait", {EXITS}},      {"edit-flags", {EXITS}},
     {"futex", {EXITS}},       {"clock-tick", {HANDLED_SOON}}, {"socket-tick", {HANDLED_SOON}},
+    {"dup-read", {EXITS}},    {"dup-poll", {EXITS}},          {"dup-select", {EXITS}},
 };
 
 START_TEST(a_sleep_ends_only_for_what_would_end_it_in_the_kernel)

@@ -1,4 +1,4 @@
-/* Races through shared memory, mapped files, long strings and replaced descriptors. */
+/* Races through shared memory, mapped files and long strings. */
 #include "tests/support/programs.h"
 
 static const struct {

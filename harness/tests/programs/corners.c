@@ -49,6 +49,38 @@ static void closes_under_poll(void)
 static struct pollfd polled[2];
 static fd_set selected;
 
+static void *select_then_exit(void *unused)
+{
+    (void)unused;
+    FD_SET(ends[0], &selected);
+    select(ends[0] + 1, &selected, NULL, NULL, NULL);
+    _exit(0);
+}
+
+/* The new file is ready, but a sleeper still waits for the old one. */
+static void replace(void)
+{
+    poke(wake[1]);
+    must(dup2(wake[0], ends[0]) == ends[0]);
+    if (!FAULTY)
+        send(ends[1], "", 1, MSG_NOSIGNAL);
+}
+
+static void replaces_under_read(void)
+{
+    rouse_on_signal(read_then_exit, replace);
+}
+
+static void replaces_under_poll(void)
+{
+    rouse_on_signal(poll_then_exit, replace);
+}
+
+static void replaces_under_select(void)
+{
+    rouse_on_signal(select_then_exit, replace);
+}
+
 static void *poll_until_writable(void *unused)
 {
     (void)unused;
@@ -226,6 +258,9 @@ int main(int argc, char **argv)
     static const struct story stories[] = {
         {"close-read", closes_under_read},
         {"close-poll", closes_under_poll},
+        {"dup-read", replaces_under_read},
+        {"dup-poll", replaces_under_poll},
+        {"dup-select", replaces_under_select},
         {"edit-poll", edits_poll_set},
         {"edit-select", edits_select_set},
         {"edit-sigwait", edits_signal_set},
