@@ -2,6 +2,7 @@
  * On small random programs, the reduced search says exactly what the unreduced one does.
  * WAKECHECK_TEST_SEEDS=N tries more of them, and WAKECHECK_TEST_SEED=N starts at another.
  */
+#include "tests/subjects/features.h"
 #include "tests/support/searches.h"
 #include "tests/support/support.h"
 
@@ -9,16 +10,22 @@
 
 /* A seed's remainder chooses its shape. */
 static const struct shape {
-    bool has_rival, has_signal, is_loop;
+    unsigned features;
     int length; /* of each thread's code, in statements, at most */
 } shapes[] = {
-    {false, true, false, 6},
-    {true, false, false, 5},
-    {false, true, true, 2},
-    {true, true, false, 2},
+    {HAS_SIGNAL, 6},
+    {HAS_THREAD, 5},
+    {HAS_SIGNAL | IS_LOOP, 2},
+    {HAS_SIGNAL | HAS_THREAD, 2},
+    {HAS_PROCESS, 5},
+    {HAS_SIGNAL | HAS_FILE, 3},
+    {HAS_TIME, 5},
+    {HAS_PROCESS | HAS_FILE, 4},
+    {HAS_THREAD | HAS_TIME, 2},
+    {HAS_SIGNAL | HAS_PROCESS, 2},
 };
 
-/* Each @ is a cell, and each # a small number. */
+/* Each @ is a cell, each $ the page of them, and each # a small number. */
 static const char *const statements[] = {
     "@ = #;",
     "@ = #;",
@@ -28,70 +35,104 @@ static const char *const statements[] = {
     "if (@) @ = #;",
     "if (!@) @ = #;",
     "if (@ == #) @ += 2; else @ = #;",
-    "shared.both = 0x#0#;",
-    "shared.c = shared.both >> 7;",
+    "$.both = 0x#0#;",
+    "$.c = $.both >> 7;",
     "__atomic_fetch_add(&@, 1, __ATOMIC_SEQ_CST);",
     "put(&@);",
     "take(&@);",
     "change_mask(SIG_BLOCK); @ = @; change_mask(SIG_UNBLOCK);",
 };
 
+static const char *const file_statements[] = {"write_file(#, #);", "@ = read_file(#);"};
+static const char *const time_statements[] = {"arm_timer();", "@ = wait_a_while();",
+                                              "@ = ticks();"};
+
 enum {
     HANDLER_STATEMENTS = G_N_ELEMENTS(statements) - 1, /* unblocking would let it nest */
-    QUICK_SEEDS = 8,
-    TEETH_SEEDS = 24
+    QUICK_SEEDS = G_N_ELEMENTS(shapes),
+    TEETH_SEEDS = 2 * QUICK_SEEDS
 };
 
-static void add_text(GString *code, GRand *random, const char *pattern)
+struct writer {
+    GString *code;
+    GRand *random;
+    unsigned features;
+    int page; /* where the function being written finds the cells */
+};
+
+static int below(const struct writer *writer, int limit)
 {
+    return g_rand_int_range(writer->random, 0, limit);
+}
+
+static void add_text(const struct writer *writer, const char *pattern)
+{
+    GString *code = writer->code;
+
     for (g_string_append(code, "    "); *pattern; pattern++) {
         if (*pattern == '@')
-            g_string_append_printf(code, "shared.%c", g_rand_int_range(random, 'a', 'd'));
+            g_string_append_printf(code, "pages[%d].%c", writer->page, 'a' + below(writer, 3));
+        else if (*pattern == '$')
+            g_string_append_printf(code, "pages[%d]", writer->page);
         else if (*pattern == '#')
-            g_string_append_printf(code, "%d", g_rand_int_range(random, 0, 3));
+            g_string_append_printf(code, "%d", below(writer, 3));
         else
             g_string_append_c(code, *pattern);
     }
     g_string_append_c(code, '\n');
 }
 
-static void add_statements(GString *code, GRand *random, int most, int choices)
+static const char *choose_statement(const struct writer *writer, bool in_handler)
 {
-    for (int count = g_rand_int_range(random, (most + 1) / 2, most + 1); count > 0; count--)
-        add_text(code, random, statements[g_rand_int_range(random, 0, choices)]);
+    bool is_special = below(writer, 5) < 2;
+
+    if (is_special && (writer->features & HAS_FILE))
+        return file_statements[below(writer, G_N_ELEMENTS(file_statements))];
+    if (is_special && (writer->features & HAS_TIME) && !in_handler)
+        return time_statements[below(writer, G_N_ELEMENTS(time_statements))];
+    return statements[below(writer, in_handler ? HANDLER_STATEMENTS : G_N_ELEMENTS(statements))];
+}
+
+static void add_statements(const struct writer *writer, int most, bool in_handler)
+{
+    for (int count = most - below(writer, most / 2 + 1); count > 0; count--)
+        add_text(writer, choose_statement(writer, in_handler));
 }
 
 /* Two steps whose order matters; it is the right one three times in four. */
-static void add_pair(GString *code, GRand *random, const char *first, const char *second)
+static void add_pair(const struct writer *writer, const char *first, const char *second)
 {
-    bool right = g_rand_int_range(random, 0, 4) > 0;
+    bool right = below(writer, 4) > 0;
 
-    add_text(code, random, right ? first : second);
-    add_text(code, random, right ? second : first);
+    add_text(writer, right ? first : second);
+    add_text(writer, right ? second : first);
 }
 
 static char *generate(unsigned seed)
 {
     const struct shape *shape = &shapes[seed % G_N_ELEMENTS(shapes)];
+    bool is_loop = shape->features & IS_LOOP;
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GString *code = g_string_new("#include \"tests/subjects/generated.h\"\n");
+    const struct writer writer = {code, random, shape->features, 0};
+    const struct writer rival = {code, random, shape->features,
+                                 (shape->features & HAS_PROCESS) != 0};
 
     g_string_append(code, "static void handler(int signal_number) {\n");
-    add_statements(code, random, MIN(shape->length, 3), HANDLER_STATEMENTS);
-    if (shape->is_loop)
-        add_pair(code, random, "flag = 1;", "put(&@);");
+    add_statements(&writer, MIN(shape->length, 3), true);
+    if (is_loop)
+        add_pair(&writer, "flag = 1;", "put(&@);");
     g_string_append(code, "}\nstatic void rival(void) {\n");
-    add_statements(code, random, shape->length, G_N_ELEMENTS(statements));
+    add_statements(&rival, shape->length, false);
     g_string_append(code, "}\nstatic void body(void) {\n");
-    g_string_append(code, shape->is_loop ? "for (;;) {\n" : "{\n");
-    add_statements(code, random, shape->length, G_N_ELEMENTS(statements));
-    if (shape->is_loop) {
-        add_pair(code, random, "take(&@);", "if (flag) {\n    flag = 0;\n    react();\n    }");
-        add_text(code, random, "wait_for_pipe();");
+    g_string_append(code, is_loop ? "for (;;) {\n" : "{\n");
+    add_statements(&writer, shape->length, false);
+    if (is_loop) {
+        add_pair(&writer, "take(&@);", "if (flag) {\n    flag = 0;\n    react();\n    }");
+        add_text(&writer, "wait_for_pipe();");
     }
-    g_string_append_printf(code, "}}\nint main(void) { return run_generated(%d, %d, %d, %u); }\n",
-                           shape->has_rival, shape->has_signal, shape->is_loop,
-                           g_rand_int(random) | 1);
+    g_string_append_printf(code, "}}\nint main(void) { return run_generated(%u, %u); }\n",
+                           shape->features, g_rand_int(random) | 1);
     return g_string_free(code, FALSE);
 }
 
@@ -117,6 +158,9 @@ START_TEST(reduction_changes_nothing)
         const json_t *full = search_result(job, depth, false);
 
         ck_assert_str_eq(text_of(full, "reason"), "");
+        if (g_getenv("WAKECHECK_TEST_SEED"))
+            g_print("/* depth %d: %s in %lld runs */\n", depth, text_of(full, "verdict"),
+                    number_of(full, "runs"));
         assert_agree(search_result(job, depth, true), full);
     }
 }
