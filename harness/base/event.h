@@ -64,8 +64,13 @@ enum event_type {
     EVENT_STORE_BUFFERED, /* the store here is hidden from the other threads [code] */
     EVENT_LOAD_PASSED,    /* the load here went ahead of that store [code] */
     EVENT_STORES_VISIBLE,
-    EVENT_REST, /* nothing can move before the next timeout [sleep] */
-    EVENT_END,  /* nothing can move, and nothing more will be sent */
+    EVENT_FILE_READ,     /* it is about to look at a file */
+    EVENT_RECORD_READ,   /* it loads what a handler has stored */
+    EVENT_RECORD_ERASED, /* or overwrites that unread */
+    EVENT_ABLE,          /* start-up has come so far that this signal can be reacted to [signal] */
+    EVENT_SETTLED,       /* start-up or a reaction is over, naps and all */
+    EVENT_REST,          /* nothing can move before the next timeout [sleep] */
+    EVENT_END,           /* nothing can move, and nothing more will be sent */
 };
 
 /* A wait that returns at once weighs this much; a call that merely says "try again" weighs 1. */

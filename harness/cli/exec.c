@@ -7,72 +7,167 @@
 #include <signal.h>
 #include <string.h>
 
-/* The options that make a job, as typed. A token carries them. */
-static struct {
-    char **signals, **expected[EXPECT_EXIT + 1];
-    char *input, *delay, *before;
-    gboolean reaps;
-} typed;
+/* The options that make a job, in the order in which they were typed. A token carries them. */
+struct word {
+    char *option, *value;
+};
+static GArray *typed;
+
+static gboolean take(const char *option, const char *value, void *unused, GError **error)
+{
+    struct word word = {g_strdup(option), g_strdup(value)};
+
+    (void)unused, (void)error;
+    g_array_append_val(typed, word);
+    return TRUE;
+}
+
+/* clang-format off */
+#define VALUED(name, help, value) \
+    {name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take, help, value}
+#define FLAG(name, help) {name, 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take, help, NULL}
+/* clang-format on */
 
 static const GOptionEntry entries[] = {
-    {"signal", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.signals,
-     "Send this signal: TERM, sigterm, 15 or RTMIN+1 (may repeat)", "SIG"},
-    {"expect-output", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.expected[EXPECT_OUTPUT],
-     "It reacts by printing this on stdout or stderr", "TEXT"},
-    {"expect-call", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.expected[EXPECT_CALL],
-     "It reacts by calling this function", "FUNCTION"},
-    {"expect-syscall", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.expected[EXPECT_SYSCALL],
-     "It reacts with this system call, with TEXT in an argument", "NAME[:TEXT]"},
-    {"expect-exit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.expected[EXPECT_EXIT],
-     "It reacts by exiting with this status (128+N for signal N)", "STATUS"},
-    {"expect-reaped", 0, 0, G_OPTION_ARG_NONE, &typed.reaps,
-     "Make its children exit, and expect it to wait for each", NULL},
-    {"input", 0, 0, G_OPTION_ARG_FILENAME, &typed.input,
-     "Also sweep its handling of this line on stdin", "TEXT"},
-    {"allow-delay", 0, 0, G_OPTION_ARG_FILENAME, &typed.delay,
-     "Accept a reaction that a timeout brings within this time, such as 200ms", "TIME"},
-    {"before", 0, 0, G_OPTION_ARG_FILENAME, &typed.before,
-     "Run this shell command before each run, to reset its files", "COMMAND"},
+    VALUED("signal", "Send this signal: TERM, sigterm, 15 or RTMIN+1 (may repeat)", "SIG"),
+    VALUED("expect-output", "It reacts by printing this on stdout or stderr", "TEXT"),
+    VALUED("expect-call", "It reacts by calling this function", "FUNCTION"),
+    VALUED("expect-syscall", "It reacts with this system call, with TEXT in an argument",
+           "NAME[:TEXT]"),
+    VALUED("expect-exit", "It reacts by exiting with this status (128+N for signal N), or `any`",
+           "STATUS"),
+    FLAG("expect-no-survivors", "It exits, and none of its descendants is left running"),
+    FLAG("expect-nothing", "The signal is sent, but is owed nothing"),
+    FLAG("expect-reaped", "Make its children exit, and expect it to wait for each"),
+    VALUED("input", "Also sweep its handling of this line on stdin", "TEXT"),
+    VALUED("allow-delay", "Accept a reaction that a timeout brings within this time, such as 200ms",
+           "TIME"),
+    VALUED("before", "Run this shell command before each run, to reset its files", "COMMAND"),
     G_OPTION_ENTRY_NULL,
 };
 
-static bool read_program(struct program *program, GArray *signals, GError **error)
+static const struct word *word_at(size_t index)
 {
-    *program = (struct program){.owed.reaps = typed.reaps,
-                                .input = typed.input,
-                                .before = typed.before,
-                                .give_up_at = explore_deadline()};
-    for (int number = 0; number < NSIG; number++)
-        program->owed.endings[number] = NEVER_EXITS;
-    for (char **text = typed.signals; text && *text; text++) {
+    return &g_array_index(typed, struct word, index);
+}
+
+/* The last value given for the option; "" if it takes none, and NULL if it was not given. */
+static char *value_of(const char *option)
+{
+    for (size_t i = typed->len; i-- > 0;)
+        if (g_str_equal(word_at(i)->option, option))
+            return word_at(i)->value ? word_at(i)->value : "";
+    return NULL;
+}
+
+static bool is_signal(const struct word *word)
+{
+    return g_str_equal(word->option, "--signal");
+}
+
+static bool is_expectation(const struct word *word)
+{
+    return g_str_has_prefix(word->option, "--expect-") &&
+           !g_str_equal(word->option, "--expect-reaped");
+}
+
+/* A set of expectations is a row of them with no --signal in between. */
+static int count_sets(void)
+{
+    int sets = 0;
+    bool in_set = false;
+
+    for (size_t i = 0; i < typed->len; i++) {
+        sets += is_expectation(word_at(i)) && !in_set;
+        in_set = is_expectation(word_at(i)) || (in_set && !is_signal(word_at(i)));
+    }
+    return sets;
+}
+
+static bool expect(struct expectations *owed, uint64_t signals, const struct word *word,
+                   GError **error)
+{
+    static const char *const options[] = {[EXPECT_OUTPUT] = "--expect-output",
+                                          [EXPECT_CALL] = "--expect-call",
+                                          [EXPECT_SYSCALL] = "--expect-syscall",
+                                          [EXPECT_EXIT] = "--expect-exit"};
+
+    if (g_str_equal(word->option, "--expect-no-survivors"))
+        owed->no_survivors |= signals;
+    for (enum expectation_kind kind = 0; kind < G_N_ELEMENTS(options); kind++)
+        if (g_str_equal(word->option, options[kind]))
+            return program_expect(owed, signals, kind, word->value, error);
+    return true;
+}
+
+/* With --expect-reaped, SIGCHLD comes from real exits. */
+static bool read_signals(struct program *program, GArray *signals, GError **error)
+{
+    for (size_t i = 0; i < typed->len; i++) {
         int number = 0;
 
-        if (!parse_signal(*text, &number, error))
+        if (!is_signal(word_at(i)))
+            continue;
+        if (!parse_signal(word_at(i)->value, &number, error))
             return false;
-        /* With --expect-reaped, SIGCHLD comes from real exits. */
-        if (!(program->signals & signal_bit(number)) && !(number == SIGCHLD && typed.reaps)) {
+        if (!(program->signals & signal_bit(number)) &&
+            !(number == SIGCHLD && program->owed.reaps)) {
             program->signals |= signal_bit(number);
             g_array_append_val(signals, number);
         }
     }
-    for (enum expectation_kind kind = 0; kind <= EXPECT_EXIT; kind++)
-        for (char **text = typed.expected[kind]; text && *text; text++)
-            if (!program_expect(program, kind, *text, error))
-                return false;
-    if (!program->signals && (!program->owed.reaps || program->owed.count > 0))
-        return bad_input(error, "exec needs --signal SIG, or --expect-reaped alone");
-    if (typed.input && strlen(typed.input) >= INPUT_LIMIT)
-        return bad_input(error, "--input takes fewer than %d bytes", INPUT_LIMIT);
-    return !typed.delay || parse_duration(typed.delay, &program->owed.allowed_delay, error);
+    return true;
 }
 
-static void add_words(GStrvBuilder *words, const char *name, char *const *values, size_t limit)
+/* Each set belongs to the signals just before it. A lone set, or one that comes first, is for all.
+ */
+static bool read_expectations(struct program *program, GError **error)
 {
-    for (size_t i = 0; i < limit && values && values[i]; i++) {
-        g_autofree char *option = g_strconcat("--", name, NULL);
+    struct expectations *owed = &program->owed;
+    bool has_several = count_sets() > 1;
+    uint64_t owners = program->signals;
+    uint64_t waiting = 0;
+    uint64_t provided = 0;
+    uint64_t exiting = 0;
 
-        g_strv_builder_add_many(words, option, values[i], NULL);
+    for (size_t i = 0; i < typed->len; i++) {
+        int number = 0;
+
+        if (has_several && is_signal(word_at(i)) && parse_signal(word_at(i)->value, &number, NULL))
+            waiting |= signal_bit(number);
+        if (!is_expectation(word_at(i)))
+            continue;
+        owners = waiting ? waiting & program->signals : owners;
+        waiting = 0;
+        provided |= owners;
+        exiting |= g_str_equal(word_at(i)->option, "--expect-exit") ? owners : 0;
+        if (!expect(owed, owners, word_at(i), error))
+            return false;
     }
+    for (int number = 1; has_several && number < NSIG; number++)
+        if (program->signals & ~provided & signal_bit(number))
+            return bad_input(
+                error, "no --expect option follows %s; if it is owed nothing, say --expect-nothing",
+                signal_name(number));
+    return !(owed->no_survivors & ~exiting) ||
+           program_expect(owed, owed->no_survivors & ~exiting, EXPECT_EXIT, "any", error);
+}
+
+static bool read_program(struct program *program, GArray *signals, GError **error)
+{
+    const char *delay = value_of("--allow-delay");
+
+    *program = (struct program){.owed.reaps = value_of("--expect-reaped"),
+                                .input = value_of("--input"),
+                                .before = value_of("--before"),
+                                .give_up_at = explore_deadline()};
+    if (!read_signals(program, signals, error) || !read_expectations(program, error))
+        return false;
+    if (!program->signals && (!program->owed.reaps || count_sets() > 0))
+        return bad_input(error, "exec needs --signal SIG, or --expect-reaped alone");
+    if (program->input && strlen(program->input) >= INPUT_LIMIT)
+        return bad_input(error, "--input takes fewer than %d bytes", INPUT_LIMIT);
+    return !delay || parse_duration(delay, &program->owed.allowed_delay, error);
 }
 
 static char **words_of(const char *scenario, char **argv)
@@ -80,26 +175,19 @@ static char **words_of(const char *scenario, char **argv)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
     g_strv_builder_add_many(words, "exec", scenario, NULL);
-    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
-        if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
-            add_words(words, entry->long_name, *(char ***)entry->arg_data, SIZE_MAX);
-        else if (entry->arg == G_OPTION_ARG_FILENAME)
-            add_words(words, entry->long_name, entry->arg_data, 1);
-    }
-    g_strv_builder_add_many(words, typed.reaps ? "--expect-reaped" : "--",
-                            typed.reaps ? "--" : NULL, NULL);
+    for (size_t i = 0; i < typed->len; i++)
+        g_strv_builder_add_many(words, word_at(i)->option, word_at(i)->value, NULL);
+    g_strv_builder_add(words, "--");
     g_strv_builder_addv(words, (const char **)argv);
     return g_strv_builder_end(words);
 }
 
 static void add_job(GArray *jobs, const char *scenario, char **argv, const char *path,
-                    struct program program)
+                    struct program *program, int cause)
 {
     /* One sweep of the start-up is enough. */
-    program.skips_startup = jobs->len > 0;
-    if (program.stimulus != STIMULUS_TIMEOUT &&
-        program.owed.endings[program.signal_number] == NEVER_EXITS)
-        program.owed.endings[program.signal_number] = MAY_EXIT;
+    struct script script = {program, cause, jobs->len == 0,
+                            g_array_new(FALSE, FALSE, sizeof(struct round))};
 
     struct job job = {
         .loop = g_strdup(argv[0]),
@@ -108,7 +196,7 @@ static void add_job(GArray *jobs, const char *scenario, char **argv, const char 
         .words = words_of(scenario, argv),
         .files = g_strdupv((char *[]){(char *)path, NULL}),
         .driver = &program_driver,
-        .settings = g_memdup2(&program, sizeof program),
+        .settings = g_memdup2(&script, sizeof script),
     };
     g_array_append_val(jobs, job);
 }
@@ -118,7 +206,7 @@ static GArray *make_jobs(char **argv, GError **error)
 {
     g_autoptr(GArray) signals = g_array_new(TRUE, TRUE, sizeof(int));
     g_autofree char *path = argv[0] ? g_find_program_in_path(argv[0]) : NULL;
-    struct program program;
+    static struct program program;
     GArray *jobs = NULL;
 
     if (!read_program(&program, signals, error))
@@ -132,20 +220,16 @@ static GArray *make_jobs(char **argv, GError **error)
     }
     jobs = g_array_new(FALSE, FALSE, sizeof(struct job));
     for (size_t i = 0; i < signals->len; i++) {
-        program.signal_number = g_array_index(signals, int, i);
-        add_job(jobs, signal_name(program.signal_number), argv, path, program);
+        int number = g_array_index(signals, int, i);
+
+        add_job(jobs, signal_name(number), argv, path, &program, number);
     }
-    program.stimulus = STIMULUS_CHILD_EXIT;
-    program.signal_number = SIGCHLD;
     if (program.owed.reaps)
-        add_job(jobs, "child-exit", argv, path, program);
-    program.stimulus = STIMULUS_INPUT;
-    program.signal_number = 0;
+        add_job(jobs, "child-exit", argv, path, &program, CAUSE_CHILD_EXIT);
     if (program.input)
-        add_job(jobs, "input", argv, path, program);
-    program.stimulus = STIMULUS_TIMEOUT;
-    add_job(jobs, "timeout", argv, path, program);
-    if (!programs_prepare(jobs, error))
+        add_job(jobs, "input", argv, path, &program, CAUSE_INPUT);
+    add_job(jobs, "timeout", argv, path, &program, CAUSE_TIMEOUT);
+    if (!program_prepare(jobs, error))
         g_clear_pointer(&jobs, g_array_unref);
     return jobs;
 }
@@ -154,11 +238,12 @@ static GOptionContext *options(void)
 {
     GOptionContext *context = cli_options(
         "--signal SIG --expect-... -- PROGRAM [ARG...]",
-        "Check an unmodified program: send the signal at every instruction of its start-up and\n"
-        "of its reaction to one earlier signal. The program really runs, many times.\n"
-        "With no --expect, show what one calm signal makes it do.",
+        "Check an unmodified program: send each signal at every instruction of its start-up\n"
+        "and of its reactions. Expectations belong to the signals just before them. The\n"
+        "program really runs, many times. With no --expect, show what one signal makes it do.",
         entries);
 
+    typed = g_array_new(FALSE, FALSE, sizeof(struct word));
     g_option_context_set_strict_posix(context, TRUE);
     return context;
 }
@@ -201,6 +286,21 @@ static int suggest(const struct job *job)
     return cli_refuse("nothing was checked: say what counts as reacting, with an --expect option");
 }
 
+/* If no schedule gets the reaction, the expectation is wrong, and every job would fail by it. */
+static void settle_doubts(GArray *jobs)
+{
+    char *refusal = NULL;
+
+    for (size_t i = 0; i < jobs->len && !refusal; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+
+        if (job->doubt && !job->refusal && !search_answers(job, explore_deadline()))
+            refusal = job->doubt;
+    }
+    for (size_t i = 0; i < jobs->len && refusal; i++)
+        g_array_index(jobs, struct job, i).refusal = refusal;
+}
+
 int command_exec(int argc, char **argv)
 {
     static GArray *jobs;
@@ -213,8 +313,8 @@ int command_exec(int argc, char **argv)
         return cli_fail(error);
     first = &g_array_index(jobs, struct job, 0);
 
-    const struct program *program = first->settings;
-    if (program->owed.count == 0 && !program->owed.reaps)
+    if (count_sets() == 0 && !value_of("--expect-reaped"))
         return suggest(first);
+    settle_doubts(jobs);
     return explore(first, jobs->len);
 }

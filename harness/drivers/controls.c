@@ -1,28 +1,29 @@
-/* The runs before any search of a program, which show that its expectations mean something. */
+/*
+ * The calm runs before any search of a program. They show that its expectations mean something,
+ * and find its ticks, its endings and the rounds that are worth a sweep.
+ */
 #include "drivers/internal.h"
 
-#include <signal.h>
-#include <string.h>
-
 enum {
-    IDLE_TIMEOUTS = 256,
-    SHOWN_TIMEOUTS = 3
+    PATIENCE = 300, /* rounds with nothing new: enough for a counter of one byte to wrap */
+    MIXED_PATIENCE = 16,
+    TICK_ATTEMPTS = 32,
+    SHOWN_TIMEOUTS = 3,
 };
 
-static char *counted_words(const struct program *program)
+struct controls {
+    struct subject *subject;
+    struct program *program;
+    GArray *jobs;
+    char *refusal;
+    bool runs_alone;
+    unsigned with_input,
+        without_input; /* a bit for each line that followed the reading of a file, or did not */
+};
+
+static struct job *job_at(const struct controls *controls, size_t index)
 {
-    GString *words = g_string_new(NULL);
-
-    for (size_t i = 0; i < program->owed.count; i++)
-        g_string_append_printf(words, "%s%s", i ? " and " : "", program->owed.list[i].label);
-    if (program->owed.reaps)
-        g_string_append_printf(words, "%sreaps each child", words->len ? " and " : "");
-    if (program->owed.allowed_delay > 0) {
-        g_autofree char *delay = duration_text(program->owed.allowed_delay);
-
-        g_string_append_printf(words, ", within %s", delay);
-    }
-    return g_string_free(words, FALSE);
+    return &g_array_index(controls->jobs, struct job, index);
 }
 
 static char *check_start_up(const struct program *program, const struct start_up *start_up)
@@ -43,149 +44,296 @@ static char *check_start_up(const struct program *program, const struct start_up
                     : "");
     if (program->owed.reaps && !start_up->has_children)
         return g_strdup("the program starts no child, so there is none to reap");
-    for (size_t i = 0; i < program->owed.count; i++)
-        if (program->owed.list[i].kind == EXPECT_CALL && !(start_up->found >> i & 1))
-            return g_strdup_printf("the program has no function named %s. Is it stripped? A name "
-                                   "in C++ or Rust needs debug information, and one that libc "
-                                   "resolves at start-up, such as memcpy, cannot be followed",
-                                   program->owed.list[i].text);
     return NULL;
 }
 
-static struct run_result run_control(struct subject *subject, struct job *job, bool unprovoked,
-                                     int idle_timeouts)
+static char *check_functions(const struct expectations *owed, const struct start_up *start_up)
 {
-    const struct program *program = job->settings;
-    struct program_state *state = subject->state;
+    for (size_t i = 0; i < owed->count; i++)
+        if (owed->list[i].kind == EXPECT_CALL && !(start_up->found >> i & 1))
+            return g_strdup_printf("the program has no function named %s. Is it stripped? A name "
+                                   "in C++ or Rust needs debug information, and one that libc "
+                                   "resolves at start-up, such as memcpy, cannot be followed",
+                                   owed->list[i].text);
+    return NULL;
+}
+
+/* Makes the run, and again for as long as it finds ticks. The caller frees the script's rounds. */
+static struct run_result run_control(struct controls *controls, struct control *control)
+{
+    const struct plan plan = {.step_from = UINT32_MAX, .give_up_at = controls->program->give_up_at};
+    const struct control asked = *control;
+    struct program_state *state = controls->subject->state;
     struct run_result result;
 
-    state->unprovoked = unprovoked;
-    state->idle_timeouts = idle_timeouts;
-    result = run_subject(
-        subject, &(struct plan){.step_from = UINT32_MAX, .give_up_at = program->give_up_at});
-    job->runs_alone |= result.touched_outside;
-    if (!job->problem && !unprovoked)
-        job->problem = g_strdup(result.problem);
+    state->control = control;
+    for (int attempt = 1;; attempt++) {
+        control->script.rounds = asked.script.rounds
+                                     ? g_array_copy(asked.script.rounds)
+                                     : g_array_new(FALSE, FALSE, sizeof(struct round));
+        control->covered = g_hash_table_new(NULL, NULL);
+        control->recurring = g_hash_table_new(NULL, NULL);
+        result = run_subject(controls->subject, &plan);
+        g_hash_table_unref(control->covered);
+        g_hash_table_unref(control->recurring);
+        controls->runs_alone |= result.touched_outside;
+        if (!control->found_ticks || result.problem || attempt == TICK_ATTEMPTS)
+            break;
+        run_result_clear(&result);
+        g_array_unref(control->script.rounds);
+        *control = asked;
+    }
+    state->control = NULL;
     return result;
 }
 
-static char *check_silence(struct subject *subject, struct job *job)
+/*
+ * A program may end when its work is done or its time is up. But one that fails only on some later
+ * round, with a status other than 0, has a fault, and the search will say so.
+ */
+static void learn_ending(struct expectations *owed, const struct control *control, int status)
 {
-    struct program *program = job->settings;
-    struct run_result result = run_control(subject, job, true, IDLE_TIMEOUTS);
-    int met = g_bit_nth_lsf(judge_verdict(result.judge)->met, -1);
+    struct ending ending = {status, .at_once = control->played == 1, .child = control->last_child};
 
-    run_result_clear(&result);
-    return met < 0
-               ? NULL
-               : g_strdup_printf("the program %s with no signal at all, so that shows no reaction",
-                                 program->owed.list[met].label);
+    for (size_t i = 0; i < control->played; i++)
+        ending.after.seen[round_at(&control->script, i)->cause] = true;
+    ending.after.total = (long)control->played;
+    ending.at_once &= !ending.after.seen[CAUSE_TIMEOUT];
+    if (control->played > 0 && owed->ending_count < ENDING_LIMIT &&
+        (status == 0 || ending.at_once ||
+         round_at(&control->script, control->played - 1)->cause == CAUSE_TIMEOUT))
+        owed->endings[owed->ending_count++] = ending;
 }
 
-/* Any other failure of the calm run is a finding, which the search will report. */
-static char *check_calm(struct subject *subject, struct job *job)
+/* Plays the script and then the pattern, and leaves in the script what is worth a sweep. */
+static struct run_result explore(struct controls *controls, struct job *job,
+                                 struct control *control)
 {
-    struct program *program = job->settings;
-    struct run_result result = run_control(subject, job, false, 0);
+    struct script *script = job->settings;
+    struct expectations *owed = &controls->program->owed;
+    const unsigned failed = 1U << KIND_CRASH | 1U << KIND_LOST_WAKEUP;
+    struct run_result result = run_control(controls, control);
     const struct judgement *verdict = judge_verdict(result.judge);
+    GArray *rounds = control->script.rounds;
+
+    if (verdict->exit_status != NEVER_EXITS && !(verdict->kinds & failed))
+        learn_ending(owed, control, verdict->exit_status);
+    owed->rests_on_lock |= control->rested_on_lock;
+    /* The search meets the same limit, unless it lies in a round that showed nothing before. */
+    if (result.problem && !job->problem)
+        job->problem = g_strdup(result.problem);
+    while (rounds->len > 0 && !round_at(&control->script, rounds->len - 1)->swept)
+        g_array_set_size(rounds, rounds->len - 1);
+    if (control->script.cause == script->cause) {
+        g_clear_pointer(&script->rounds, g_array_unref);
+        script->rounds = g_array_ref(rounds);
+    }
+    g_array_unref(rounds);
+    return result;
+}
+
+static char *check_silence(const struct expectations *owed, unsigned met)
+{
+    /* An exit that only time brings cannot pay in time, so it does no harm. */
+    for (size_t i = 0; i < owed->count; i++)
+        if ((met >> i & 1) && owed->list[i].kind != EXPECT_EXIT)
+            return g_strdup_printf(
+                "the program %s with no signal at all, so that shows no reaction",
+                owed->list[i].label);
+    return NULL;
+}
+
+/* Any other failure of a calm run is a finding, which the search will report. */
+static char *check_first_round(int signal_number, const struct judgement *verdict)
+{
     bool exits_wrongly =
         (verdict->kinds & 1U << KIND_CRASH) && verdict->exit_status >= 0 &&
-        (verdict->exit_status < 128 || verdict->exit_status == 128 + program->signal_number);
-    int *ending = &program->owed.endings[program->signal_number];
-    char *refusal = NULL;
+        (verdict->exit_status < 128 || verdict->exit_status == 128 + signal_number);
 
-    if (program->owed.count > 0 && program->stimulus == STIMULUS_SIGNAL && !result.problem &&
-        ((verdict->kinds & 1U << KIND_LOST_WAKEUP) || exits_wrongly)) {
-        const struct violation *last = verdict->violations->pdata[verdict->violations->len - 1];
+    if (!(verdict->kinds & 1U << KIND_LOST_WAKEUP) && !exits_wrongly)
+        return NULL;
+    const struct violation *last = verdict->violations->pdata[verdict->violations->len - 1];
 
-        refusal =
-            g_strdup_printf("even a calm %s, sent while the program sleeps, does not meet the "
-                            "expectation: %s. Leave out --expect to see what it does",
-                            signal_name(program->signal_number), last->message);
+    return g_strdup_printf("even a calm %s, sent while the program sleeps, does not meet the "
+                           "expectation: %s. Leave out --expect to see what it does",
+                           signal_name(signal_number), last->message);
+}
+
+/* Applies the job's own cause, until that shows nothing new. */
+static void explore_alone(struct controls *controls, struct job *job)
+{
+    struct script *script = job->settings;
+    struct expectations *owed = &controls->program->owed;
+    struct control control = {*script, &script->cause, 1, .patience = PATIENCE};
+    struct run_result result = explore(controls, job, &control);
+    const struct judgement *verdict = judge_verdict(result.judge);
+
+    if (script->cause < NSIG && control.played == 1 && !result.problem)
+        job->doubt = check_first_round(script->cause, verdict);
+    if ((script->cause == CAUSE_TIMEOUT || script->cause == CAUSE_INPUT) && !controls->refusal)
+        controls->refusal = check_silence(owed, verdict->met);
+    for (size_t i = 0; i < owed->count && script->cause < NSIG; i++) {
+        if (owed->list[i].kind == EXPECT_OUTPUT &&
+            (owed->list[i].signals & signal_bit(script->cause))) {
+            controls->with_input |= verdict->met & 1U << i;
+            controls->without_input |= verdict->met_without_input & 1U << i;
+        }
     }
-    if (*ending == MAY_EXIT)
-        *ending = verdict->kinds & 1U << KIND_CRASH ? NEVER_EXITS : verdict->exit_status;
-    /* A timeout that ends the program is no tick. */
-    program->has_timeout &= program->stimulus != STIMULUS_TIMEOUT ||
-                            (verdict->exit_status == NEVER_EXITS && !result.problem);
     run_result_clear(&result);
-    return refusal;
 }
 
-static char *run_controls(struct subject *subject, struct job *job)
+/* Another cause may lead to a state in which the job's own takes a new path. */
+static void explore_after(struct controls *controls, struct job *job, int other)
 {
-    struct program *program = job->settings;
-    const struct program_state *state = subject->state;
-    char *refusal = check_start_up(program, &state->start_up);
+    struct script *script = job->settings;
+    const int pattern[] = {other, script->cause, script->cause, script->cause};
+    struct control control = {*script, pattern, G_N_ELEMENTS(pattern), .patience = MIXED_PATIENCE};
+    struct run_result result = explore(controls, job, &control);
 
-    if (!refusal && program->owed.count > 0)
-        refusal = check_silence(subject, job);
-    return refusal ? refusal : check_calm(subject, job);
+    run_result_clear(&result);
 }
 
-static bool prepare(struct job *job, GError **error)
+/* A program may act on a cause only at its next tick, and that act may be to leave. */
+static void learn_delayed_ending(struct controls *controls, struct job *job)
 {
-    struct program *program = job->settings;
-    const struct program_state *state = NULL;
-    struct subject *subject = NULL;
+    static const int timeout = CAUSE_TIMEOUT;
+    const struct script *script = job->settings;
+    g_autoptr(GArray) rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
+    struct control control = {
+        {controls->program, .rounds = rounds}, &timeout, 1, .patience = MIXED_PATIENCE};
+    struct run_result result;
+
+    g_array_append_val(rounds, ((struct round){script->cause, false}));
+    result = explore(controls, job, &control);
+    run_result_clear(&result);
+}
+
+static bool dies_early(struct controls *controls, int signal_number, unsigned long calls)
+{
+    struct control control = {
+        .script.program = controls->program, .early_signal = signal_number, .early_calls = calls};
+    struct run_result result = run_control(controls, &control);
+    bool dies =
+        control.sent_early && judge_verdict(result.judge)->exit_status == 128 + signal_number;
+
+    g_array_unref(control.script.rounds);
+    run_result_clear(&result);
+    return dies;
+}
+
+/* Finds the first call of start-up after which the signal no longer kills the program. */
+static unsigned long calls_until_able(struct controls *controls, int signal_number)
+{
+    unsigned long dies_before = 0;
+    unsigned long lives_at = 0;
+
+    for (; dies_early(controls, signal_number, lives_at); lives_at = 2 * lives_at + 1)
+        dies_before = lives_at + 1;
+    while (dies_before < lives_at) {
+        unsigned long middle = (dies_before + lives_at) / 2;
+
+        if (dies_early(controls, signal_number, middle))
+            dies_before = middle + 1;
+        else
+            lives_at = middle;
+    }
+    return lives_at;
+}
+
+static void explore_together(struct controls *controls, struct job *job)
+{
+    struct program *program = controls->program;
+    int cause = ((const struct script *)job->settings)->cause;
+
+    if (cause < NSIG)
+        program->unable_for[cause] = calls_until_able(controls, cause);
+    if (job->doubt || job->problem || expectations_end_with(&program->owed, cause))
+        return;
+    if (cause != CAUSE_TIMEOUT && g_hash_table_size(program->ticks) > 0)
+        learn_delayed_ending(controls, job);
+    for (size_t i = 0; i < controls->jobs->len; i++) {
+        const struct job *other = job_at(controls, i);
+        int other_cause = ((const struct script *)other->settings)->cause;
+
+        if (other != job && !other->doubt && !expectations_end_with(&program->owed, other_cause) &&
+            g_hash_table_size(program->ticks) +
+                    (other_cause != CAUSE_TIMEOUT && cause != CAUSE_TIMEOUT) >
+                0)
+            explore_after(controls, job, other_cause);
+    }
+}
+
+static void run_controls(struct controls *controls)
+{
+    struct expectations *owed = &controls->program->owed;
+    const struct program_state *state = controls->subject->state;
+    size_t count = controls->jobs->len;
+
+    controls->refusal = check_start_up(controls->program, &state->start_up);
+    owed->learning = true;
+    /* Timeouts come first, since silence shows the ticks. */
+    for (size_t i = 0; i < count && !controls->refusal; i++) {
+        explore_alone(controls, job_at(controls, (count - 1 + i) % count));
+        if (i == 1 && !controls->refusal)
+            controls->refusal = check_functions(owed, &state->start_up);
+    }
+    for (size_t i = 0; i < count && !controls->refusal; i++)
+        explore_together(controls, job_at(controls, i));
+    owed->learning = false;
+    for (size_t i = 0; i < owed->count; i++)
+        owed->list[i].reports_input = (controls->with_input & ~controls->without_input) >> i & 1;
+}
+
+bool program_prepare(GArray *jobs, GError **error)
+{
+    struct job *first = &g_array_index(jobs, struct job, 0);
+    struct program *program = ((struct script *)first->settings)->program;
+    struct controls controls = {.program = program, .jobs = jobs, .runs_alone = program->before};
+    const struct job *timeouts = job_at(&controls, jobs->len - 1);
 
     program->statistics = g_hash_table_new(g_str_hash, g_str_equal);
-    job->counted = counted_words(program);
-    job->runs_alone = program->before;
-    subject = subject_open(job, error);
-    if (!subject)
+    program->ticks = g_hash_table_new(NULL, NULL);
+    controls.subject = subject_open(first, error);
+    if (!controls.subject)
         return false;
-    state = subject->state;
-    job->problem = g_strdup(subject->facts.problem);
-    program->has_timeout = state->start_up.has_timeout;
-    if (!job->problem)
-        job->refusal = run_controls(subject, job);
+    if (!controls.subject->facts.problem)
+        run_controls(&controls);
     /* A program that writes files may read them as it starts, so each run must start afresh. */
-    if (!job->runs_alone)
-        program->snapshot_call = state->start_up.snapshot_call;
-    subject_close(subject);
-    return true;
-}
+    if (!controls.runs_alone)
+        program->snapshot_call =
+            ((struct program_state *)controls.subject->state)->start_up.snapshot_call;
 
-static struct program *program_at(const GArray *jobs, size_t index)
-{
-    return g_array_index(jobs, struct job, index).settings;
-}
+    if (controls.refusal ||
+        (!timeouts->problem && ((struct script *)timeouts->settings)->rounds->len == 0))
+        g_array_set_size(jobs, jobs->len - 1);
+    for (size_t i = 0; i < jobs->len; i++) {
+        struct job *job = job_at(&controls, i);
 
-bool programs_prepare(GArray *jobs, GError **error)
-{
-    const struct job *first = &g_array_index(jobs, struct job, 0);
-    size_t last = jobs->len - 1;
-
-    for (size_t i = 0; i < jobs->len; i++)
-        if ((i < last ||
-             (program_at(jobs, 0)->has_timeout && !first->refusal && !first->problem)) &&
-            !prepare(&g_array_index(jobs, struct job, i), error))
-            return false;
-    if (!program_at(jobs, last)->has_timeout)
-        g_array_set_size(jobs, last);
-    /* Any job may send any of the events. */
-    for (size_t i = 0; i < last; i++) {
-        int cause = program_at(jobs, i)->signal_number;
-
-        for (size_t j = 0; j < jobs->len; j++)
-            program_at(jobs, j)->owed.endings[cause] = program_at(jobs, i)->owed.endings[cause];
+        job->counted = program_counted(program);
+        job->refusal = controls.refusal;
+        job->runs_alone = controls.runs_alone;
     }
+    subject_close(controls.subject);
     return true;
 }
 
 GArray *program_calm_timeline(const struct job *job, GError **error)
 {
-    const struct program *program = job->settings;
-    struct subject *subject = subject_open(job, error);
+    struct script script = *(const struct script *)job->settings;
+    struct job shown = *job;
     struct run_result result;
+    struct subject *subject = NULL;
     GArray *timeline = NULL;
+    g_autoptr(GArray) rounds = script.rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
 
+    for (int i = 0; i <= SHOWN_TIMEOUTS; i++)
+        g_array_append_val(rounds, ((struct round){i == 0 ? script.cause : CAUSE_TIMEOUT, true}));
+    shown.settings = &script;
+    subject = subject_open(&shown, error);
     if (!subject)
         return NULL;
-    ((struct program_state *)subject->state)->idle_timeouts = SHOWN_TIMEOUTS;
-    result =
-        run_subject(subject, &(struct plan){.describe = true, .give_up_at = program->give_up_at});
+    result = run_subject(
+        subject, &(struct plan){.describe = true, .give_up_at = script.program->give_up_at});
     timeline = g_steal_pointer(&result.timeline);
     run_result_clear(&result);
     subject_close(subject);

@@ -4,16 +4,56 @@
 
 #include "drivers/program.h"
 
-/* What a program did up to its first sleep, with nothing sent to it. */
+/* What a program did until it was in charge and asleep, with nothing sent to it. */
 struct start_up {
     uint64_t charged;                  /* the signals it took charge of */
     unsigned long charge[NSIG];        /* by signal: the call after which it is in charge, from 1 */
     unsigned long handled_since[NSIG]; /* the same for its handler; 0 if it has none */
     unsigned long ready_call;          /* it is not at rest before this */
     unsigned long snapshot_call;       /* the last at which a fork is as good as a fresh start */
-    bool has_children, slept, has_timeout;
+    bool has_children, slept;
     unsigned found; /* a bit for each expectation whose function exists */
     int exit_status;
+};
+
+/* A calm run that is made to learn something. */
+struct control {
+    /* What it is to do. After the script it repeats the pattern, for as long as that shows more. */
+    struct script script;
+    const int *pattern;
+    size_t pattern_length;
+    int patience;     /* rounds that may show nothing new */
+    int early_signal; /* to be sent in start-up, so many calls after it takes charge */
+    unsigned long early_calls;
+
+    /* What it found. Its script has grown by the rounds that it played. */
+    bool found_ticks; /* so its rounds fell in the wrong places, and it must be made again */
+    bool rested_on_lock;
+    bool sent_early;
+    size_t played;  /* rounds that it began */
+    int last_child; /* that a round made exit */
+
+    /* Its work in progress. */
+    GHashTable *covered;
+    GHashTable *recurring; /* the naps that will be ticks if they go on */
+    uint64_t last_pc[THREAD_LIMIT];
+    bool is_new;    /* the round has shown something */
+    unsigned kinds; /* of violations so far */
+    int quiet_rounds;
+    unsigned long quiet_work, calls;
+    size_t pattern_at;
+};
+
+/* Where a run stands in its script. */
+struct position_in_script {
+    bool settled;    /* start-up is over */
+    size_t next;     /* round */
+    int since_event; /* rounds since the last timed event */
+    uint64_t probed; /* the signals that have been sent to see what is left */
+    bool probed_child;
+
+    int naps;
+    unsigned long calls_before_naps;
 };
 
 /* The `state` of a program's subject. */
@@ -22,21 +62,37 @@ struct program_state {
     bool scouting; /* this run is the one that fills in `start_up` */
     /* A fork from here on would share something, or would come after the sweep opens. */
     bool shares, past_charge;
-    unsigned long snapshot_call;     /* where a boot is to stop */
+    unsigned long snapshot_call; /* where a boot is to stop */
+    struct control *control;     /* that this run is, or NULL */
+
+    /* These begin afresh in each run. */
+    struct position_in_script position;
     unsigned long breakpoints_image; /* that the run's breakpoints are for */
-    /* A control sets these for its run. */
-    bool unprovoked; /* it gets no signal at all */
-    int idle_timeouts;
+    uint64_t able;                   /* the signals that it has become able to react to */
+    GHashTable *naps;                /* the time spent on each, since the last round */
+    GArray *record; /* the ranges that handlers have stored to, and nobody has read */
 };
+
+static inline const struct script *script_of(const struct run *run)
+{
+    const struct program_state *state = run->subject->state;
+
+    return state->control ? &state->control->script : run->subject->job->settings;
+}
 
 static inline struct program *program_of(const struct run *run)
 {
-    return run->subject->job->settings;
+    return script_of(run)->program;
 }
 
 static inline struct program_state *state_of(const struct run *run)
 {
     return run->subject->state;
+}
+
+static inline struct round *round_at(const struct script *script, size_t index)
+{
+    return &g_array_index(script->rounds, struct round, index);
 }
 
 /* program.c */
@@ -46,6 +102,22 @@ void set_breakpoints(struct run *run);
 bool start_up_open(struct subject *subject, GError **error);
 void start_up_before_call(struct run *run, struct thread *thread);
 void start_up_after_call(struct run *run);
+bool start_up_is_over(const struct run *run);
 void start_up_conclude(struct run *run);
+
+/* rounds.c */
+bool rounds_at_rest(struct run *run);
+/* The program has exited. If naps led there, the longest of them was really its rest. */
+void rounds_note_exit(struct run *run);
+
+/* novelty.c: which rounds of a control are worth a sweep. */
+void novelty_step(struct run *run, struct thread *thread, uint64_t pc);
+/* The round is over, or the run is. */
+void novelty_end_round(struct run *run);
+/* Adds the next round of the pattern to the script, unless there have been enough. */
+void novelty_extend(struct run *run);
+
+/* record.c: what becomes of a handler's stores, while a line that is owed would come too late. */
+void record_step(struct run *run, struct thread *thread, const struct effect *effect);
 
 #endif

@@ -1,11 +1,6 @@
 /* Steers each run of an unmodified program, by what its start-up and its controls have shown. */
 #include "drivers/internal.h"
 
-enum {
-    IDLE_CALLS = 10000,     /* after which a program has been left to itself for long enough */
-    STARTUP_TIMEOUTS = 256, /* that a program may sleep through before it takes charge */
-};
-
 void set_breakpoints(struct run *run)
 {
     const struct expectations *owed = &program_of(run)->owed;
@@ -31,6 +26,31 @@ void set_breakpoints(struct run *run)
     }
 }
 
+static void follow_start_up(struct run *run)
+{
+    struct machine *machine = &run->machine;
+    struct program_state *state = state_of(run);
+    struct control *control = state->control;
+
+    for (int number = 1; number < NSIG; number++) {
+        unsigned long calls_in_charge = machine->calls + 1 - state->start_up.charge[number];
+
+        if (!(run->offers[0] & signal_bit(number)))
+            continue;
+        if (!(state->able & signal_bit(number)) &&
+            calls_in_charge >= program_of(run)->unable_for[number]) {
+            state->able |= signal_bit(number);
+            machine_emit(machine, machine->current,
+                         (struct event){EVENT_ABLE, .signal.number = number});
+        }
+        if (control && control->early_signal == number && !control->sent_early &&
+            calls_in_charge >= control->early_calls) {
+            control->sent_early = true;
+            machine_send(machine, process_at(machine, 0), number);
+        }
+    }
+}
+
 /* Offers each signal from the call after which the scouting run was in charge of it. */
 static void open_sweep(struct run *run)
 {
@@ -43,7 +63,8 @@ static void open_sweep(struct run *run)
         if (charge[number] && charge[number] <= machine->calls + 1)
             run->offers[0] |= signal_bit(number);
     run->sweeping = run->offers[0] || (program->owed.reaps && machine->processes->len > 1);
-    run->starting = machine->calls < state->start_up.ready_call;
+    if (!state->position.settled)
+        follow_start_up(run);
     if (run->sweeping && state->breakpoints_image != process_at(machine, 0)->image)
         set_breakpoints(run);
 }
@@ -77,19 +98,41 @@ static void begin(struct run *run)
     const struct program *program = program_of(run);
     struct program_state *state = state_of(run);
 
-    run->starting = true;
+    state->position = (struct position_in_script){0};
+    state->breakpoints_image = state->able = 0;
     if (run->booting)
         return;
+    state->naps = g_hash_table_new(NULL, NULL);
+    state->record = g_array_new(FALSE, FALSE, sizeof(struct range));
     if (program->before)
         run_before_command(run);
     run->offers_exits = program->owed.reaps;
-    run->sweeps_after_stimuli = program->skips_startup;
-    run->always_breaks = state->unprovoked;
-    state->breakpoints_image = 0;
-    if (!state->scouting && (!state->unprovoked || program->stimulus == STIMULUS_INPUT))
-        run_queue(run, (struct stimulus){program->stimulus, run->machine.current,
-                                         program->signal_number, .line = program->input});
+    run->outlives_first = program->owed.no_survivors && !state->scouting;
+    run->paused = !script_of(run)->sweeps_start_up;
+    /* A control must also see a call that nothing has asked for. */
+    run->always_breaks = state->control && state->control->pattern_length > 0;
     after_call(run);
+}
+
+static bool watches_files(const struct expectations *owed)
+{
+    for (size_t i = 0; i < owed->count; i++)
+        if (owed->list[i].kind == EXPECT_OUTPUT && (owed->learning || owed->list[i].reports_input))
+            return true;
+    return false;
+}
+
+/* Devices are no input, and nor is what libc reads for itself: time zones, locales, libraries. */
+static bool reads_input(struct thread *thread)
+{
+    static const char *const others[] = {"/dev/", "/etc/localtime", "/usr/share/zoneinfo/",
+                                         "/usr/share/locale/", "/usr/lib/"};
+    g_autofree char *path = call_file_read(thread);
+
+    for (size_t i = 0; path && i < G_N_ELEMENTS(others); i++)
+        if (g_str_has_prefix(path, others[i]))
+            return false;
+    return path && path[0];
 }
 
 static bool before_call(struct run *run, struct thread *thread)
@@ -102,16 +145,36 @@ static bool before_call(struct run *run, struct thread *thread)
     for (size_t i = 0; i < owed->count && !strings && run->sweeping; i++)
         if (owed->list[i].kind == EXPECT_SYSCALL && owed->list[i].number == thread->call.number)
             strings = call_strings(thread);
+    if (run->sweeping && watches_files(owed) && reads_input(thread))
+        machine_emit(&run->machine, thread, (struct event){.type = EVENT_FILE_READ});
     if (strings)
         machine_emit(&run->machine, thread,
                      (struct event){EVENT_SYSCALL, .syscall = {thread->call.number, strings}});
     return false;
 }
 
-/* A new program has taken charge of nothing yet. */
 static void observe(struct run *run, const struct event *event)
 {
-    state_of(run)->past_charge &= event->type != EVENT_EXEC;
+    struct program_state *state = state_of(run);
+
+    /* A new program has taken charge of nothing yet. */
+    state->past_charge &= event->type != EVENT_EXEC;
+    if (event->type == EVENT_EXIT && event->process == 0)
+        rounds_note_exit(run);
+    if (!state->control && !run->booting) {
+        run->driver_steps = judge_has_stale_input(run->result.judge);
+        if (!run->driver_steps)
+            g_array_set_size(state->record, 0);
+    }
+}
+
+static void after_step(struct run *run, struct thread *thread, uint64_t pc,
+                       const struct effect *effect)
+{
+    if (state_of(run)->control)
+        novelty_step(run, thread, pc);
+    else
+        record_step(run, thread, effect);
 }
 
 /* On its way out, a program may hand a signal back, to be killed by the next. */
@@ -125,37 +188,30 @@ static uint64_t withheld(const struct run *run, const struct process *process)
     return had_handler & ~process->handled;
 }
 
-static int idle_timeouts(const struct run *run)
-{
-    const struct machine *machine = &run->machine;
-    const struct program_state *state = state_of(run);
-
-    /* A nap in a handler is on the way to something else. */
-    for (size_t i = 0; i < machine->threads->len; i++)
-        if (thread_at(machine, i)->state == THREAD_ON_TIMER && thread_at(machine, i)->handler_count)
-            return STARTUP_TIMEOUTS;
-    if (run->starting)
-        return STARTUP_TIMEOUTS;
-    return machine->calls - state->start_up.ready_call < IDLE_CALLS ? state->idle_timeouts : 0;
-}
-
 static void end(struct run *run)
 {
-    if (state_of(run)->scouting)
+    struct program_state *state = state_of(run);
+    bool exited = process_at(&run->machine, 0)->thread_count == 0;
+
+    if (state->scouting)
         start_up_conclude(run);
-    else if (process_at(&run->machine, 0)->thread_count == 0 && run->fired == 0 &&
-             !g_queue_is_empty(&run->stimuli))
+    else if (exited && !state->position.settled && run->idle_timeouts == 0 && run->fired == 0 &&
+             !(state->control && state->control->sent_early))
         machine_give_up(&run->machine,
                         "the program did not repeat itself: this time it exits with status %d "
                         "before it sleeps. If it leaves files behind, reset them with --before",
                         judge_verdict(run->result.judge)->exit_status);
+    if (state->control)
+        novelty_end_round(run);
+    g_hash_table_unref(state->naps);
+    g_array_unref(state->record);
 }
 
 static struct judge *new_judge(const struct subject *subject)
 {
-    const struct program *program = subject->job->settings;
+    const struct script *script = subject->job->settings;
 
-    return judge_expectations(&program->owed);
+    return judge_expectations(&script->program->owed);
 }
 
 const struct driver program_driver = {
@@ -169,6 +225,7 @@ const struct driver program_driver = {
     .after_call = after_call,
     .observe = observe,
     .withheld = withheld,
-    .idle_timeouts = idle_timeouts,
+    .at_rest = rounds_at_rest,
+    .after_step = after_step,
     .end = end,
 };

@@ -1,4 +1,8 @@
-/* The driver for an unmodified program: what is done to it, and what counts as its reaction. */
+/*
+ * The driver for an unmodified program. Think of a program as states of rest, joined by reactions
+ * to causes: a signal, a line of input, a timeout, a child's exit. Calm runs, with nothing timed,
+ * find the reactions that differ. Each becomes a round of a script, which every later run plays.
+ */
 #ifndef WAKECHECK_PROGRAM_H
 #define WAKECHECK_PROGRAM_H
 
@@ -9,34 +13,48 @@ enum {
     INPUT_LIMIT = 4096
 };
 
-/* The `settings` of a job. */
+/* What all the jobs of one command share. */
 struct program {
     struct expectations owed;
     uint64_t signals; /* tried at every point */
-    /* What is done to the program once it sleeps, so that its reaction can be swept. */
-    enum stimulus_kind stimulus;
-    int signal_number;
     char *input;
-    bool skips_startup;
-    int64_t give_up_at; /* the budget, for its controls */
     char *before;       /* a shell command to run before each run */
+    int64_t give_up_at; /* the budget, for its controls */
 
     /* Learnt from the controls. */
-    bool has_timeout;
+    GHashTable *ticks;           /* the deadlines that it has even at rest; see rounds.c */
     GHashTable *statistics;      /* what it read from /proc, to be read the same in every run */
     unsigned long snapshot_call; /* runs may be forks of a process that got this far */
+    /* By signal: for so many calls after it takes charge, its handler acts as the default would. */
+    unsigned long unable_for[NSIG];
+};
+
+/* One cause, and the reaction to it. */
+struct round {
+    int cause;
+    bool swept;
+};
+
+/* The `settings` of a job. */
+struct script {
+    struct program *program;
+    int cause; /* of the rounds that it sweeps */
+    bool sweeps_start_up;
+    GArray *rounds;
 };
 
 extern const struct driver program_driver;
 
-/* Reads what a user has typed after an --expect option. */
-bool program_expect(struct program *program, enum expectation_kind kind, const char *text,
-                    GError **error);
+/* Reads what a user has typed after an --expect option, for these signals. */
+bool program_expect(struct expectations *owed, uint64_t signals, enum expectation_kind kind,
+                    const char *text, GError **error);
+/* What counts as reacting, in words. */
+char *program_counted(const struct program *program);
 /*
- * Runs the controls of each job, and fills in what they teach. The last job is that for a timeout,
- * which is dropped unless the program has a tick.
+ * Runs the controls, and fills in each job's script. The last job is that for timeouts, which is
+ * dropped if it has nothing to sweep.
  */
-bool programs_prepare(GArray *jobs, GError **error);
+bool program_prepare(GArray *jobs, GError **error);
 /* What the program does when it gets one signal while it sleeps. */
 GArray *program_calm_timeline(const struct job *job, GError **error);
 

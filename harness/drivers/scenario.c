@@ -57,7 +57,8 @@ static void tell_of_watcher(struct machine *machine, struct thread *thread, enum
 
     if (mark == MARK_WATCHING) {
         event.watcher.source = values[1] <= MARK_SOURCE_LEVEL ? sources[values[1]] : SOURCE_EVENT;
-        event.watcher.name = name = memory_string(memory_of(thread), values[2]);
+        name = memory_string(memory_of(thread), values[2]);
+        event.watcher.name = name;
     } else if (mark == MARK_WATCHED) {
         event.watcher.subject = (int64_t)values[1];
     } else if (mark == MARK_OWE) {
@@ -180,12 +181,12 @@ static void observe(struct run *run, const struct event *event)
 }
 
 /* A scenario that naps is on its way to something else. A loop's own timeout leads nowhere. */
-static int idle_timeouts(const struct run *run)
+static bool naps(struct run *run)
 {
     for (size_t i = 0; i < run->machine.threads->len; i++)
         if (thread_at(&run->machine, i)->state == THREAD_ON_TIMER)
-            return NAP_LIMIT;
-    return 0;
+            return run->idle_timeouts < NAP_LIMIT && machine_next_deadline(&run->machine) != NEVER;
+    return false;
 }
 
 static bool open_scenario(struct subject *subject, GError **error)
@@ -209,6 +210,6 @@ const struct driver scenario_driver = {
     .begin = begin,
     .before_call = answer_mark,
     .observe = observe,
-    .idle_timeouts = idle_timeouts,
+    .at_rest = naps,
     .is_allocation = is_allocation,
 };

@@ -79,7 +79,17 @@ void start_up_after_call(struct run *run)
     }
     start_up->charged = charged;
     start_up->has_children = machine->processes->len > 1;
-    run->starting = charged != program->signals || (program->owed.reaps && !start_up->has_children);
+}
+
+bool start_up_is_over(const struct run *run)
+{
+    const struct program *program = program_of(run);
+    const struct start_up *start_up = &state_of(run)->start_up;
+
+    if (!state_of(run)->scouting)
+        return run->machine.calls >= start_up->ready_call;
+    return start_up->charged == program->signals &&
+           (start_up->has_children || !program->owed.reaps);
 }
 
 void start_up_conclude(struct run *run)
@@ -87,7 +97,7 @@ void start_up_conclude(struct run *run)
     struct start_up *start_up = &state_of(run)->start_up;
 
     start_up->slept = run->idle_timeouts > 0;
-    start_up->has_timeout = run->result.has_timeout;
+
     start_up->exit_status = judge_verdict(run->result.judge)->exit_status;
     for (int number = 1; number < NSIG; number++)
         start_up->ready_call = MAX(start_up->ready_call, MAX(start_up->charge[number], 1) - 1);
@@ -99,7 +109,7 @@ void start_up_conclude(struct run *run)
 
 bool start_up_open(struct subject *subject, GError **error)
 {
-    const struct program *program = subject->job->settings;
+    const struct program *program = ((const struct script *)subject->job->settings)->program;
     struct program_state *state = subject->state = g_new0(struct program_state, 1);
     struct run_result scouted;
 

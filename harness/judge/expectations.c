@@ -1,57 +1,70 @@
-/* An unmodified program's output, calls and exit, turned into debts and payments. */
+/* An unmodified program's output, calls and children, turned into debts and payments. */
 #include "judge/internal.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 
-bool judge_awaits_exit(const struct judge *judge)
+uint64_t expectations_signals(const struct expectations *expectations)
 {
-    return judge->reasons || judge->quits;
+    uint64_t signals = 0;
+
+    for (size_t i = 0; i < expectations->count; i++)
+        signals |= expectations->list[i].signals;
+    return signals;
 }
 
-static bool ends_with(const struct judge *judge, int cause, int status)
+/* The first creditors are the expectations, and the others are children. */
+struct creditor *expectation_creditor(const struct judge *judge, size_t index)
 {
-    int ending = judge->expectations->endings[cause];
-
-    if (ending == MAY_EXIT)
-        return !WIFSIGNALED(status) || WTERMSIG(status) == cause;
-    return ending == judge->verdict.exit_status;
+    return creditor_of(account_of(judge, 0), (int64_t)index);
 }
 
-static bool may_end_with(const struct judge *judge, int status)
+static struct creditor *child_creditor(const struct judge *judge, size_t process)
 {
-    bool proper =
-        judge->quits && (ends_with(judge, 0, status) || ends_with(judge, SIGCHLD, status));
-
-    for (int number = 1; number < NSIG; number++)
-        proper |= (judge->reasons & signal_bit(number)) && ends_with(judge, number, status);
-    /* Virtual time may have run on to the program's natural end. */
-    return proper || judge->verdict.overdue;
+    return expectation_creditor(judge,
+                                EXPECTATION_LIMIT + process % (WATCHER_LIMIT - EXPECTATION_LIMIT));
 }
 
-static void owe(struct judge *judge, size_t number, const char *name, int64_t now)
+static void owe(struct judge *judge, struct creditor *creditor, const char *name, int64_t now)
 {
-    struct account *account = account_of(judge, 0);
-    struct creditor *creditor = creditor_of(account, (int64_t)number);
-
     creditor->name = name;
-    debt_open(judge, account, creditor, now);
+    debt_open(judge, account_of(judge, 0), creditor, now);
 }
 
 static void on_sent(struct judge *judge, const struct event *event)
 {
-    bool leaving = judge_awaits_exit(judge);
+    const struct expectations *expectations = judge->expectations;
+    bool ends = expectations_end_with(expectations, event->signal.number);
 
-    if (judge->expectations->endings[event->signal.number] != NEVER_EXITS)
-        judge->reasons |= signal_bit(event->signal.number);
-    /* A program that is on its way out owes a later signal nothing more. */
-    if (leaving)
+    if (judge_awaits_exit(judge))
         return;
-    g_string_truncate(judge->output, 0);
     threads_note_progress(judge);
-    for (size_t i = 0; i < judge->expectations->count; i++)
-        owe(judge, i, judge->expectations->list[i].label, event->time);
+    for (size_t i = 0; i < expectations->count; i++) {
+        const struct expectation *expectation = &expectations->list[i];
+        struct reaction *reaction = &judge->reactions[i];
+
+        if (expectation->signals & signal_bit(event->signal.number)) {
+            owe(judge, expectation_creditor(judge, i), expectation->label, event->time);
+            *reaction = (struct reaction){
+                .output_start = judge->printed,
+                .has_read = reaction->has_read,
+                .stale = expectation->reports_input && reaction->has_read,
+            };
+        } else if (ends) {
+            /* A program that is told to leave may skip the reload that it had not begun. */
+            debt_drop(judge, expectation_creditor(judge, i), event);
+        }
+    }
+}
+
+/* The text must start after the signal, and end in what has just been printed. */
+static bool has_printed(const struct judge *judge, size_t index, size_t new_bytes)
+{
+    const char *text = judge->expectations->list[index].text;
+    size_t length = strlen(text);
+    size_t since_signal = judge->printed - judge->reactions[index].output_start;
+    size_t tail = MIN(MIN(judge->output->len, since_signal), new_bytes + length - 1);
+
+    return memmem(judge->output->str + judge->output->len - tail, tail, text, length);
 }
 
 static bool comes_true(const struct judge *judge, size_t index, const struct event *event)
@@ -59,14 +72,8 @@ static bool comes_true(const struct judge *judge, size_t index, const struct eve
     const struct expectation *expectation = &judge->expectations->list[index];
 
     switch (expectation->kind) {
-    case EXPECT_OUTPUT: {
-        /* It must end in what is new, and may begin in what came just before. */
-        size_t length = strlen(expectation->text);
-        size_t tail = MIN(judge->output->len, event->output.size + length - 1);
-
-        return event->type == EVENT_OUTPUT && memmem(judge->output->str + judge->output->len - tail,
-                                                     tail, expectation->text, length);
-    }
+    case EXPECT_OUTPUT:
+        return event->type == EVENT_OUTPUT && has_printed(judge, index, event->output.size);
     case EXPECT_CALL:
         return event->type == EVENT_BREAKPOINT && event->breakpoint.number == (int)index;
     case EXPECT_SYSCALL:
@@ -74,91 +81,92 @@ static bool comes_true(const struct judge *judge, size_t index, const struct eve
                (!expectation->text || strstr(event->syscall.strings, expectation->text));
     default:
         return event->type == EVENT_EXIT && event->process == 0 &&
-               judge->verdict.exit_status == expectation->number;
+               exit_is_expected(expectation, event->status);
     }
 }
 
-static bool is_fault_signal(int signal_number)
+/*
+ * A reload reads its file, clears its flag, and prints "reloaded". A signal that comes just after
+ * the reading is lost, though the line follows it. So such a line pays only if the program has
+ * looked at what the handler stored, and has erased none of it unread.
+ */
+static bool is_too_late(const struct reaction *reaction)
 {
-    return signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGILL ||
-           signal_number == SIGFPE || signal_number == SIGABRT;
+    return reaction->stale && (!reaction->record_read || reaction->record_erased);
 }
 
-static void judge_exit(struct judge *judge, const struct event *event)
+bool judge_has_stale_input(const struct judge *judge)
 {
-    const struct expectations *expectations = judge->expectations;
-    struct account *account = account_of(judge, 0);
-    int status = event->status;
-    bool proper = may_end_with(judge, status);
+    for (size_t i = 0; i < judge->expectations->count; i++)
+        if (judge->reactions[i].stale)
+            return true;
+    return false;
+}
 
-    if (!proper && WIFSIGNALED(status))
-        violate(judge, KIND_CRASH, event->thread, NULL, "killed by %s",
-                signal_name(WTERMSIG(status)));
-    else if (!proper)
-        violate(judge, KIND_CRASH, event->thread, NULL, "exits with status %d",
-                WEXITSTATUS(status));
-    /* One that quits of its own accord owes nothing, unless it slept on the debt first. */
-    if (!proper || (judge->quits && !judge->verdict.overdue))
+static void follow_reaction(struct judge *judge, size_t index, const struct event *event)
+{
+    struct reaction *reaction = &judge->reactions[index];
+    struct creditor *creditor = expectation_creditor(judge, index);
+
+    if (event->type == EVENT_FILE_READ) {
+        reaction->has_read = reaction->has_read_since = true;
+        reaction->stale = false;
+    }
+    reaction->record_read |= event->type == EVENT_RECORD_READ;
+    reaction->record_erased |= event->type == EVENT_RECORD_ERASED;
+    reaction->has_deadline |= event->type == EVENT_DEADLINE;
+    reaction->has_read &= event->type != EVENT_SETTLED;
+
+    /* A reaction that has run out of the time which it allowed itself is right to give up. */
+    if (event->type == EVENT_STALL && (event->stall.flags & STALL_TIMES_OUT) &&
+        (reaction->has_deadline || (event->stall.flags & STALL_AHEAD)) &&
+        judge->expectations->list[index].kind != EXPECT_EXIT)
+        debt_drop(judge, creditor, event);
+
+    if (!comes_true(judge, index, event) || is_too_late(reaction))
         return;
-    for (size_t i = 0; i < expectations->count; i++) {
-        if (creditor_of(account, (int64_t)i)->debt.open)
-            violate(judge, KIND_LOST_WAKEUP, event->thread, NULL,
-                    "exits while it still owes its reaction (%s)", expectations->list[i].label);
-    }
-}
-
-static size_t child_slot(size_t process)
-{
-    return EXPECTATION_LIMIT + process % (WATCHER_LIMIT - EXPECTATION_LIMIT);
+    judge->verdict.met |= 1U << index;
+    if (creditor->debt.open && !reaction->has_read_since)
+        judge->verdict.met_without_input |= 1U << index;
+    reaction->has_read = reaction->stale = false;
+    debt_pay(judge, creditor, event);
 }
 
 static void follow_children(struct judge *judge, const struct event *event)
 {
-    int status = event->status;
-
-    if (event->type == EVENT_EXIT && WIFSIGNALED(status) && is_fault_signal(WTERMSIG(status)))
-        violate(judge, KIND_CRASH, event->thread, NULL, "a child is killed by %s",
-                signal_name(WTERMSIG(status)));
-    if (!judge->expectations->reaps)
-        return;
-    if (event->type == EVENT_EXIT && account_of(judge, event->process)->parent == 0) {
-        owe(judge, child_slot(event->process), "reaps its child", event->time);
-        judge->quits |= judge->expectations->endings[SIGCHLD] != NEVER_EXITS && !judge->reasons;
-    }
+    if (event->type == EVENT_EXIT && account_of(judge, event->process)->parent == 0)
+        owe(judge, child_creditor(judge, event->process), "reaps its child", event->time);
     for (size_t i = 1; i < judge->accounts->len && event->type == EVENT_REAPED; i++)
         if (account_of(judge, (int)i)->pid == event->child.pid)
-            debt_pay(judge, creditor_of(account_of(judge, 0), (int64_t)child_slot(i)), event);
+            debt_pay(judge, child_creditor(judge, i), event);
 }
 
-static void observe(struct judge *judge, const struct event *event)
+static void keep_output(struct judge *judge, const struct event *event)
 {
     enum {
         OUTPUT_KEPT = 1 << 16
     };
-    bool first_exits = event->type == EVENT_EXIT && event->process == 0;
-    int status = event->status;
 
+    if (judge->output->len > 2 * (size_t)OUTPUT_KEPT)
+        g_string_erase(judge->output, 0, (gssize)judge->output->len - OUTPUT_KEPT);
+    g_string_append_len(judge->output, event->output.bytes, (gssize)event->output.size);
+    judge->printed += event->output.size;
+}
+
+static void observe(struct judge *judge, const struct event *event)
+{
     if (event->type == EVENT_SENT && event->signal.by_harness)
         on_sent(judge, event);
-    judge->quits |= event->type == EVENT_INPUT && judge->expectations->endings[0] != NEVER_EXITS;
-    if (event->type == EVENT_OUTPUT) {
-        if (judge->output->len > 2 * (size_t)OUTPUT_KEPT)
-            g_string_erase(judge->output, 0, (gssize)judge->output->len - OUTPUT_KEPT);
-        g_string_append_len(judge->output, event->output.bytes, (gssize)event->output.size);
-    }
-    if (first_exits)
-        judge->verdict.exit_status =
-            WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    for (size_t i = 0; i < judge->expectations->count; i++) {
-        if (comes_true(judge, i, event)) {
-            judge->verdict.met |= 1U << i;
-            debt_pay(judge, creditor_of(account_of(judge, 0), (int64_t)i), event);
-        }
-    }
-    if (first_exits)
-        judge_exit(judge, event);
-    else
+    if (event->type == EVENT_OUTPUT)
+        keep_output(judge, event);
+    /* What a program does as it starts, such as loading its configuration, shows nothing. */
+    if (event->type == EVENT_SETTLED && !judge->departure.has_settled)
+        judge->verdict.met = 0;
+    for (size_t i = 0; i < judge->expectations->count; i++)
+        follow_reaction(judge, i, event);
+    if (judge->expectations->reaps)
         follow_children(judge, event);
+    endings_observe(judge, event);
 }
 
 struct judge *judge_expectations(const struct expectations *expectations)
@@ -169,5 +177,6 @@ struct judge *judge_expectations(const struct expectations *expectations)
 
     judge->expectations = expectations;
     judge->allowed_delay = expectations->allowed_delay;
+    judge->locks_must_open = !expectations->learning && !expectations->rests_on_lock;
     return judge;
 }

@@ -1,4 +1,4 @@
-/* What an unmodified program owes for each signal that it is sent. */
+/* What an unmodified program owes for each signal that it is sent, and how it may end. */
 #ifndef WAKECHECK_EXPECTATIONS_H
 #define WAKECHECK_EXPECTATIONS_H
 
@@ -11,29 +11,69 @@ enum expectation_kind {
     EXPECT_EXIT
 };
 
+enum {
+    ANY_STATUS = -2
+};
+
 struct expectation {
     enum expectation_kind kind;
-    long number; /* of the syscall, or the exit status */
-    char *text;  /* the output, the function, or what the syscall's arguments must hold */
-    char *label; /* such as `prints "handled"` */
+    uint64_t signals;   /* that it is owed to */
+    long number;        /* of the syscall; or the exit status, as a shell gives it */
+    char *text;         /* the output, the function, or what the syscall's arguments must hold */
+    char *label;        /* such as `prints "handled"` */
+    bool reports_input; /* the output always follows the reading of a file */
+};
+
+/* A cause is what a program reacts to: a signal, by its number, or one of these. */
+enum {
+    NO_CAUSE,
+    CAUSE_INPUT = NSIG,
+    CAUSE_TIMEOUT,
+    CAUSE_CHILD_EXIT,
+    CAUSE_LIMIT
+};
+
+struct causes {
+    bool seen[CAUSE_LIMIT];
+    long total;
+};
+
+/* A way in which the program has been seen to end, with nothing timed to upset it. */
+struct ending {
+    int status;
+    struct causes after;
+    bool at_once; /* a single cause brings it about, with no timeout in between */
+    int child;    /* the process whose exit that was, or 0 */
 };
 
 enum {
     EXPECTATION_LIMIT = 16,
-    MAY_EXIT = -2
+    ENDING_LIMIT = 32
 };
 
 struct expectations {
     struct expectation list[EXPECTATION_LIMIT];
     size_t count;
-    bool reaps; /* each child's exit is owed a wait */
+    uint64_t no_survivors; /* the signals after which no descendant may be left */
+    bool reaps;            /* each child's exit is owed a wait */
     int64_t allowed_delay;
-    /* The status, as a shell gives it, with which a calm reaction exits. Input is "signal" 0. */
-    int endings[NSIG];
+
+    /* What calm runs have shown. While they are `learning`, any ending but a crash is proper. */
+    bool learning;
+    struct ending endings[ENDING_LIMIT];
+    size_t ending_count;
+    bool rests_on_lock; /* some thread waits for a lock even when all is well */
 };
 
+/* The signals that some expectation is owed to. */
+uint64_t expectations_signals(const struct expectations *expectations);
+/* Whether one such cause is enough to make the program exit. */
+bool expectations_end_with(const struct expectations *expectations, int cause);
+
 struct judge *judge_expectations(const struct expectations *expectations);
-/* Whether the program has been given a reason to exit. */
+/* Whether the program is on its way out, and so owes a later signal nothing. */
 bool judge_awaits_exit(const struct judge *judge);
+/* Whether a line that is owed would now report on input which was read before the signal. */
+bool judge_has_stale_input(const struct judge *judge);
 
 #endif

@@ -65,17 +65,42 @@ struct rules {
     bool has_callbacks;        /* the subject says when it works and when it may sleep */
 };
 
+/* What has happened to one expectation since it was last owed. */
+struct reaction {
+    size_t output_start;
+    bool has_deadline;   /* the program has set one */
+    bool has_read;       /* a file, in the reaction that is under way */
+    bool has_read_since; /* the signal */
+    bool stale;          /* it read its input before the signal, and not again */
+    bool record_read, record_erased;
+};
+
+/* What bears on a program's right to end. */
+struct departure {
+    int cause;      /* that has told it to leave, or 0 */
+    bool is_forced; /* a second signal has told it too */
+    struct causes causes;
+    bool has_settled;
+    uint64_t able, sent_early, handled, timer_signals;
+    int stall_flags;  /* of this round */
+    bool was_refused; /* a call has failed with EINVAL since the stall */
+};
+
 struct judge {
     const struct rules *rules;
     const struct expectations *expectations; /* or NULL */
     int64_t allowed_delay;
     int64_t stalled; /* for how long, in all */
     struct judgement verdict;
-    GPtrArray *accounts; /* by process */
-    GArray *threads;     /* struct thread_status */
-    uint64_t reasons;    /* signals that have given a program a reason to exit */
-    bool quits;          /* its input or a child's exit has; it then owes no signal anything */
-    GString *output;     /* a program's, since it was last signalled */
+    GPtrArray *accounts;  /* by process */
+    GArray *threads;      /* struct thread_status */
+    bool locks_must_open; /* no thread may be left waiting for one */
+
+    /* Only for expectations. */
+    struct reaction reactions[EXPECTATION_LIMIT];
+    struct departure departure;
+    size_t printed;  /* bytes, in all */
+    GString *output; /* the last of them */
 };
 
 static inline struct account *account_of(const struct judge *judge, int process)
@@ -104,6 +129,11 @@ struct creditor *debt_find(const struct judge *judge, int64_t now, struct accoun
 void debts_observe(struct judge *judge, const struct event *event);
 /* Words for a debt, such as "SIGUSR1 is owed a callback". */
 char *debt_text(const struct judge *judge, const struct creditor *creditor);
+
+/* expectations.c and endings.c */
+struct creditor *expectation_creditor(const struct judge *judge, size_t index);
+bool exit_is_expected(const struct expectation *expectation, int status);
+void endings_observe(struct judge *judge, const struct event *event);
 
 /* threads.c: handlers, locks and busy loops. */
 void threads_observe(struct judge *judge, const struct event *event);

@@ -30,11 +30,12 @@ enum {
 
 struct judgement {
     GPtrArray *violations;
-    unsigned kinds;  /* a bit for each kind among them */
-    bool final;      /* the run can show nothing more */
-    bool overdue;    /* a reaction has been slept on for longer than is allowed */
-    unsigned met;    /* a bit for each of the program's expectations that came true */
-    int exit_status; /* of the first process, as a shell would give it, or NEVER_EXITS */
+    unsigned kinds;             /* a bit for each kind among them */
+    bool final;                 /* the run can show nothing more */
+    bool overdue;               /* a reaction has been slept on for longer than is allowed */
+    unsigned met;               /* a bit for each of the program's expectations that came true */
+    unsigned met_without_input; /* the same, where no file was read between signal and payment */
+    int exit_status;            /* of the first process, as a shell would give it, or NEVER_EXITS */
 };
 
 struct judge;

@@ -91,7 +91,8 @@ static void judge_rest(struct judge *judge, int thread, const struct event *even
     } else if (spins && (status->spinning || status->turns >= CIRCLING)) {
         violate(judge, KIND_BUSY_LOOP, thread, NULL, "%s with nothing to do, and never sleeps",
                 status->spinning ? "spins" : "polls");
-    } else if (blocked && status->on_lock && (debt || (event->type == EVENT_END && status->idle))) {
+    } else if (blocked && status->on_lock &&
+               (debt || (event->type == EVENT_END && (status->idle || judge->locks_must_open)))) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "waits for a lock that nobody will release");
     } else if (event->type == EVENT_END && status->asleep && has_more_to_do(judge, thread)) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "sleeps for ever in a call that should return");

@@ -105,7 +105,7 @@ bool call_really(struct machine *machine, struct thread *thread, struct call *ca
         stop = tracee_proceed(&thread->tracee, false);
     }
     call->result = cpu_result(cpu_of(thread));
-    readiness_note_call(machine, call, forget_buffers(machine, thread, call));
+    readiness_note_call(machine, thread, call, forget_buffers(machine, thread, call));
     if (stop.kind == STOP_RETURN)
         identity_after_call(machine, thread, call);
     else
@@ -187,8 +187,9 @@ void model_prctl(struct machine *machine, struct thread *thread)
     /* A process that cannot be dumped cannot be read by its tracer. */
     if ((int)thread->call.arguments[0] == PR_SET_DUMPABLE)
         machine_return(machine, thread, 0);
-    else
-        call_through(machine, thread, thread->call);
+    else if (call_through(machine, thread, thread->call) &&
+             (int)thread->call.arguments[0] == PR_SET_PDEATHSIG)
+        thread->process->death_signal = (int)thread->call.arguments[1];
 }
 
 void model_yield(struct machine *machine, struct thread *thread)

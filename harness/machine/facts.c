@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 struct syscall syscall_facts(struct thread *thread, const struct call *call)
 {
@@ -125,6 +126,22 @@ void refine_queued(struct syscall *row, struct thread *thread, const struct call
 bool call_is_private(struct thread *thread)
 {
     return syscall_facts(thread, &thread->call).flags & CALL_PRIVATE;
+}
+
+char *call_file_read(struct thread *thread)
+{
+    struct syscall row = syscall_facts(thread, &thread->call);
+    g_autofree char *link = NULL;
+    struct stat status;
+
+    if (row.buffers[0].form == PATH && !(row.flags & CALL_OUTSIDE))
+        return memory_string(memory_of(thread), call_buffer(&thread->call, PATH));
+    if (!(row.flags & CALL_DESCRIPTOR) || (row.flags & CALL_SENDS) || !row.buffers[0].count)
+        return NULL;
+    link = descriptor_path(thread, thread->call.arguments[0]);
+    if (stat(link, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return NULL;
+    return g_file_read_link(link, NULL);
 }
 
 static bool blocks(const struct thread *thread, uint64_t descriptor)

@@ -77,9 +77,10 @@ void handler_return(struct machine *machine, struct thread *thread)
     if (thread->handler_count == 0)
         return;
     handler = &thread->handlers[thread->handler_count - 1];
-    machine_emit(machine, thread,
-                 (struct event){EVENT_HANDLER_END, .handler_end = {handler->errno_before,
-                                                                   read_errno(thread, handler)}});
+    machine_emit(
+        machine, thread,
+        (struct event){EVENT_HANDLER_END,
+                       .handler_end = {handler->errno_before, read_errno(thread, handler), false}});
     thread->jump = handler->jump;
     thread->handler_count--;
 }

@@ -32,7 +32,8 @@ static inline bool is_interruption(long result)
 void readiness_observe(struct machine *machine, const struct thread *thread,
                        const struct event *event);
 /* The real kernel has made this call. It is `known` if its row describes all that it does. */
-void readiness_note_call(struct machine *machine, const struct call *call, bool known);
+void readiness_note_call(struct machine *machine, const struct thread *thread,
+                         const struct call *call, bool known);
 /* The thread has run. Unless that `counts`, it did nothing that could end another's spin. */
 void readiness_note_work(struct machine *machine, struct thread *thread, bool counts);
 /* The thread's call cannot go on as things stand. */
@@ -171,6 +172,8 @@ void timers_report_overrun(const struct machine *machine, struct thread *thread,
 /* Reports a signal that the kernel has queued. */
 void signals_note(struct machine *machine, struct process *process, int signal_number,
                   bool by_harness);
+/* The same for one that the subject has caused, which may be SIGKILL or 0. */
+void signals_note_sent(struct machine *machine, struct process *process, int signal_number);
 /* Lets a runnable thread take one pending signal. False if there was none. */
 bool signals_deliver(struct machine *machine, struct thread *thread);
 /* The two halves of that. Taking gives the signal whose handler is about to start, or 0. */

@@ -181,6 +181,8 @@ long call_number(const char *name);
 bool call_reads_clock(long number);
 /* The errors, ending with 0, that it could give at any time. */
 const int *call_failures(struct thread *thread);
+/* The path of the file or folder that it looks at without changing it, or NULL. */
+char *call_file_read(struct thread *thread);
 /* Whether a later fork is as good as if it had made the call itself. */
 bool call_is_private(struct thread *thread);
 /* The finished call for a timeline, or NULL if it is not worth a row. */

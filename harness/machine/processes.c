@@ -69,7 +69,10 @@ void process_died(struct machine *machine, struct thread *thread, int status)
     machine_emit(machine, thread, (struct event){EVENT_EXIT, .status = status});
     if (process->parent)
         tell_parent(machine, process);
-    machine->halted |= process->number == 0;
+    for (size_t i = 1; i < machine->processes->len; i++)
+        if (process_at(machine, i)->parent == process)
+            signals_note_sent(machine, process_at(machine, i),
+                              process_at(machine, i)->death_signal);
 }
 
 /* An empty list points to its own head. */

@@ -43,16 +43,21 @@ void readiness_observe(struct machine *machine, const struct thread *thread,
     }
 }
 
-void readiness_note_call(struct machine *machine, const struct call *call, bool known)
+void readiness_note_call(struct machine *machine, const struct thread *thread,
+                         const struct call *call, bool known)
 {
     struct readiness *readiness = &machine->readiness;
+
+    /* A sleeper gets EAGAIN if O_NONBLOCK has been set under it, and then sleeps on. */
+    bool blocked = is_interruption(call->result) ||
+                   (call->result == -EAGAIN && thread->state == THREAD_IN_KERNEL);
 
     readiness->expects_signals |= !known;
     /* Each of these results comes with a signal. That of rt_sigreturn is just a register. */
     if (call->number != SYS_rt_sigreturn &&
         (call->result == -EPIPE || call->result == -EFBIG || call->result == -ERESTARTNOINTR))
         readiness->last_signal = ++readiness->changes;
-    else if (!(syscall_row(call->number)->flags & CALL_QUIET) && !is_interruption(call->result))
+    else if (!(syscall_row(call->number)->flags & CALL_QUIET) && !blocked)
         readiness->changes++;
 }
 

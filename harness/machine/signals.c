@@ -134,7 +134,7 @@ static long change_mask(struct machine *machine, struct thread *thread)
                                                                                         : -EFAULT;
 }
 
-static void note_sent(struct machine *machine, struct process *process, int signal_number)
+void signals_note_sent(struct machine *machine, struct process *process, int signal_number)
 {
     struct thread *victim = process_live_thread(machine, process);
 
@@ -168,7 +168,7 @@ static void kill_group(struct machine *machine, struct thread *thread, pid_t tar
         struct process *process = members->pdata[i];
 
         if (kill(process->pid, signal_number) == 0)
-            note_sent(machine, process, signal_number);
+            signals_note_sent(machine, process, signal_number);
     }
 }
 
@@ -189,7 +189,7 @@ void model_kill(struct machine *machine, struct thread *thread)
     else if (receiver->process->thread_count == 0) /* Its pid may be a stranger's by now. */
         machine_return(machine, thread, kill(cpu_of(receiver)->tid, 0) == 0 ? 0 : -ESRCH);
     else if (call_through(machine, thread, thread->call))
-        note_sent(machine, receiver->process, signal_number);
+        signals_note_sent(machine, receiver->process, signal_number);
 }
 
 void model_sigprocmask(struct machine *machine, struct thread *thread)

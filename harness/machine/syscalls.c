@@ -46,6 +46,9 @@ static const int queue_full[] = {EAGAIN, 0};
 #define INFO_AT(n) {n, 0, 128, SIGINFO}
 #define FD_SETS {{2, 0, 128, FD_SET_BITS}, {3, 0, 128, FD_SET_BITS}, {4, 0, 128, FD_SET_BITS}}
 
+/* A row lists only what applies to its call. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 /* A model reports the accesses that it makes itself, so they need no buffer here. */
 static const struct syscall table[] = {
     /* Reading and writing. */

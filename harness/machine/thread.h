@@ -98,6 +98,7 @@ struct process {
     bool relocated;      /* it has exec'd to addresses that differ from run to run */
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
+    int death_signal;   /* that it has asked to get when its parent ends */
     bool shuns_zombies; /* SA_NOCLDWAIT */
     GArray *closed;     /* descriptors that stay open only for a thread that sleeps on them */
     struct noisy_file noisy_files[TRACKED_DESCRIPTORS];

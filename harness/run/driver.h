@@ -27,8 +27,11 @@ struct driver {
     /* True if the driver has answered the call itself. */
     bool (*before_call)(struct run *run, struct thread *thread);
     void (*observe)(struct run *run, const struct event *event);
-    /* How many timeouts may pass with nothing owed and nothing queued, before the run is over. */
-    int (*idle_timeouts)(const struct run *run);
+    /*
+     * Nothing can move, nothing is owed and nothing is queued. The driver may queue a stimulus, or
+     * answer true to sleep through the next deadline. Otherwise the run is over.
+     */
+    bool (*at_rest)(struct run *run);
 
     /* These may be NULL. */
     void (*after_call)(struct run *run);
@@ -36,6 +39,9 @@ struct driver {
     uint64_t (*withheld)(const struct run *run, const struct process *process);
     /* Whether one of its own calls announces an allocation, which may be made to fail. */
     bool (*is_allocation)(const struct call *call);
+    /* After each instruction, while `driver_steps` is set. */
+    void (*after_step)(struct run *run, struct thread *thread, uint64_t pc,
+                       const struct effect *effect);
     void (*end)(struct run *run);
 };
 
@@ -57,7 +63,7 @@ enum stimulus_kind {
     STIMULUS_SIGNAL,
     STIMULUS_INPUT,
     STIMULUS_TIMEOUT,    /* the next one expires */
-    STIMULUS_CHILD_EXIT, /* the oldest child exits */
+    STIMULUS_CHILD_EXIT, /* the thread's process exits */
     STIMULUS_RELEASE,    /* a suspended thread goes on */
 };
 
@@ -102,9 +108,10 @@ struct run {
     bool booting; /* it is the run of subject_boot() */
 
     /* The driver sets these. */
-    bool sweeping;                 /* timed events may land here */
-    bool starting;                 /* stimuli wait until this is cleared */
-    bool sweeps_after_stimuli;     /* and not while any is still queued */
+    bool sweeping;       /* timed events may land here */
+    bool paused;         /* but not in this round */
+    bool outlives_first; /* the run goes on when its first process has ended */
+    bool driver_steps;
     bool offers_exits;             /* of the first process's children, at each point */
     uint64_t offers[THREAD_LIMIT]; /* by process: the signals that are tried at each point */
     bool may_fail[THREAD_LIMIT];   /* by thread: its calls are offered failures */
@@ -113,7 +120,7 @@ struct run {
 
     /* It may read these. */
     GQueue stimuli;
-    int idle_timeouts; /* slept through so far */
+    int idle_timeouts; /* that `at_rest` has slept through */
     int round;         /* how many stimuli have been applied */
     int fired;         /* timed events */
 

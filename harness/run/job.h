@@ -16,8 +16,10 @@ struct job {
     const char *script;  /* a module that only exercises the code under test; or NULL */
     char *counted;       /* what counts as reacting, in words; or NULL */
     char *refusal;       /* why no search of it would mean anything, or NULL */
-    char *problem;       /* why no run of it proves anything, or NULL */
-    bool runs_alone;     /* two runs at once could disturb each other */
+    char *doubt;   /* the same, unless some switch of thread gets the reaction that a calm run does
+                      not */
+    char *problem; /* why no run of it proves anything, or NULL */
+    bool runs_alone; /* two runs at once could disturb each other */
 };
 
 #endif

@@ -67,8 +67,7 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
 /* Once a reaction is overdue the run has failed, and what follows is not worth a sweep. */
 static bool is_swept(struct run *run)
 {
-    return run->sweeping && !judge_verdict(run->result.judge)->overdue &&
-           !(run->sweeps_after_stimuli && !g_queue_is_empty(&run->stimuli));
+    return run->sweeping && !judge_verdict(run->result.judge)->overdue && !run->paused;
 }
 
 void points_open(struct run *run, struct thread *thread, bool at_rest)

@@ -33,20 +33,6 @@ static void give_input(struct run *run, const char *text)
     machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_INPUT});
 }
 
-/* One child at each rest, oldest first. A program that replaces its children would never finish. */
-static void end_a_child(struct run *run, struct stimulus stimulus)
-{
-    for (size_t i = 1; i < run->machine.processes->len; i++) {
-        const struct process *child = process_at(&run->machine, i);
-        struct thread *thread = process_live_thread(&run->machine, child);
-
-        if (thread && child->parent == stimulus.thread->process) {
-            machine_end_process(&run->machine, thread);
-            return;
-        }
-    }
-}
-
 /* True if it leaves a signal pending. */
 static bool stimulate(struct run *run)
 {
@@ -59,7 +45,8 @@ static bool stimulate(struct run *run)
         return false;
     if (stimulus->kind == STIMULUS_SIGNAL) {
         machine_send(&run->machine, thread->process, stimulus->signal_number);
-        narrator_highlight(run);
+        if (!run->paused)
+            narrator_highlight(run);
         narrate(run, NULL, ROLE_STEP, "%s arrives", signal_name(stimulus->signal_number));
         run->scheduler.next = thread; /* as the kernel would, ask the first thread first */
     } else if (stimulus->kind == STIMULUS_RELEASE && stimulus->thread->state == THREAD_SUSPENDED) {
@@ -67,7 +54,7 @@ static bool stimulate(struct run *run)
     } else if (stimulus->kind == STIMULUS_INPUT) {
         give_input(run, stimulus->line);
     } else if (stimulus->kind == STIMULUS_CHILD_EXIT) {
-        end_a_child(run, *stimulus);
+        machine_end_process(&run->machine, thread);
     }
     return !run->machine.halted &&
            (stimulus->kind == STIMULUS_SIGNAL || stimulus->kind == STIMULUS_CHILD_EXIT);
@@ -100,7 +87,7 @@ void rest(struct run *run)
 {
     struct judge *judge = run->result.judge;
 
-    struct stimulus *stimulus = run->starting ? NULL : g_queue_peek_head(&run->stimuli);
+    struct stimulus *stimulus = g_queue_peek_head(&run->stimuli);
     int64_t timeout = machine_next_deadline(&run->machine);
     int64_t next_debt = judge_next_deadline(judge, run->machine.now);
     int64_t next = MIN(timeout, next_debt);
@@ -114,7 +101,10 @@ void rest(struct run *run)
 
     if (judge_is_owed(judge, run->machine.now) || (next_debt != NEVER && !stimulus)) {
         pass_time(run, next);
-    } else if (stimulus) {
+    } else if (!stimulus && driver_of(run)->at_rest(run)) {
+        run->idle_timeouts++;
+        pass_time(run, timeout);
+    } else if ((stimulus = g_queue_peek_head(&run->stimuli))) {
         stimulus->due = MIN(stimulus->due, stimulus->kind == STIMULUS_TIMEOUT && timeout != NEVER
                                                ? timeout
                                                : run->machine.now + stimulus->delay);
@@ -122,12 +112,9 @@ void rest(struct run *run)
         /* A second event may come before the sleeper has woken for the first. */
         if (stimulus->due <= run->machine.now && stimulate(run))
             try_timed_event(run);
-    } else if (timeout != NEVER && run->idle_timeouts < driver_of(run)->idle_timeouts(run)) {
-        run->idle_timeouts++;
-        pass_time(run, timeout);
     } else {
         stalls_note_awaited(run, NEVER);
-        run->result.has_timeout = timeout != NEVER;
+
         machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_END});
         run->machine.halted = true;
     }

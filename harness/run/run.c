@@ -30,8 +30,11 @@ static void on_event(void *user, struct thread *thread, const struct event *even
     judge_observe(run->result.judge, event);
     narrate_event(run, thread, event, known);
     run->machine.halted |= verdict->final;
+
     driver_of(run)->observe(run, event);
-    if (event->type == EVENT_UNWOUND)
+    if (event->type == EVENT_EXIT)
+        run->machine.halted |= event->process == 0 && !run->outlives_first;
+    else if (event->type == EVENT_UNWOUND)
         interruptions_abandon(run, thread);
     else if (event->type == EVENT_HANDLER)
         rest_cancel(run, thread);
@@ -62,7 +65,7 @@ static bool needs_steps(void *user, struct thread *thread)
                           cursor->number >= plan->step_from;
 
     return cursor->records || cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
-           (run->sweeping && plan->describe) ||
+           run->driver_steps || (run->sweeping && plan->describe) ||
            (run->breakpoints->len > 0 &&
             (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now)));
 }
@@ -96,6 +99,8 @@ static void after_step(void *user, uint64_t pc, const struct effect *effect, boo
 
     if (cursor->records)
         points_record(run, pc, effect, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
+    if (run->driver_steps)
+        driver_of(run)->after_step(run, run->machine.current, pc, effect);
 }
 
 static void on_stretch_ends(void *user, struct thread *thread, long call)

@@ -49,7 +49,7 @@ struct run_result {
     struct judge *judge;
     char *problem;        /* why the run proves nothing, or NULL */
     bool touched_outside; /* it changed something that other programs can see */
-    bool has_timeout;     /* it ended in a sleep that would not last for ever */
+
     /* With `describe`: */
     GArray *timeline;
     GPtrArray *stacks; /* one for each violation */

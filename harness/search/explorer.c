@@ -59,6 +59,7 @@ void explorer_record(struct explorer *explorer, struct node *node)
         return;
     result = run_subject(explorer->subject, &plan);
     node->kinds = judge_verdict(result.judge)->kinds;
+    explorer->met |= judge_verdict(result.judge)->met;
     explorer_note_problem(explorer, result.problem);
     run_result_clear(&result);
 }
@@ -79,4 +80,29 @@ void explorer_check_root(struct explorer *explorer)
                                         "come to different verdicts");
     findings_add_placed(explorer, &plan.schedule, verdict, verdict->kinds);
     run_result_clear(&result);
+}
+
+bool search_answers(const struct job *job, int64_t give_up_at)
+{
+    enum {
+        RUN_LIMIT = 2000
+    }; /* a mistyped expectation should be refused soon */
+    struct explorer explorer;
+    unsigned calm = 0;
+    bool answers = false;
+
+    if (!explorer_open(&explorer, job, NULL))
+        return false;
+    explorer.give_up_at = give_up_at;
+    explorer.seeks_answer = true;
+    explorer_record(&explorer, &explorer.root);
+    calm = explorer.met;
+    /* The reaction comes last, and is the likelier place. */
+    for (size_t unit = explorer.root.recording->stretches->len;
+         unit > 0 && !answers && explorer.runs < RUN_LIMIT; unit--) {
+        explorer_sweep(&explorer, unit, 1);
+        answers = explorer.met != calm;
+    }
+    explorer_close(&explorer);
+    return answers;
 }

@@ -40,6 +40,10 @@ struct explorer {
     /* By level: how many schedules below its last run begin at each instruction it interrupted. */
     GArray *resumed[DEPTH_LIMIT];
     struct node root;
+    /* For search_answers(): only switches are tried, and only `met` is kept. */
+    bool seeks_answer;
+    unsigned met; /* a bit for each expectation that some run has met */
+
     size_t unit;
 
     uint64_t points, schedules, runs;

@@ -84,7 +84,6 @@ struct document *search(const struct job *jobs, size_t count, const struct searc
     size_t size = sizeof(struct progress) + count * sizeof(struct job_progress);
     g_autoptr(Document) document = document_new();
     struct search_state state = {jobs, count, options, workers_share(size), document};
-    /* Pinned, because a stop costs half as much when tracer and subject share a CPU. */
     const struct workers workers = {.count = worker_count(&state),
                                     .pinned = true,
                                     .data = &state,

@@ -22,6 +22,12 @@ struct search_options {
 struct document *search(const struct job *jobs, size_t count, const struct search_options *options,
                         GError **error);
 
+/*
+ * Whether some switch of thread gets a reaction that the job's undisturbed run does not. If so, the
+ * expectation is right and the program has a race.
+ */
+bool search_answers(const struct job *job, int64_t give_up_at);
+
 /* Joins the documents of all shards of one search, by adding to the first shard's results. */
 struct document *search_merge(const GPtrArray *documents, GError **error);
 

@@ -104,6 +104,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
         plan.footprints[i] = &explorer->footprints[i];
     result = run_subject(explorer->subject, &plan);
     explorer->runs++;
+    explorer->met |= judge_verdict(result.judge)->met;
     explorer_note_problem(explorer, result.problem);
     trial.kinds = child.kinds = result.problem ? 0 : judge_verdict(result.judge)->kinds;
     if (sweep->depth == 1)
@@ -122,7 +123,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
 static void note_class(struct sweep *sweep, struct variant variant, size_t first, size_t last,
                        unsigned kinds)
 {
-    if (sweep->depth > 1 || kinds == 0)
+    if (sweep->depth > 1 || kinds == 0 || sweep->explorer->seeks_answer)
         return;
     if (sweep->node->schedule.count == 0)
         g_array_append_vals(sweep->explorer->failing,
@@ -254,6 +255,8 @@ static void sweep_action(struct sweep *sweep, const struct stretch *stretch, str
     size_t first = action.kind == ACTION_FAILURE ? limit : stretch->first;
     unsigned earlier = 0; /* what the class before failed with */
 
+    if (sweep->explorer->seeks_answer && action.kind != ACTION_SWITCH)
+        return;
     for (size_t last = 0; first <= limit && !sweep->explorer->problem; first = last + 1) {
         struct trial trial;
 

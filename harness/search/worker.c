@@ -16,7 +16,7 @@ static void send_part(size_t job, const struct result *part)
     free(text);
 }
 
-/* Bad input spoils only its own job. Anything worse ends the whole search. */
+/* Bad input fails only its own job. Anything worse ends the whole search. */
 static void send_error(const struct search_state *state, size_t job, const GError *error)
 {
     g_autoptr(Result) part = result_for_job(&state->jobs[job]);

@@ -221,3 +221,13 @@ GArray *symbols_stack(struct symbols *symbols, const struct cpu *cpu, struct mem
     }
     return stack;
 }
+
+uint64_t symbols_site(struct symbols *symbols, const struct cpu *cpu, struct memory *memory)
+{
+    g_autoptr(GArray) frames = unwind(symbols, cpu, memory);
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < frames->len; i++)
+        hash = scramble(hash + g_array_index(frames, uint64_t, i) % MEMORY_PAGE);
+    return hash;
+}

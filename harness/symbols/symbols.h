@@ -36,6 +36,8 @@ enum callee {
 /* What a handler that jumps to `pc` is calling. Sets `name` for an unsafe function of libc. */
 enum callee symbols_callee(struct symbols *symbols, uint64_t pc, const char **name);
 
+/* A hash of the calls that have led a thread to where it is, the same in every run. */
+uint64_t symbols_site(struct symbols *symbols, const struct cpu *cpu, struct memory *memory);
 /* The place of an instruction or, if that is plumbing, of the user's last call or jump. */
 struct place symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump);
 

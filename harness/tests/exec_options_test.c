@@ -73,11 +73,12 @@ START_TEST(one_signal_may_end_the_program_while_another_does_not)
 }
 END_TEST
 
-START_TEST(a_late_line_hides_a_loss_and_the_report_says_what_it_counted)
+START_TEST(a_late_line_pays_nothing_and_the_report_says_what_it_counted)
 {
     struct outcome outcome = exec(HANDLED, "--", program("daemons_bug"), "reloads");
 
-    assert_verdict(outcome, NULL);
+    assert_verdict(outcome, "lost-wakeup");
+    assert_verdict(exec(HANDLED, "--", program("daemons_ok"), "reloads"), NULL);
     ck_assert_str_eq(text_of(result_at(outcome, 0), "counted"), "prints \"handled\"");
     assert_contains(exec("--format=text", "--signal=USR1", "--expect-exit=3", "--",
                          program("daemons_ok"), "exits")
@@ -203,7 +204,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_program_must_exist_and_be_the_first_process);
     tcase_add_test(tests, every_spelling_names_one_signal);
     tcase_add_test(tests, one_signal_may_end_the_program_while_another_does_not);
-    tcase_add_test(tests, a_late_line_hides_a_loss_and_the_report_says_what_it_counted);
+    tcase_add_test(tests, a_late_line_pays_nothing_and_the_report_says_what_it_counted);
     tcase_add_test(tests, with_no_expectation_it_shows_the_reaction_and_suggests_one);
     tcase_add_test(tests, input_opens_the_windows_of_its_own_handling);
     tcase_add_test(tests, an_idle_tick_is_swept_too);

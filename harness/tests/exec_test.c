@@ -62,7 +62,7 @@ static const struct {
     {"waits", "worker", "lost-wakeup", {HANDLED}},
     {"waits", "siglongjmp", "lost-wakeup", {HANDLED}},
     {"waits", "sigaltstack", "lost-wakeup", {HANDLED}},
-    {"waits", "alarm", "late-wakeup", {HANDLED}},
+
     {"waits", "setitimer", "late-wakeup", {HANDLED}},
     {"waits", "posix-timer", "late-wakeup", {HANDLED}},
     {"waits", "timerfd", "late-wakeup", {HANDLED}},
@@ -88,6 +88,15 @@ START_TEST(only_the_faulty_twin_fails)
                    pairs[_i].kind);
     assert_verdict(exec_words(pairs[_i].options, WORDS(program("%s_ok", name), pairs[_i].story)),
                    NULL);
+}
+END_TEST
+
+START_TEST(an_alarm_hides_a_race_only_until_it_has_rung)
+{
+    const json_t *result = result_at(exec(HANDLED, "--", program("waits_bug"), "alarm"), 0);
+
+    ck_assert(finding_of(result, "late-wakeup") && finding_of(result, "lost-wakeup"));
+    assert_verdict(exec(HANDLED, "--", program("waits_ok"), "alarm"), NULL);
 }
 END_TEST
 
@@ -152,6 +161,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(pairs));
     tcase_add_loop_test(tests, a_correct_program_passes_in_the_same_way_each_time, 0,
                         G_N_ELEMENTS(correct));
+    tcase_add_test(tests, an_alarm_hides_a_race_only_until_it_has_rung);
     tcase_add_test(tests, a_wrapper_that_execs_is_seen_through);
     tcase_add_test(tests, interpreters_lose_a_signal_that_comes_just_before_they_sleep);
     tcase_add_test(tests, tini_passes_the_signal_on);

@@ -155,9 +155,9 @@ END_TEST
 START_TEST(a_program_is_judged_by_its_reaction)
 {
     const struct expectations owed = {
-        .list = {{EXPECT_OUTPUT, .text = "handled", .label = "prints"}},
+        .list = {{EXPECT_OUTPUT, signal_bit(SIGUSR1), .text = "handled", .label = "prints"}},
         .count = 1,
-        .endings[SIGUSR1] = NEVER_EXITS,
+
     };
 
     assert_story(&programs[_i], judge_expectations(&owed));

@@ -1,0 +1,230 @@
+/*
+ * Plays a program's script, one round at each rest, and then looks at what is left.
+ *
+ * A sleep with a timeout may be a rest, or only a pause on the way to one. A deadline that the
+ * program keeps setting when it is left alone is called a tick. Any other is a nap: it is slept
+ * through, as part of the start-up or the reaction that it is in.
+ */
+#include "drivers/internal.h"
+
+enum {
+    NAP_LIMIT = 256,   /* in a row; what still recurs in the second half of these is a tick */
+    NAP_CALLS = 10000, /* the same, for a program whose ticks are hard work */
+    AFTERMATH = 4,     /* rounds that are played after the last timed event */
+};
+
+/* Tells one deadline from another by who asks for it: a stack, or a kind of timer. */
+static void *site_of(struct run *run, const struct deadline *deadline)
+{
+    struct thread *thread = deadline->sleeper;
+
+    if (!thread)
+        return GSIZE_TO_POINTER(deadline->timer);
+    return GSIZE_TO_POINTER(
+        symbols_site(machine_symbols(&run->machine, thread), cpu_of(thread), memory_of(thread)));
+}
+
+/* How far the naps since the last round have gone towards their limit, in halves of it. */
+static unsigned long halves_napped(const struct run *run)
+{
+    const struct position_in_script *position = &state_of(run)->position;
+
+    return MAX(2UL * position->naps / NAP_LIMIT,
+               2 * (run->machine.calls - position->calls_before_naps) / NAP_CALLS);
+}
+
+static bool has_nap(struct run *run)
+{
+    struct program_state *state = state_of(run);
+    g_autoptr(GArray) deadlines = machine_deadlines(&run->machine);
+    int64_t length = machine_next_deadline(&run->machine) - run->machine.now;
+    bool found = false;
+
+    for (size_t i = 0; i < deadlines->len; i++) {
+        void *site = site_of(run, &g_array_index(deadlines, struct deadline, i));
+
+        if (g_hash_table_contains(program_of(run)->ticks, site))
+            continue;
+        found = true;
+        g_hash_table_insert(
+            state->naps, site,
+            GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(state->naps, site)) + length));
+        if (state->control && !state->scouting && halves_napped(run) >= 1)
+            g_hash_table_add(state->control->recurring, site);
+    }
+    return found;
+}
+
+static void add_tick(void *site, void *unused, void *run)
+{
+    (void)unused;
+    state_of(run)->control->found_ticks |= g_hash_table_add(program_of(run)->ticks, site);
+}
+
+void rounds_note_exit(struct run *run)
+{
+    struct program_state *state = state_of(run);
+    GHashTableIter naps;
+    void *site = NULL;
+    void *time = NULL;
+    void *longest = NULL;
+    size_t longest_time = 0;
+
+    /* Naps that follow a cause are part of leaving. */
+    if (!state->control || state->position.settled)
+        return;
+    for (g_hash_table_iter_init(&naps, state->naps); g_hash_table_iter_next(&naps, &site, &time);) {
+        if (GPOINTER_TO_SIZE(time) > longest_time) {
+            longest = site;
+            longest_time = GPOINTER_TO_SIZE(time);
+        }
+    }
+    if (longest_time > 0)
+        add_tick(longest, NULL, run);
+}
+
+/* Whether to sleep through the next deadline, since the program has not come to rest yet. */
+static bool naps(struct run *run)
+{
+    struct program_state *state = state_of(run);
+    struct position_in_script *position = &state->position;
+    bool leaving =
+        judge_awaits_exit(run->result.judge) || process_at(&run->machine, 0)->thread_count == 0;
+
+    if (machine_next_deadline(&run->machine) == NEVER)
+        return false;
+    if (position->naps == 0)
+        position->calls_before_naps = run->machine.calls;
+    if (!leaving && start_up_is_over(run) && (state->scouting || !has_nap(run)))
+        return false;
+    if (halves_napped(run) < 2) {
+        position->naps++;
+        return true;
+    }
+    if (state->control && !leaving)
+        g_hash_table_foreach(state->control->recurring, add_tick, run);
+    return false;
+}
+
+static struct thread *oldest_child(const struct machine *machine)
+{
+    for (size_t i = 1; i < machine->processes->len; i++)
+        if (process_at(machine, i)->parent == process_at(machine, 0) &&
+            process_at(machine, i)->thread_count > 0)
+            return process_live_thread(machine, process_at(machine, i));
+    return NULL;
+}
+
+/* False if there is no timeout to wait for, or no child to end. */
+static bool apply(struct run *run, struct round round)
+{
+    struct machine *machine = &run->machine;
+    struct control *control = state_of(run)->control;
+    struct stimulus stimulus = {STIMULUS_SIGNAL,
+                                process_live_thread(machine, process_at(machine, 0)), round.cause,
+                                .line = program_of(run)->input};
+
+    if (round.cause == NO_CAUSE)
+        return false;
+    if (round.cause == CAUSE_INPUT) {
+        stimulus.kind = STIMULUS_INPUT;
+    } else if (round.cause == CAUSE_TIMEOUT) {
+        stimulus.kind = STIMULUS_TIMEOUT;
+        if (machine_next_deadline(machine) == NEVER)
+            return false;
+    } else if (round.cause == CAUSE_CHILD_EXIT) {
+        stimulus.kind = STIMULUS_CHILD_EXIT;
+        stimulus.thread = oldest_child(machine);
+        if (!stimulus.thread)
+            return false;
+        if (control)
+            control->last_child = stimulus.thread->process->number;
+    }
+    run->paused = !round.swept;
+    run_queue(run, stimulus);
+    return true;
+}
+
+/* The rounds that are left matter only to a run that is looking for points in them. */
+static bool has_played_enough(struct run *run)
+{
+    const struct plan *plan = run->plan;
+
+    return run->fired > 0 && run->fired == plan->schedule.count && !plan->recording &&
+           plan->probe_count == 0 && state_of(run)->position.since_event++ >= AFTERMATH;
+}
+
+static bool play_round(struct run *run)
+{
+    struct program_state *state = state_of(run);
+    const struct script *script = script_of(run);
+
+    if (has_played_enough(run))
+        return false;
+    for (;;) {
+        if (state->control && state->position.next == script->rounds->len)
+            novelty_extend(run);
+        if (state->position.next == script->rounds->len)
+            return false;
+        if (apply(run, *round_at(script, state->position.next++)))
+            return true;
+        if (state->control)
+            round_at(script, state->position.next - 1)->cause = NO_CAUSE;
+    }
+}
+
+/*
+ * A race often answers the signal that it was hit with, and leaves the program deaf to the next.
+ * So each signal is sent once more, calmly. Only one of those that end the program can be, and that
+ * comes last.
+ */
+static void probe(struct run *run)
+{
+    const struct expectations *owed = &program_of(run)->owed;
+    struct position_in_script *position = &state_of(run)->position;
+    uint64_t left = expectations_signals(owed) & ~position->probed;
+    int chosen = 0;
+
+    if (owed->reaps && !position->probed_child && !expectations_end_with(owed, CAUSE_CHILD_EXIT)) {
+        position->probed_child = true;
+        if (apply(run, (struct round){CAUSE_CHILD_EXIT, false}))
+            return;
+    }
+    for (int number = 1; number < NSIG; number++) {
+        if (!(left & signal_bit(number)))
+            continue;
+        chosen = chosen && number != script_of(run)->cause ? chosen : number;
+        if (!expectations_end_with(owed, number)) {
+            chosen = number;
+            break;
+        }
+    }
+    if (chosen) {
+        position->probed |= signal_bit(chosen);
+        apply(run, (struct round){chosen, false});
+    }
+}
+
+bool rounds_at_rest(struct run *run)
+{
+    struct program_state *state = state_of(run);
+
+    if (naps(run))
+        return true;
+    if (state->scouting || process_at(&run->machine, 0)->thread_count == 0 ||
+        judge_awaits_exit(run->result.judge))
+        return false;
+    machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_SETTLED});
+    state->position.settled = true;
+    state->position.naps = 0;
+    g_hash_table_remove_all(state->naps);
+    if (state->control) {
+        g_hash_table_remove_all(state->control->recurring);
+        novelty_end_round(run);
+        if (state->control->found_ticks)
+            return false;
+    }
+    if (!play_round(run) && !state->control)
+        probe(run);
+    return false;
+}
