@@ -28,7 +28,7 @@ enum event_type {
     EVENT_ASLEEP,      /* [sleep] */
     EVENT_AWAKE,       /* its call has returned [result] */
     EVENT_TURN,        /* a poll came back without sleeping [turn] */
-    EVENT_SPIN,        /* it is back in a state that it was in before, with no call in between */
+    EVENT_SPIN,        /* it is back in a state that it was in before, with no call since [waits] */
     EVENT_INPUT,       /* a line is waiting on stdin */
     EVENT_OUTPUT,      /* it prints [output] */
     EVENT_BREAKPOINT,  /* it enters a function that somebody expects [breakpoint] */
@@ -113,7 +113,7 @@ struct event {
             bool on_lock;
         } sleep;
         struct {
-            int weight;
+            int weight; /* 0 if the thread is getting somewhere */
             bool in_vain;
         } turn;
         struct {
@@ -149,6 +149,7 @@ struct event {
         long result;
         int status; /* as wait() gives it */
         bool idle;
+        bool waits; /* the spin reads memory, so somebody else could end it */
     };
 };
 

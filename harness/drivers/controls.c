@@ -73,11 +73,12 @@ static struct run_result run_control(struct controls *controls, struct control *
                                      : g_array_new(FALSE, FALSE, sizeof(struct round));
         control->covered = g_hash_table_new(NULL, NULL);
         control->recurring = g_hash_table_new(NULL, NULL);
-        result = run_subject(controls->subject, &plan);
+        bool finished = subject_try_run(controls->subject, &plan, &result);
+
         g_hash_table_unref(control->covered);
         g_hash_table_unref(control->recurring);
         controls->runs_alone |= result.touched_outside;
-        if (!control->found_ticks || result.problem || attempt == TICK_ATTEMPTS)
+        if (finished && (!control->found_ticks || result.problem || attempt >= TICK_ATTEMPTS))
             break;
         run_result_clear(&result);
         g_array_unref(control->script.rounds);
@@ -312,6 +313,7 @@ bool program_prepare(GArray *jobs, GError **error)
         job->counted = program_counted(program);
         job->refusal = controls.refusal;
         job->runs_alone = controls.runs_alone;
+        job->endless = g_hash_table_ref(controls.subject->endless);
     }
     subject_close(controls.subject);
     return true;

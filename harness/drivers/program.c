@@ -218,6 +218,7 @@ const struct driver program_driver = {
     .has_terminal = true,
     .signals_from_anywhere = true, /* a signal may be passed on to a child */
     .hides_start_up = true,
+    .hides_progress = true,
     .open = start_up_open,
     .new_judge = new_judge,
     .begin = begin,

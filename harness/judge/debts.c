@@ -52,7 +52,7 @@ void debt_pay(struct judge *judge, struct creditor *creditor, const struct event
         g_autofree char *owed = debt_text(judge, creditor);
         g_autofree char *delay = duration_text(event->time - debt->slept_since);
 
-        violate(judge, KIND_LATE_WAKEUP, event->thread, NULL,
+        violate(judge, KIND_LATE_WAKEUP, event->thread, creditor->name,
                 "asleep while %s; only a timeout brings it, %s late", owed, delay);
     }
 }
@@ -62,7 +62,7 @@ void debt_drop(struct judge *judge, struct creditor *creditor, const struct even
     if (creditor->debt.open && creditor->debt.timeouts > 0) {
         g_autofree char *owed = debt_text(judge, creditor);
 
-        violate(judge, KIND_LATE_WAKEUP, event->thread, NULL,
+        violate(judge, KIND_LATE_WAKEUP, event->thread, creditor->name,
                 "asleep while %s; only a timeout ends the sleep", owed);
     }
     creditor->debt.open = false;
@@ -108,6 +108,16 @@ bool judge_is_owed(const struct judge *judge, int64_t now)
     return debt_find(judge, now, &account);
 }
 
+bool judge_is_overdue(const struct judge *judge)
+{
+    struct cursor cursor = {0};
+
+    for (struct creditor *creditor = NULL; (creditor = next_debt(judge, &cursor));)
+        if (creditor->debt.timeouts > 0)
+            return true;
+    return false;
+}
+
 int64_t judge_next_deadline(const struct judge *judge, int64_t now)
 {
     struct cursor cursor = {0};
@@ -141,7 +151,8 @@ static void age(struct judge *judge, struct creditor *creditor, const struct eve
     if (creditor->debt.turns_left > 0)
         return;
     owed = debt_text(judge, creditor);
-    violate(judge, KIND_STARVED, event->thread, NULL, "the loop keeps turning while %s", owed);
+    violate(judge, KIND_STARVED, event->thread, creditor->name, "the loop keeps turning while %s",
+            owed);
 }
 
 static void sleep_on(struct judge *judge, struct account *account, struct creditor *creditor,
@@ -158,7 +169,7 @@ static void sleep_on(struct judge *judge, struct account *account, struct credit
     if (timeout != NEVER && ++debt->timeouts <= RESCUE_TIMEOUTS)
         return;
     owed = debt_text(judge, creditor);
-    violate(judge, KIND_LOST_WAKEUP, account->first_thread, NULL,
+    violate(judge, KIND_LOST_WAKEUP, account->first_thread, creditor->name,
             debt->timeouts ? "asleep while %s, and no timeout brings it"
                            : "asleep for ever while %s",
             owed);

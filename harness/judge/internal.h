@@ -46,6 +46,7 @@ struct account {
 struct thread_status {
     int process;
     bool asleep, on_lock, spinning, idle;
+    bool is_busy; /* it has been found in a busy loop, and has not slept since */
     int64_t asleep_until;
     long turns;       /* since it last slept or anything was achieved */
     long empty_turns; /* the last so many of those achieved nothing at all */
@@ -92,6 +93,7 @@ struct judge {
     int64_t allowed_delay;
     int64_t stalled; /* for how long, in all */
     struct judgement verdict;
+    unsigned stimuli;     /* applied so far */
     GPtrArray *accounts;  /* by process */
     GArray *threads;      /* struct thread_status */
     bool locks_must_open; /* no thread may be left waiting for one */

@@ -3,10 +3,6 @@
 #include <signal.h>
 #include <string.h>
 
-enum {
-    VIOLATION_LIMIT = 32
-};
-
 static void free_violation(void *data)
 {
     struct violation *violation = data;
@@ -19,21 +15,24 @@ static void free_violation(void *data)
 void violate(struct judge *judge, enum kind kind, int thread, const char *key, const char *format,
              ...)
 {
-    const unsigned final_kinds = 1U << KIND_LOST_WAKEUP | 1U << KIND_STARVED | 1U << KIND_DEADLOCK |
-                                 1U << KIND_BUSY_LOOP | 1U << KIND_CRASH;
+    const unsigned final_kinds =
+        1U << KIND_LOST_WAKEUP | 1U << KIND_STARVED | 1U << KIND_DEADLOCK | 1U << KIND_CRASH;
+    /* A fault in a handler's own code is the same one each time. */
+    uint64_t stimuli = HANDLER_KINDS & 1U << kind ? 0 : judge->stimuli;
+    uint64_t identity = (stimuli * KIND_COUNT + kind) << 32 | g_str_hash(key ? key : "");
     struct judgement *verdict = &judge->verdict;
     struct violation *violation = NULL;
     va_list arguments;
 
     for (size_t i = 0; i < verdict->violations->len; i++) {
         violation = verdict->violations->pdata[i];
-        if (violation->kind == kind && g_strcmp0(violation->key, key) == 0)
+        if (violation->identity == identity)
             return;
     }
     violation = g_new(struct violation, 1);
     va_start(arguments, format);
-    *violation =
-        (struct violation){kind, thread, g_strdup_vprintf(format, arguments), g_strdup(key)};
+    *violation = (struct violation){kind, thread, g_strdup_vprintf(format, arguments),
+                                    g_strdup(key), identity};
     va_end(arguments);
     g_ptr_array_add(verdict->violations, violation);
     verdict->kinds |= 1U << kind;
@@ -99,6 +98,11 @@ void judge_observe(struct judge *judge, const struct event *event)
     judge->rules->observe(judge, event);
     if (!judge->verdict.final)
         debts_observe(judge, event);
+}
+
+void judge_note_stimulus(struct judge *judge)
+{
+    judge->stimuli++;
 }
 
 const struct judgement *judge_verdict(const struct judge *judge)

@@ -21,11 +21,13 @@ struct violation {
     enum kind kind;
     int thread;
     char *message;
-    char *key; /* tells two faults of one kind apart, the same way in every run */
+    char *key;         /* tells two faults of one kind apart, the same way in every run */
+    uint64_t identity; /* of its kind, its key, and how many stimuli came before it */
 };
 
 enum {
-    NEVER_EXITS = -1
+    NEVER_EXITS = -1,
+    VIOLATION_LIMIT = 32, /* so many end a run */
 };
 
 struct judgement {
@@ -44,16 +46,22 @@ struct judge;
 struct judge *judge_watchers(void);
 void judge_free(struct judge *judge);
 void judge_observe(struct judge *judge, const struct event *event);
+/* A stimulus is being applied, so a fault that now recurs counts as another. */
+void judge_note_stimulus(struct judge *judge);
 const struct judgement *judge_verdict(const struct judge *judge);
 
 /* Whether a reaction is due and no callback on the stack excuses it. */
 bool judge_is_owed(const struct judge *judge, int64_t now);
+/* Whether a reaction that has been slept on for too long is still owed. */
+bool judge_is_overdue(const struct judge *judge);
 /* How long a timeout may keep a reaction waiting. */
 int64_t judge_allowed_delay(const struct judge *judge);
 /* When the next debt falls due, or NEVER. */
 int64_t judge_next_deadline(const struct judge *judge, int64_t now);
 /* Whether the thread has gone round so often to no purpose that it counts as being at rest. */
 bool judge_is_circling(const struct judge *judge, int thread);
+/* The same, or it repeats itself with no call at all. */
+bool judge_is_spinning(const struct judge *judge, int thread);
 
 /* The name of a watcher, and of all that are owed. */
 const char *judge_watcher_name(const struct judge *judge, int process, int watcher);

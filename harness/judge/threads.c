@@ -21,6 +21,12 @@ bool judge_is_circling(const struct judge *judge, int thread)
     return (size_t)thread < judge->threads->len && thread_of(judge, thread)->turns >= CIRCLING;
 }
 
+bool judge_is_spinning(const struct judge *judge, int thread)
+{
+    return judge_is_circling(judge, thread) ||
+           ((size_t)thread < judge->threads->len && thread_of(judge, thread)->spinning);
+}
+
 static const char *errno_name(int value)
 {
     const char *name = strerrorname_np(value);
@@ -74,7 +80,7 @@ static bool has_more_to_do(const struct judge *judge, int thread)
 
 static void judge_rest(struct judge *judge, int thread, const struct event *event)
 {
-    const struct thread_status *status = thread_of(judge, thread);
+    struct thread_status *status = thread_of(judge, thread);
     struct account *account = NULL;
     const struct creditor *debt = debt_find(judge, event->time, &account);
     bool hopeless = event->type == EVENT_END || event->sleep.until == NEVER;
@@ -87,10 +93,12 @@ static void judge_rest(struct judge *judge, int thread, const struct event *even
     } else if (spins && debt) {
         g_autofree char *owed = debt_text(judge, debt);
 
-        violate(judge, KIND_STARVED, thread, NULL, "spins while %s", owed);
+        violate(judge, KIND_STARVED, thread, debt->name, "spins while %s", owed);
     } else if (spins && (status->spinning || status->turns >= CIRCLING)) {
-        violate(judge, KIND_BUSY_LOOP, thread, NULL, "%s with nothing to do, and never sleeps",
-                status->spinning ? "spins" : "polls");
+        if (!status->is_busy)
+            violate(judge, KIND_BUSY_LOOP, thread, NULL, "%s with nothing to do, and never sleeps",
+                    status->spinning ? "spins" : "polls");
+        status->is_busy = true;
     } else if (blocked && status->on_lock &&
                (debt || (event->type == EVENT_END && (status->idle || judge->locks_must_open)))) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "waits for a lock that nobody will release");
@@ -130,13 +138,14 @@ void threads_observe(struct judge *judge, const struct event *event)
         status->on_lock = event->sleep.on_lock;
         status->turns = status->empty_turns = 0;
         status->asleep = true;
+        status->is_busy = false;
         break;
     case EVENT_AWAKE:
         status->asleep = false;
         break;
     case EVENT_TURN:
         /* A scenario shows its work by callbacks; a program by finding something new. */
-        status->turns += event->turn.weight;
+        status->turns = event->turn.weight ? status->turns + event->turn.weight : 0;
         status->empty_turns = event->turn.in_vain || judge->rules->has_callbacks
                                   ? status->empty_turns + event->turn.weight
                                   : 0;

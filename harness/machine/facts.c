@@ -232,3 +232,12 @@ uint64_t call_buffer(const struct call *call, enum buffer_form form)
             return argument(call, row->buffers[i].pointer);
     return 0;
 }
+
+bool call_moved_data(const struct thread *thread)
+{
+    const struct syscall *row = syscall_row(thread->call.number);
+    bool fills_buffer = row->model == model_getrandom ||
+                        (row->buffers[0].pointer && row->timeout.form == NO_TIMEOUT);
+
+    return thread->call.result > 0 && (fills_buffer || !(row->flags & CALL_QUIET));
+}

@@ -39,16 +39,28 @@ static bool follow_call(struct machine *machine, struct thread *thread, struct h
     /* What libc then does inside is its own business. */
     if (callee != CALLEE_OWN)
         handler->libc_sp = cpu_sp(cpu_of(thread));
-    if (callee == CALLEE_UNSAFE)
+    if (callee == CALLEE_UNSAFE && !handler->is_invited)
         machine_emit(machine, thread, (struct event){EVENT_UNSAFE_CALL, .function = name});
     if (callee == CALLEE_LONGJMP)
         machine_emit(machine, thread, (struct event){.type = EVENT_LONGJMP});
     return callee == CALLEE_LONGJMP;
 }
 
+/*
+ * A signal that was blocked when it came is taken inside the call that unblocks it, such as
+ * sigsuspend, and one that the thread sent itself inside raise. If the signal is open anywhere
+ * else, the sweep sends it there too. A nested handler also interrupts what the outer one did.
+ */
+static bool is_invited(const struct thread *thread, int signal_number)
+{
+    return ((thread->invited | thread->mask) & signal_bit(signal_number)) &&
+           (thread->handler_count == 0 || thread->handlers[thread->handler_count - 1].is_invited);
+}
+
 void handler_begin(struct machine *machine, struct thread *thread, int signal_number)
 {
     struct handler *handler = &thread->handlers[thread->handler_count];
+    bool invited = is_invited(thread, signal_number);
 
     if (thread->handler_count == HANDLER_LIMIT) {
         machine_give_up(machine, "signal handlers nest more than %d deep", HANDLER_LIMIT);
@@ -60,7 +72,8 @@ void handler_begin(struct machine *machine, struct thread *thread, int signal_nu
     *handler = (struct handler){
         .frame = cpu_signal_frame(cpu_of(thread), memory_of(thread)),
         .signal_number = signal_number,
-        .errno_address = errno_address(machine, thread),
+        .errno_address = invited ? 0 : errno_address(machine, thread),
+        .is_invited = invited,
         .jump = thread->jump,
     };
     handler->errno_before = read_errno(thread, handler);

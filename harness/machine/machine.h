@@ -71,6 +71,7 @@ struct machine {
     struct machine_options options;
     bool reports_accesses; /* the observer's to set */
     bool halted;           /* anybody's to set; nothing moves afterwards */
+    bool met_limit;        /* its problem is that the current thread went on for too long */
     char *problem;         /* why the run proves nothing, or NULL */
 
     GPtrArray *threads, *processes;
@@ -151,6 +152,9 @@ bool machine_has_peers(const struct machine *machine, const struct thread *threa
 void machine_emit(struct machine *machine, struct thread *thread, struct event event);
 /* Halts the machine with a problem. */
 void machine_give_up(struct machine *machine, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same, for a limit that the current thread has run into. */
+#define machine_meet_limit(machine, ...)                                                           \
+    ((machine)->met_limit = !(machine)->problem, machine_give_up(machine, __VA_ARGS__))
 /* The symbols of the thread's process. */
 struct symbols *machine_symbols(const struct machine *machine, const struct thread *thread);
 /* The virtual time at which a clock shows this reading. */
@@ -185,6 +189,8 @@ const int *call_failures(struct thread *thread);
 char *call_file_read(struct thread *thread);
 /* Whether a later fork is as good as if it had made the call itself. */
 bool call_is_private(struct thread *thread);
+/* Whether the finished call took or gave something, so that another like it may not. */
+bool call_moved_data(const struct thread *thread);
 /* The finished call for a timeline, or NULL if it is not worth a row. */
 char *call_text(const struct machine *machine, struct thread *thread);
 /* All the text that its arguments point to. */

@@ -4,11 +4,23 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static void set_bit(uint64_t *set, uint64_t bit, bool on)
+{
+    *set = on ? *set | bit : *set & ~bit;
+}
+
 void signals_note(struct machine *machine, struct process *process, int signal_number,
                   bool by_harness)
 {
     struct thread *thread = process_live_thread(machine, process);
 
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *taker = thread_at(machine, i);
+
+        if (taker->process == process)
+            set_bit(&taker->invited, signal_bit(signal_number),
+                    taker->mask & signal_bit(signal_number));
+    }
     /* A process that is gone has no thread to report it, and nothing to wake. */
     if (thread)
         machine_emit(machine, thread,
@@ -84,11 +96,6 @@ bool signals_deliver(struct machine *machine, struct thread *thread)
     return true;
 }
 
-static void set_bit(uint64_t *set, uint64_t bit, bool on)
-{
-    *set = on ? *set | bit : *set & ~bit;
-}
-
 void model_sigaction(struct machine *machine, struct thread *thread)
 {
     struct process *process = thread->process;
@@ -138,10 +145,13 @@ void signals_note_sent(struct machine *machine, struct process *process, int sig
 {
     struct thread *victim = process_live_thread(machine, process);
 
-    if (signal_number == SIGKILL && victim)
+    if (signal_number == SIGKILL && victim) {
         process_died(machine, victim, -1);
-    else if (signal_number != 0)
+    } else if (signal_number != 0) {
         signals_note(machine, process, signal_number, false);
+        if (machine->current->process == process)
+            machine->current->invited |= signal_bit(signal_number);
+    }
 }
 
 /* A run's processes share their group with the one they were forked from, which must not be hit. */

@@ -9,7 +9,7 @@ enum {
     TIME_SLICE = 1 << 20, /* instructions, after which another thread gets a turn */
 
     LONG_SLICE = 100,      /* watchdog ticks: the same for a spin that counts, at full speed */
-    SECOND_LOOK = 1 << 17, /* stepped when the watchdog has paused a program */
+    SECOND_LOOK = 1 << 19, /* stepped when the watchdog has paused a program */
 };
 
 /* Brent's cycle finder, over the registers and a running hash of what memory has changed. */
@@ -17,6 +17,7 @@ struct cycle {
     uint64_t memory;
     size_t renew_at;
     uint64_t seen_pc, seen_memory, seen_registers;
+    bool reads; /* memory, since that state was seen */
 };
 
 enum ending {
@@ -30,6 +31,7 @@ static bool closes_cycle(struct cycle *cycle, const struct cpu *cpu, const struc
 {
     const struct range *write = &effect->write;
 
+    cycle->reads |= effect->read.size > 0 && !(effect->flags & EFFECT_RETURN);
     if (write->size > CPU_WIDEST_STORE)
         cycle->memory++;
     for (size_t i = 0; i < write->size && write->size <= CPU_WIDEST_STORE; i++)
@@ -37,8 +39,8 @@ static bool closes_cycle(struct cycle *cycle, const struct cpu *cpu, const struc
             cycle->memory += scramble((write->address + i) << 8 | effect->after[i]) -
                              scramble((write->address + i) << 8 | effect->before[i]);
     if (steps == cycle->renew_at) {
-        *cycle = (struct cycle){cycle->memory, steps * 2, cpu_pc(cpu), cycle->memory,
-                                cpu_fingerprint(cpu)};
+        *cycle = (struct cycle){cycle->memory,        steps * 2, cpu_pc(cpu), cycle->memory,
+                                cpu_fingerprint(cpu), false};
         return false;
     }
     return cpu_pc(cpu) == cycle->seen_pc && cycle->memory == cycle->seen_memory &&
@@ -141,14 +143,14 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
         if (closes_cycle(&cycle, cpu_of(thread), &effect, steps) ||
             steps == machine->options.spin_limit) {
             machine_park(machine, thread);
-            machine_emit(machine, thread, (struct event){.type = EVENT_SPIN});
+            machine_emit(machine, thread, (struct event){EVENT_SPIN, .waits = cycle.reads});
             ending = give_way(machine, steps >= always_stepped);
         } else if ((effect.flags & EFFECT_PAUSE || steps % TIME_SLICE == 0) &&
                    another_can_move(machine, thread)) {
             ending = give_way(machine, steps >= always_stepped);
         } else if (steps == STRETCH_LIMIT) {
-            machine_give_up(machine, "more than %d instructions pass without a system call",
-                            STRETCH_LIMIT);
+            machine_meet_limit(machine, "more than %d instructions pass without a system call",
+                               STRETCH_LIMIT);
         }
     }
     readiness_note_work(machine, thread, cycle.memory && !OBSERVE(machine, is_circling, thread));
@@ -180,8 +182,8 @@ static enum ending run_freely(struct machine *machine, struct thread *thread, si
         if (machine->options.give_up_at && g_get_monotonic_time() > machine->options.give_up_at)
             return CUT_SHORT;
     }
-    machine_give_up(machine, "the subject computes for more than %d s without a system call",
-                    WATCHDOG_PATIENCE * WATCHDOG_TICK_MS / 1000);
+    machine_meet_limit(machine, "the subject computes for more than %d s without a system call",
+                       WATCHDOG_PATIENCE * WATCHDOG_TICK_MS / 1000);
     return CUT_SHORT;
 }
 

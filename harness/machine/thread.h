@@ -41,6 +41,7 @@ struct handler {
     int signal_number;
     uint64_t errno_address;
     int errno_before;
+    bool is_invited;  /* it runs where the thread asked for it, so it cuts no function short */
     uint64_t libc_sp; /* while it is inside a function of libc */
     uint64_t jump;    /* the interrupted code's */
 };
@@ -68,6 +69,7 @@ struct thread {
     pid_t offspring;                 /* the thread its call made, or -1 if that was an exec */
 
     uint64_t mask, pending;
+    uint64_t invited; /* signals last queued while it blocked them, or by its own call */
     struct handler handlers[HANDLER_LIMIT];
     int handler_count;
 

@@ -7,6 +7,7 @@
 #define WAKECHECK_DRIVER_H
 
 #include "machine/machine.h"
+#include "run/progress.h"
 #include "run/run.h"
 
 struct run;
@@ -15,6 +16,7 @@ struct driver {
     bool has_terminal;          /* output is kept, and otherwise thrown away */
     bool signals_from_anywhere; /* a process's signals are tried at the others' instructions too */
     bool hides_start_up;        /* a timeline starts where the sweep does */
+    bool hides_progress;        /* no marks show that it is getting anywhere */
     size_t always_stepped;      /* instructions at the start of every stretch */
 
     /* Sets the subject's `options` and `state`, which is freed with it, and calls subject_boot().
@@ -52,12 +54,17 @@ struct subject {
     struct subject_facts facts;
     struct machine_options options;
     struct snapshot snapshot;
-    int input[2];    /* its stdin */
-    int terminal[2]; /* its stdout and stderr: the master, and the end it writes to */
+    GHashTable *endless; /* the loops that an undisturbed run has found never to end */
+    bool is_settled;     /* runs are being compared, so no more may be added to those */
+    int input[2];        /* its stdin */
+    int terminal[2];     /* its stdout and stderr: the master, and the end it writes to */
 };
 
 /* Runs the subject from its first instruction, until the driver calls run_take_snapshot(). */
 bool subject_boot(struct subject *subject, GError **error);
+
+/* False if the run taught the subject something and was abandoned. run_subject() then retries. */
+bool subject_try_run(struct subject *subject, const struct plan *plan, struct run_result *result);
 
 enum stimulus_kind {
     STIMULUS_SIGNAL,
@@ -146,6 +153,7 @@ struct run {
     } stalls;
     struct interruption interruptions[DEPTH_LIMIT];
     bool resumed; /* the last of those has just ended */
+    struct progress progress;
     struct narrator *narrator;
 };
 

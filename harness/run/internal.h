@@ -64,6 +64,39 @@ void rest(struct run *run);
 /* A suspended thread that a signal has woken no longer waits for its turn. */
 void rest_cancel(struct run *run, const struct thread *thread);
 
+/* progress.c */
+struct pace *pace_of(struct run *run, const struct thread *thread);
+void progress_clear(struct progress *progress);
+void progress_observe(struct run *run, struct thread *thread, const struct event *event);
+/* Gives how many instructions it needs stepped. */
+size_t progress_stretch_begins(struct run *run, struct thread *thread);
+void progress_after_step(struct run *run, const struct effect *effect);
+void progress_after_call(struct run *run);
+/* Whether the turn that the thread has just taken counts against it. */
+bool progress_is_futile(struct run *run, struct thread *thread);
+/* Whether the stretch is one more turn of a long loop, along a path that is already recorded. */
+bool progress_repeats(struct run *run, struct thread *thread, const struct stretch *stretch);
+/* Names the thread's last call, the same way in every run. */
+uint64_t progress_place(struct thread *thread);
+bool progress_knows(const struct run *run, uint64_t fact);
+/* A new fact changes what runs do, so this one halts, to be started again. */
+void progress_learn(struct run *run, uint64_t fact);
+
+/* computing.c */
+void computing_begin(struct run *run, const struct thread *thread, struct pace *pace,
+                     uint64_t place);
+void computing_after_call(struct run *run, struct thread *thread, bool reads_clock);
+/* Whether it runs at full speed, to see if it ends. The run starts again in either case. */
+bool computing_is_on_trial(struct run *run, struct thread *thread);
+/* Before each instruction. If it is, the thread is parked. */
+bool computing_slice_is_over(struct run *run, struct thread *thread);
+/* Whether it is no fault for this thread to compute for ever. */
+bool computing_is_harmless(const struct run *run, const struct thread *thread);
+/* Whether it is doing so, and is given only short slices. */
+bool computing_is_background(struct run *run, const struct thread *thread);
+/* When nothing can move: a parked thread that must have a long slice before any rest, or NULL. */
+struct thread *computing_last_chance(struct run *run);
+
 /* debugger.c */
 void debugger_take_over(struct run *run, struct thread *thread, const struct action *action);
 

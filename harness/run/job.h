@@ -2,6 +2,7 @@
 #ifndef WAKECHECK_JOB_H
 #define WAKECHECK_JOB_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 struct job {
@@ -19,7 +20,8 @@ struct job {
     char *doubt;   /* the same, unless some switch of thread gets the reaction that a calm run does
                       not */
     char *problem; /* why no run of it proves anything, or NULL */
-    bool runs_alone; /* two runs at once could disturb each other */
+    GHashTable *endless; /* the loops that earlier runs have found never to end, or NULL */
+    bool runs_alone;     /* two runs at once could disturb each other */
 };
 
 #endif

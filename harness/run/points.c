@@ -64,10 +64,10 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         machine_symbols(&run->machine, thread);
 }
 
-/* Once a reaction is overdue the run has failed, and what follows is not worth a sweep. */
+/* While a reaction is overdue the run has failed already, and is not worth a sweep. */
 static bool is_swept(struct run *run)
 {
-    return run->sweeping && !judge_verdict(run->result.judge)->overdue && !run->paused;
+    return run->sweeping && !judge_is_overdue(run->result.judge) && !run->paused;
 }
 
 void points_open(struct run *run, struct thread *thread, bool at_rest)
@@ -86,7 +86,7 @@ void points_open(struct run *run, struct thread *thread, bool at_rest)
         (event && event->position.stretch == cursor->number) || (plan->verify && cursor->reference);
     for (size_t i = 0; i < plan->probe_count; i++)
         cursor->seeks |= plan->probes[i].stretch == cursor->number;
-    if (plan->recording && !event && is_swept(run))
+    if (plan->recording && !event && is_swept(run) && !pace_of(run, thread)->in_long_slice)
         begin_record(run, thread, cursor, at_rest);
     run->resumed = false;
     if (plan->debug && plan->schedule.count == 0)
@@ -150,7 +150,7 @@ void points_record(struct run *run, uint64_t pc, const struct effect *effect, un
 
     recording_add(run->plan->recording, point);
     if (run->plan->recording->points->len == POINT_LIMIT)
-        machine_give_up(&run->machine, "a run has more than %d points", POINT_LIMIT);
+        machine_meet_limit(&run->machine, "a run has more than %d points", POINT_LIMIT);
 }
 
 static const char *name_of(const struct run *run, long call)
@@ -169,8 +169,10 @@ static void end_record(struct run *run, struct thread *thread, long call)
     stretch->calls_kernel = call >= 0 && !call_is_observers(&run->machine, call);
     stretch->count = recording->points->len - stretch->first;
     stretch->action_count = recording->actions->len - stretch->first_action;
-    if (stretch->count == 0)
+    if (stretch->count == 0 || progress_repeats(run, thread, stretch)) {
+        g_array_set_size(recording->points, stretch->first);
         g_array_set_size(recording->stretches, recording->stretches->len - 1);
+    }
 }
 
 void points_close(struct run *run, struct thread *thread, long call)

@@ -101,6 +101,14 @@ struct recording *recording_new(void)
     return recording;
 }
 
+void recording_empty(struct recording *recording)
+{
+    g_array_set_size(recording->points, 0);
+    g_array_set_size(recording->pairs, 0);
+    g_array_set_size(recording->stretches, 0);
+    g_array_set_size(recording->actions, 0);
+}
+
 void recording_free(struct recording *recording)
 {
     g_array_unref(recording->points);

@@ -54,6 +54,7 @@ struct recording {
 
 struct recording *recording_new(void);
 void recording_free(struct recording *recording);
+void recording_empty(struct recording *recording);
 
 void recording_add(struct recording *recording, struct point point);
 struct point recording_point(const struct recording *recording, size_t index);

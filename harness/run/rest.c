@@ -43,6 +43,7 @@ static bool stimulate(struct run *run)
     run->round++;
     if (!thread)
         return false;
+    judge_note_stimulus(run->result.judge);
     if (stimulus->kind == STIMULUS_SIGNAL) {
         machine_send(&run->machine, thread->process, stimulus->signal_number);
         if (!run->paused)

@@ -23,11 +23,17 @@ static void on_event(void *user, struct thread *thread, const struct event *even
     struct run *run = user;
     const struct judgement *verdict = judge_verdict(run->result.judge);
     size_t known = verdict->violations->len;
+    struct event fruitful = {EVENT_TURN, event->process, event->thread, event->time, .turn = {0}};
 
+    if (event->type == EVENT_SPIN && !event->waits && computing_is_harmless(run, thread))
+        return;
+    if (event->type == EVENT_TURN && !progress_is_futile(run, thread))
+        event = &fruitful;
     /* What is printed before any signal could have come shows no reaction. */
     if (event->type == EVENT_OUTPUT && !run->sweeping)
         return;
     judge_observe(run->result.judge, event);
+    progress_observe(run, thread, event);
     narrate_event(run, thread, event, known);
     run->machine.halted |= verdict->final;
 
@@ -47,13 +53,14 @@ static void on_event(void *user, struct thread *thread, const struct event *even
 static size_t on_stretch_begins(void *user, struct thread *thread)
 {
     struct run *run = user;
+    size_t needed = progress_stretch_begins(run, thread);
 
     interruptions_resume(run, thread);
     points_open(run, thread, false);
     /* Among threads one may spin, and only stepping sees that soon. */
     if (run->points.counting && machine_has_peers(&run->machine, thread))
-        return SHORT_STRETCH;
-    return driver_of(run)->always_stepped;
+        return MAX(needed, SHORT_STRETCH);
+    return MAX(needed, driver_of(run)->always_stepped);
 }
 
 static bool needs_steps(void *user, struct thread *thread)
@@ -64,6 +71,8 @@ static bool needs_steps(void *user, struct thread *thread)
     bool leads_to_event = run->points.counting && run->fired < plan->schedule.count &&
                           cursor->number >= plan->step_from;
 
+    if (computing_is_on_trial(run, thread))
+        return false;
     return cursor->records || cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
            run->driver_steps || (run->sweeping && plan->describe) ||
            (run->breakpoints->len > 0 &&
@@ -75,7 +84,7 @@ static bool before_step(void *user, struct thread *thread)
     struct run *run = user;
     struct cursor *cursor = &run->points.cursor;
 
-    if (cursor->seeks && points_arrive(run, thread))
+    if (computing_slice_is_over(run, thread) || (cursor->seeks && points_arrive(run, thread)))
         return false;
     cursor->at_breakpoint = false;
     for (size_t i = 0; i < run->breakpoints->len; i++) {
@@ -97,6 +106,8 @@ static void after_step(void *user, uint64_t pc, const struct effect *effect, boo
     struct run *run = user;
     const struct cursor *cursor = &run->points.cursor;
 
+    if (driver_of(run)->hides_progress)
+        progress_after_step(run, effect);
     if (cursor->records)
         points_record(run, pc, effect, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
     if (run->driver_steps)
@@ -115,6 +126,8 @@ static bool before_call(void *user, struct thread *thread)
 
 static void after_call(void *user)
 {
+    if (driver_of(user)->hides_progress)
+        progress_after_call(user);
     if (driver_of(user)->after_call)
         driver_of(user)->after_call(user);
 }
@@ -129,9 +142,10 @@ static void on_fence(void *user)
 
 static bool is_circling(void *user, const struct thread *thread)
 {
-    const struct run *run = user;
+    struct run *run = user;
 
-    return judge_is_circling(run->result.judge, thread->number);
+    return judge_is_circling(run->result.judge, thread->number) ||
+           computing_is_background(run, thread);
 }
 
 void run_begin(struct run *run, struct subject *subject, const struct plan *plan)
@@ -175,10 +189,24 @@ void run_take_snapshot(struct run *run)
     run->took_snapshot = run->machine.halted = true;
 }
 
+static void name_place_of_limit(struct run *run)
+{
+    g_autoptr(GArray) stack = run_stack(run, run->machine.current);
+    struct place place = stack_innermost(stack);
+    g_autofree char *where = place_text(&place);
+    g_autofree char *problem = run->machine.problem;
+
+    run->machine.problem = g_strconcat(problem, stack->len > 0 ? ", at " : NULL, where, NULL);
+}
+
 void run_finish(struct run *run)
 {
     struct machine *machine = &run->machine;
 
+    if (machine->met_limit)
+        name_place_of_limit(run);
+    run->result.has_evidence =
+        run->fired == run->plan->schedule.count && g_strcmp0(machine->problem, budget_spent) != 0;
     if (run->fired < run->plan->schedule.count)
         machine_give_up(
             machine, "the subject did not repeat itself: it came to an end before timed event %d",
@@ -192,6 +220,7 @@ void run_finish(struct run *run)
     run->result.problem = g_steal_pointer(&machine->problem);
     run->result.touched_outside = machine->touched_outside;
     narrator_end(run);
+    progress_clear(&run->progress);
     g_queue_clear_full(&run->stimuli, g_free);
     g_array_unref(run->breakpoints);
     machine_clear(machine);

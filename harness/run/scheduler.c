@@ -59,11 +59,13 @@ void scheduler_run(struct run *run)
         struct thread *thread = choose(&run->scheduler, machine);
 
         if (!thread)
+            thread = computing_last_chance(run);
+        if (!thread)
             rest(run);
         else if (!stall_finish(run, thread))
             move(&run->scheduler, machine, thread);
         if (moves == MOVE_LIMIT)
-            machine_give_up(machine, "a run makes more than %d system calls", MOVE_LIMIT);
+            machine_meet_limit(machine, "a run makes more than %d system calls", MOVE_LIMIT);
         if (run->plan->give_up_at && g_get_monotonic_time() > run->plan->give_up_at)
             machine_give_up(machine, "%s", budget_spent);
     }

@@ -73,7 +73,7 @@ bool subject_boot(struct subject *subject, GError **error)
     return subject->snapshot.thread;
 }
 
-struct run_result run_subject(struct subject *subject, const struct plan *plan)
+bool subject_try_run(struct subject *subject, const struct plan *plan, struct run_result *result)
 {
     const struct driver *driver = subject->job->driver;
     struct run run;
@@ -84,14 +84,33 @@ struct run_result run_subject(struct subject *subject, const struct plan *plan)
     if (machine_fork(&run.machine, &subject->snapshot)) {
         driver->begin(&run);
         scheduler_run(&run);
-        if (driver->end)
+        if (driver->end && !run.progress.has_learnt)
             driver->end(&run);
     } else {
         machine_give_up(&run.machine,
                         "cannot fork the subject; the machine may be out of processes or memory");
     }
     run_finish(&run);
-    return run.result;
+    *result = run.result;
+    return !run.progress.has_learnt;
+}
+
+struct run_result run_subject(struct subject *subject, const struct plan *plan)
+{
+    struct run_result result;
+
+    subject->is_settled |= plan->reference || plan->schedule.count > 0;
+    while (!subject_try_run(subject, plan, &result)) {
+        run_result_clear(&result);
+        if (plan->recording)
+            recording_empty(plan->recording);
+    }
+    return result;
+}
+
+static void copy_fact(void *fact, void *same, void *facts)
+{
+    g_hash_table_insert(facts, fact, same);
 }
 
 struct subject *subject_open(const struct job *job, GError **error)
@@ -100,6 +119,9 @@ struct subject *subject_open(const struct job *job, GError **error)
 
     *subject = (struct subject){.job = job, .input = {-1, -1}, .terminal = {-1, -1}};
     subject->options.symbols = symbols_new(job->runtime);
+    subject->endless = g_hash_table_new(NULL, NULL);
+    if (job->endless)
+        g_hash_table_foreach(job->endless, copy_fact, subject->endless);
     tracee_start_watchdog();
     if (open_streams(subject, error) && job->driver->open(subject, error))
         return subject;
@@ -117,6 +139,7 @@ void subject_close(struct subject *subject)
     }
     cpu_forget_code();
     symbols_free(subject->options.symbols);
+    g_hash_table_unref(subject->endless);
     g_free(subject->facts.problem);
     g_free(subject->facts.skip_reason);
     g_free(subject->state);

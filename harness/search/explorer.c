@@ -46,6 +46,33 @@ void explorer_close(struct explorer *explorer)
     g_free(explorer->problem);
 }
 
+void node_keep_violations(struct node *node, const struct judgement *verdict)
+{
+    node->known_count = MIN(verdict->violations->len, VIOLATION_LIMIT);
+    for (size_t i = 0; i < node->known_count; i++)
+        node->known[i] = ((const struct violation *)verdict->violations->pdata[i])->identity;
+}
+
+bool node_knows(const struct node *node, const struct violation *violation)
+{
+    for (size_t i = 0; i < node->known_count; i++)
+        if (node->known[i] == violation->identity)
+            return true;
+    return false;
+}
+
+unsigned node_new_kinds(const struct node *node, const struct judgement *verdict)
+{
+    unsigned kinds = 0;
+
+    for (size_t i = 0; i < MIN(verdict->violations->len, VIOLATION_LIMIT); i++) {
+        const struct violation *violation = verdict->violations->pdata[i];
+
+        kinds |= node_knows(node, violation) ? 0 : 1U << violation->kind;
+    }
+    return kinds;
+}
+
 void explorer_record(struct explorer *explorer, struct node *node)
 {
     struct plan plan = {.schedule = node->schedule,
@@ -58,9 +85,12 @@ void explorer_record(struct explorer *explorer, struct node *node)
     if (explorer->problem)
         return;
     result = run_subject(explorer->subject, &plan);
-    node->kinds = judge_verdict(result.judge)->kinds;
+    node_keep_violations(node, judge_verdict(result.judge));
     explorer->met |= judge_verdict(result.judge)->met;
     explorer_note_problem(explorer, result.problem);
+    /* The search ends here, so this is the only chance to report them. */
+    if (result.problem && result.has_evidence)
+        findings_add_placed(explorer, &node->schedule, judge_verdict(result.judge), ~0U);
     run_result_clear(&result);
 }
 
@@ -75,7 +105,8 @@ void explorer_check_root(struct explorer *explorer)
 
     explorer->unit = 0;
     explorer_note_problem(explorer, result.problem);
-    if (verdict->kinds != explorer->root.kinds)
+    if (node_new_kinds(&explorer->root, verdict) ||
+        MIN(verdict->violations->len, VIOLATION_LIMIT) != explorer->root.known_count)
         explorer_note_problem(explorer, "the subject did not repeat itself: two undisturbed runs "
                                         "come to different verdicts");
     findings_add_placed(explorer, &plan.schedule, verdict, verdict->kinds);

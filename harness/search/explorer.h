@@ -13,8 +13,10 @@
 struct node {
     struct schedule schedule;
     struct recording *recording;
-    unsigned kinds; /* that it fails with already */
     uint32_t step_from;
+    /* The identities of the violations that it has already. */
+    uint64_t known[VIOLATION_LIMIT];
+    size_t known_count;
 };
 
 /* An action, and for a switch the first store that stays buffered. */
@@ -58,6 +60,10 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
 void explorer_close(struct explorer *explorer);
 /* Runs the node's schedule to fill in the rest of it. Free its recording afterwards. */
 void explorer_record(struct explorer *explorer, struct node *node);
+void node_keep_violations(struct node *node, const struct judgement *verdict);
+bool node_knows(const struct node *node, const struct violation *violation);
+/* The kinds of those violations that the node does not have. */
+unsigned node_new_kinds(const struct node *node, const struct judgement *verdict);
 /* Unit 0. Also makes sure that the subject repeats itself. */
 void explorer_check_root(struct explorer *explorer);
 /* The schedules of one later unit that have exactly `depth` timed events. */

@@ -81,14 +81,17 @@ static struct finding begin_finding(const struct explorer *explorer,
     return finding;
 }
 
-static size_t find_violation(const struct run_result *result, enum kind kind, const char *key)
+/* The first of this kind that `node` does not have or, with no node, the one with this key. */
+static size_t find_violation(const struct run_result *result, enum kind kind, const char *key,
+                             const struct node *node)
 {
     const GPtrArray *violations = judge_verdict(result->judge)->violations;
 
     for (size_t i = 0; i < violations->len; i++) {
         const struct violation *violation = violations->pdata[i];
 
-        if (violation->kind == kind && (!key || g_strcmp0(violation->key, key) == 0))
+        if (violation->kind == kind &&
+            (node ? !node_knows(node, violation) : g_strcmp0(violation->key, key) == 0))
             return i;
     }
     return SIZE_MAX;
@@ -97,10 +100,10 @@ static size_t find_violation(const struct run_result *result, enum kind kind, co
 /* Runs the failure once more for its words. `place` is NULL to take the violation's own. */
 static void complete(struct explorer *explorer, struct finding finding,
                      const struct schedule *schedule, enum kind kind, const char *key,
-                     const struct place *place)
+                     const struct node *node, const struct place *place)
 {
     struct run_result result = describe(explorer, (struct plan){.schedule = *schedule});
-    size_t index = find_violation(&result, kind, key);
+    size_t index = find_violation(&result, kind, key, node);
     g_autofree char *token = token_make(explorer->job, schedule);
 
     if (index == SIZE_MAX) {
@@ -127,7 +130,7 @@ void findings_add_placed(struct explorer *explorer, const struct schedule *sched
         struct finding finding = begin_finding(explorer, schedule, violation->kind, violation->key);
 
         if ((kinds & 1U << violation->kind) && findings_want(explorer->findings, &finding))
-            complete(explorer, finding, schedule, violation->kind, violation->key, NULL);
+            complete(explorer, finding, schedule, violation->kind, violation->key, NULL, NULL);
     }
 }
 
@@ -250,5 +253,5 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
     finding.window.after = side_of(after, frame, nearest_call(node->recording, window->first, -1));
     finding.window.before = side_of(before, frame, nearest_call(node->recording, window->last, 1));
     if (findings_want(explorer->findings, &finding))
-        complete(explorer, finding, &schedule, window->kind, NULL, blamed ? &place : NULL);
+        complete(explorer, finding, &schedule, window->kind, NULL, node, blamed ? &place : NULL);
 }

@@ -1,10 +1,21 @@
 /* The one schedule of a token. */
 #include "search/explorer.h"
 
+/* A search starts with an undisturbed run, and what the subject learns there shapes the others. */
+static void rehearse(struct explorer *explorer)
+{
+    struct node undisturbed = {.step_from = UINT32_MAX};
+
+    explorer_record(explorer, &undisturbed);
+    recording_free(undisturbed.recording);
+}
+
 static void revisit(struct explorer *explorer, const struct schedule *schedule)
 {
     struct node *parent = &explorer->root;
 
+    if (schedule->count > 1)
+        rehearse(explorer);
     parent->schedule = *schedule;
     parent->schedule.count -= schedule->count > 0;
     parent->step_from = 0;
@@ -53,6 +64,7 @@ bool search_debug(const struct job *job, const char *token, GError **error)
 
     if (!token_schedule(token, job, &plan.schedule, error) || !explorer_open(&explorer, job, error))
         return false;
+    rehearse(&explorer);
     result = run_subject(explorer.subject, &plan);
     debugged = !result.problem;
     if (!debugged)

@@ -31,7 +31,7 @@ struct sweep {
 };
 
 struct trial {
-    unsigned kinds; /* all that the run failed with */
+    unsigned kinds; /* of the violations that the node does not have */
     uint64_t schedules;
 };
 
@@ -82,8 +82,8 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
 {
     struct explorer *explorer = sweep->explorer;
     const struct node *node = sweep->node;
-    struct node child = {node->schedule, sweep->depth > 1 ? recording_new() : NULL, 0,
-                         node->step_from};
+    struct node child = {node->schedule, sweep->depth > 1 ? recording_new() : NULL,
+                         .step_from = node->step_from};
     struct trial trial = {.schedules = sweep->depth == 1};
     struct plan plan;
     struct run_result result;
@@ -106,7 +106,8 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     explorer->runs++;
     explorer->met |= judge_verdict(result.judge)->met;
     explorer_note_problem(explorer, result.problem);
-    trial.kinds = child.kinds = result.problem ? 0 : judge_verdict(result.judge)->kinds;
+    node_keep_violations(&child, judge_verdict(result.judge));
+    trial.kinds = result.has_evidence ? node_new_kinds(node, judge_verdict(result.judge)) : 0;
     if (sweep->depth == 1)
         findings_add_placed(explorer, &child.schedule, judge_verdict(result.judge),
                             trial.kinds & HANDLER_KINDS);
@@ -114,7 +115,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     if (!child.recording)
         return trial;
     /* A run that has failed was reported at its own depth, and more events cannot mend that. */
-    if (!explorer->problem && !(child.kinds & ~node->kinds & ~HANDLER_KINDS))
+    if (!explorer->problem && !(trial.kinds & ~HANDLER_KINDS))
         trial.schedules = descend(explorer, &child, sweep->depth - 1);
     recording_free(child.recording);
     return trial;
@@ -195,7 +196,7 @@ static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t
 
         last = class_end(sweep, variant, first, limit);
         schedules += count_class(sweep, last - first + 1, trial.schedules);
-        note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds & ~sweep->node->kinds);
+        note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds);
     }
     return schedules;
 }
@@ -236,7 +237,7 @@ static void sweep_string(struct sweep *sweep, struct action action, size_t point
         unsigned kinds = 0;
 
         footprint_reset(footprint_of(sweep));
-        kinds = try_point(sweep, variant, point).kinds & ~known & ~sweep->node->kinds;
+        kinds = try_point(sweep, variant, point).kinds & ~known;
         note_class(sweep, variant, point, point, kinds);
         known |= kinds;
         for (; sweep->explorer->reduce && done < point_elements(&step); done++) {
@@ -264,7 +265,7 @@ static void sweep_action(struct sweep *sweep, const struct stretch *stretch, str
         trial = try_point(sweep, variant, first);
         last = class_end(sweep, variant, first, limit);
         credit(sweep, stretch, first, last, count_class(sweep, last - first + 1, trial.schedules));
-        note_class(sweep, variant, first, last, trial.kinds & ~sweep->node->kinds);
+        note_class(sweep, variant, first, last, trial.kinds);
         if (can_buffer(sweep, stretch, action, last))
             credit(sweep, stretch, last, last, sweep_buffered(sweep, action, last, trial));
         if (first > stretch->first && action.kind != ACTION_FAILURE)
@@ -360,8 +361,7 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
         explorer_note_problem(explorer, "the subject did not repeat itself: it never came to the "
                                         "instruction where the event was to land");
     else
-        note_class(&sweep, variant, point, point,
-                   try_point(&sweep, variant, point).kinds & ~node->kinds);
+        note_class(&sweep, variant, point, point, try_point(&sweep, variant, point).kinds);
     for (size_t i = 0; i < sweep.windows->len; i++)
         follow_window(&sweep, &g_array_index(sweep.windows, struct window, i));
     report_windows(&sweep);

@@ -60,8 +60,6 @@ static void refuse_long_sweep(struct explorer *explorer)
 
 static void list_units(struct explorer *explorer, struct job_progress *progress, int depth)
 {
-    /* A run that never rests is hundreds of like turns, and has failed already. */
-    const unsigned restless = 1U << KIND_STARVED | 1U << KIND_BUSY_LOOP;
     unsigned long known = 0;
     int unset = 0;
 
@@ -73,8 +71,6 @@ static void list_units(struct explorer *explorer, struct job_progress *progress,
                                         "different system calls");
     if (depth > 0)
         depth = MAX(depth, subject_facts(explorer->subject)->least_depth);
-    if (explorer->root.kinds & restless)
-        depth = 0;
     atomic_compare_exchange_strong(&progress->depth, &unset, depth);
     progress->units = 1 + (depth > 0 ? explorer->root.recording->stretches->len : 0);
 }

@@ -73,7 +73,9 @@ END_TEST
 /* A program may compute for a long time, so its limit takes many seconds to reach. */
 START_TEST(endless_counting_meets_a_limit)
 {
-    assert_verdict(run_words((const char *const *)prepare("counts", true)), "busy-loop");
+    struct outcome as_loop = run_words((const char *const *)prepare("counts", true));
+
+    ck_assert_msg(finding_of(result_at(as_loop, 0), "busy-loop"), "%.3000s", as_loop.out);
     if (wants_everything())
         assert_undecided(run_words((const char *const *)prepare("counts", false)), 3,
                          "without a system call");

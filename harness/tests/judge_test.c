@@ -104,6 +104,7 @@ static const struct story scenarios[] = {
     {"zR.", "deadlock", "asleep outside the loop"},
     {"iTR", "busy-loop", "polling"},
     {"i@R", "busy-loop", "spinning"},
+    {"iwWTRsTR", "starved busy-loop", "a busy loop does not end the run"},
     {"iTzR.", "", "polling, and then sleeping"},
     {"i@azR.", "", "spinning until released"},
     {"L", "state-leak", "the subject's own check"},
@@ -164,8 +165,24 @@ START_TEST(a_program_is_judged_by_its_reaction)
 }
 END_TEST
 
+START_TEST(a_fault_after_another_stimulus_is_another_fault)
+{
+    struct judge *judge = judge_watchers();
+
+    for (const char *letter = "iwWszr+()szr+()!szr+()"; *letter; letter++) {
+        if (*letter == '!')
+            judge_note_stimulus(judge);
+        else
+            judge_observe(judge, &alphabet[(int)*letter]);
+    }
+    ck_assert_int_eq(judge_verdict(judge)->violations->len, 2);
+    judge_free(judge);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_scenario_is_judged_by_its_marks, 0, G_N_ELEMENTS(scenarios));
     tcase_add_loop_test(tests, a_program_is_judged_by_its_reaction, 0, G_N_ELEMENTS(programs));
+    tcase_add_test(tests, a_fault_after_another_stimulus_is_another_fault);
 }

@@ -1,0 +1,48 @@
+/* Programs that poll or compute a great deal, and findings that must not hide one another. */
+#include "tests/support/programs.h"
+
+static struct outcome exec_story(const char *story, const char *twin)
+{
+    return exec(HANDLED, "--", program("restless_%s", twin), story);
+}
+
+static void assert_has(struct outcome outcome, const char *kind)
+{
+    assert_status(outcome, 1);
+    ck_assert_msg(finding_of(result_at(outcome, 0), kind), "%.3000s", outcome.out);
+}
+
+static const struct {
+    const char *story;
+    const char *kind;
+    const char *common; /* the fault of both twins, or NULL */
+} pairs[] = {
+    {"sigsuspend", "unsafe-call", NULL},      {"raise", "unsafe-call", NULL},
+    {"thousands", "lost-wakeup", NULL},       {"backlog", "lost-wakeup", NULL},
+    {"deadline", "lost-wakeup", NULL},        {"beside-counter", "lost-wakeup", NULL},
+    {"counter-first", "lost-wakeup", NULL},   {"beside-idler", "lost-wakeup", NULL},
+    {"beside-clock", "lost-wakeup", NULL},    {"beside-spinner", "busy-loop", NULL},
+    {"computes-first", "lost-wakeup", NULL},  {"always-ready", "starved", "busy-loop"},
+    {"counts-turns", "starved", "busy-loop"}, {"late-at-first", "lost-wakeup", "late-wakeup"},
+};
+
+START_TEST(only_the_faulty_twin_has_the_fault)
+{
+    assert_has(exec_story(pairs[_i].story, "bug"), pairs[_i].kind);
+    assert_verdict(exec_story(pairs[_i].story, "ok"), pairs[_i].common);
+}
+END_TEST
+
+START_TEST(a_limit_keeps_earlier_findings_and_names_its_place)
+{
+    assert_has(exec_story("meets-limit", "bug"), "unsafe-call");
+    assert_undecided(exec_story("meets-limit", "ok"), 3, "restless.c:");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, only_the_faulty_twin_has_the_fault, 0, G_N_ELEMENTS(pairs));
+    if (wants_everything())
+        tcase_add_test(tests, a_limit_keeps_earlier_findings_and_names_its_place);
+}
