@@ -188,8 +188,14 @@ void reuse_descriptors(void) AS(reuse_descriptors);
 
 /* Checks */
 
-/* Reports `contract` with this message unless the condition holds. */
+/*
+ * Reports `contract` with this message unless the condition holds. The condition may take for
+ * granted that no thread has stalled: if it is false after a stall, the run ends with no finding.
+ */
 void expect(bool condition, const char *format, ...) AS(expect)
+    __attribute__((format(printf, 2, 3)));
+/* The same for a condition that must hold after a stall too. */
+void expect_always(bool condition, const char *format, ...) AS(expect_always)
     __attribute__((format(printf, 2, 3)));
 /* For calls that must be refused, made on the table itself with `never_called` as the callback. */
 extern const struct wakeloop_ops *operations AS(operations);

@@ -57,7 +57,8 @@ void expect_freed_blocks_untouched(void)
         size_t size = poisoned_size(quarantine[i]);
 
         for (size_t offset = 0; offset < size; offset++)
-            expect(quarantine[i][offset] == POISON, "the loop wrote to memory after freeing it");
+            expect_always(quarantine[i][offset] == POISON,
+                          "the loop wrote to memory after freeing it");
     }
 }
 

@@ -70,9 +70,9 @@ bool must_retry(const char *operation, int result)
         return false;
 
     const char *error = result > -ERRNO_LIMIT ? strerrorname_np(-result) : NULL;
-    expect(error != NULL, "%s gave %d, which is no negative errno value", operation, result);
-    expect(failing, "%s failed with %s for no reason", operation, error);
-    expect(++retries <= RETRY_LIMIT, "%s keeps failing with %s after a failure that has passed",
-           operation, error);
+    expect_always(error != NULL, "%s gave %d, which is no negative errno value", operation, result);
+    expect_always(failing, "%s failed with %s for no reason", operation, error);
+    expect_always(++retries <= RETRY_LIMIT,
+                  "%s keeps failing with %s after a failure that has passed", operation, error);
     return true;
 }

@@ -61,8 +61,9 @@ void reuse_descriptors(void)
 void expect_reused_descriptors_untouched(void)
 {
     if (decoys != 0)
-        expect(showing(decoys, POLLIN | POLLNVAL) == 0,
-               "the loop used a descriptor after closing it, when the number was someone else's");
+        expect_always(
+            showing(decoys, POLLIN | POLLNVAL) == 0,
+            "the loop used a descriptor after closing it, when the number was someone else's");
 }
 
 static void owe(struct watcher *watcher)
@@ -75,7 +76,7 @@ static void check_readiness(struct watcher *watcher)
     unsigned ready = watcher->event.ready;
     unsigned allowed = record_of(watcher)->interest | WAKELOOP_HANGUP | WAKELOOP_ERROR;
 
-    expect(ready != 0, "a descriptor's callback was told of no readiness");
+    expect_always(ready != 0, "a descriptor's callback was told of no readiness");
     if ((ready & ~allowed) != 0)
         fault("spurious", "a descriptor's callback was told of readiness it has no interest in");
 }

@@ -139,7 +139,7 @@ int run_for(struct loop *loop, int64_t timeout)
 
     end_timed_run(loop, outer);
     if (result == -ETIMEDOUT)
-        expect(deadline != 0 && now() >= deadline, "run_for timed out early");
+        expect_always(deadline != 0 && now() >= deadline, "run_for timed out early");
     else if (must_retry("run_for", result))
         return run_for(loop, timeout);
     else

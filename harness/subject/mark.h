@@ -18,6 +18,9 @@ enum {
     MARK_WATCHERS = 128
 };
 
+/* A kind for MARK_FAULT. It means "contract", except that after a stall it only ends the run. */
+#define MARK_EXPECTATION "expectation"
+
 enum mark {
     /* (least depth) Every run is a fork from here: one thread, and no descriptor above 2. */
     MARK_BEGIN,

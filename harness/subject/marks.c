@@ -44,13 +44,23 @@ void expect(bool condition, const char *format, ...)
     if (condition)
         return;
     va_start(arguments, format);
+    report(MARK_EXPECTATION, format, arguments);
+}
+
+void expect_always(bool condition, const char *format, ...)
+{
+    va_list arguments;
+
+    if (condition)
+        return;
+    va_start(arguments, format);
     report("contract", format, arguments);
 }
 
 void expect_error(int result, int error, const char *attempt)
 {
     if (result != -error)
-        fault("contract", "%s gave %d, not -%s", attempt, result, strerrorname_np(error));
+        fault(MARK_EXPECTATION, "%s gave %d, not -%s", attempt, result, strerrorname_np(error));
 }
 
 void give_up(const char *cause)

@@ -123,7 +123,7 @@ void await_exit(pid_t child)
     siginfo_t info;
 
     while (waitid(P_PID, (id_t)child, &info, WEXITED | WNOWAIT) != 0)
-        expect(errno == EINTR, "a child was reaped that the loop had no business with yet");
+        expect_always(errno == EINTR, "a child was reaped that the loop had no business with yet");
 }
 
 void expect_reaped(pid_t child)

@@ -17,10 +17,10 @@ static void check_expiry(struct watcher *timer)
         fault("spurious", "a timer that is not armed got a callback");
 
     int64_t latest = record->due + (int64_t)(timer->event.count - 1) * record->interval;
-    expect(time >= latest, "a timer expired %" PRId64 " microseconds early",
-           (latest - time + 999) / 1000);
+    expect_always(time >= latest, "a timer expired %" PRId64 " microseconds early",
+                  (latest - time + 999) / 1000);
     if (record->interval == 0) {
-        expect(timer->event.count == 1, "a one-shot timer expired more than once");
+        expect_always(timer->event.count == 1, "a one-shot timer expired more than once");
         record->due = 0;
         return;
     }

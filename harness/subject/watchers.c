@@ -79,9 +79,9 @@ void on_event(const struct wakeloop_event *event, void *data)
     mark(MARK_IDLE, false, 0, 0);
     int calls = suspend_loop();
 
-    expect(pthread_equal(pthread_self(), loop_record_of(watcher->loop)->thread),
-           "the callback for %s ran outside the loop thread", record->name);
-    expect(event->count > 0, "the callback for %s was given a count of 0", record->name);
+    expect_always(pthread_equal(pthread_self(), loop_record_of(watcher->loop)->thread),
+                  "the callback for %s ran outside the loop thread", record->name);
+    expect_always(event->count > 0, "the callback for %s was given a count of 0", record->name);
     watcher->calls++;
     watcher->event = *event;
     if (record->check != NULL)
@@ -110,8 +110,8 @@ static void check_signal(struct watcher *watcher)
 {
     struct record *record = record_of(watcher);
 
-    expect(watcher->event.signal == record->cause, "the callback for %s was told of signal %d",
-           record->name, watcher->event.signal);
+    expect_always(watcher->event.signal == record->cause,
+                  "the callback for %s was told of signal %d", record->name, watcher->event.signal);
 }
 
 struct record *begin_signal_watch(struct loop *loop, int signal, reaction *react)
