@@ -10,6 +10,8 @@ static void tick(struct watcher *self)
         pass_time(3 * INTERVAL + INTERVAL / 2);
         break;
     case 2:
+        /* A stall may add to the number, but cannot take away from it. */
+        expect_always(self->event.count >= 3, "three missed expirations are counted as fewer");
         expect(self->event.count == 3, "three missed expirations are not counted as three");
         break;
     case 3:
@@ -25,6 +27,9 @@ SCENARIO("An interval timer keeps its phase and counts missed expirations",
     struct loop *loop = create_loop();
 
     watch_signal(loop, signal_a, NULL);
-    arm_timer(watch_timer(loop, tick), INTERVAL, INTERVAL);
+    struct watcher *timer = watch_timer(loop, tick);
+
+    sweep(true);
+    arm_timer(timer, INTERVAL, INTERVAL);
     run(loop);
 }

@@ -18,5 +18,7 @@ SCENARIO("A timer armed in a slow callback counts from that moment", .uses = USE
     timer = watch_timer(loop, NULL);
     watch_signal(loop, signal_a, work_then_arm);
     signal_at_rest(signal_a, 0);
+
+    sweep(true);
     run(loop);
 }

@@ -28,10 +28,12 @@ SCENARIO("Cancelling or arming a timer drops an expiry that is already fetched",
     struct loop *loop = create_loop();
 
     watch_signal(loop, signal_a, NULL);
-    for (int i = 0; i < TIMERS; i++) {
+    for (int i = 0; i < TIMERS; i++)
         timers[i] = watch_timer(loop, cancel_one_and_postpone_one);
+
+    sweep(true);
+    for (int i = 0; i < TIMERS; i++)
         arm_timer(timers[i], 10 * MILLISECONDS, 0);
-    }
     pass_time(20 * MILLISECONDS);
     run(loop);
 }

@@ -7,6 +7,8 @@ SCENARIO("Several timers each expire on time, and never early", .uses = USES_TIM
     struct loop *loop = create_loop();
 
     watch_signal(loop, signal_a, NULL);
+
+    sweep(true);
     for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++)
         arm_timer(watch_timer(loop, NULL), steps[i] * (2 * TOLERANCE + MILLISECONDS / 3), 0);
     run(loop);

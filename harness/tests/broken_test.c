@@ -14,9 +14,9 @@ struct broken {
 static glob_t patches;
 
 /* One for each way in which a failure comes about. */
-static const char *const samples[] = {"narrow-window",   "late-drain",
-                                      "handler-nodefer", "sleep-fence-missing",
-                                      "rollback-leaks",  "timeout-hides-race"};
+static const char *const samples[] = {"narrow-window",       "late-drain",     "handler-nodefer",
+                                      "sleep-fence-missing", "rollback-leaks", "timeout-hides-race",
+                                      "alarm-before-sleep"};
 
 static char *patch_field(const char *patch, const char *name)
 {
@@ -120,6 +120,20 @@ START_TEST(two_signals_are_needed_and_enough)
 
     assert_status(wakecheck("run", broken.loop, "--scenario", broken.scenario, "--depth", "1"), 0);
     ck_assert_int_eq(number_of(expected_finding(broken), "events"), 2);
+}
+END_TEST
+
+static const char *const timer_races[] = {"alarm-before-sleep", "deadline-between-readings",
+                                          "drain-after-arming", "remaining-between-readings",
+                                          "zero-disarms-timerfd"};
+
+START_TEST(a_timer_race_takes_one_stall)
+{
+    g_autofree char *path = g_strdup_printf("impls/broken/%s.patch", timer_races[_i]);
+    const json_t *finding = expected_finding(read_patch(path));
+
+    ck_assert_int_eq(number_of(finding, "events"), 1);
+    assert_contains(text_of(finding, "replay"), ":t");
 }
 END_TEST
 
@@ -240,6 +254,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_loop_fails_as_it_expects, 0, all);
     tcase_add_loop_test(tests, a_finding_points_at_the_faulty_line, 0, G_N_ELEMENTS(placed));
     tcase_add_test(tests, two_signals_are_needed_and_enough);
+    tcase_add_loop_test(tests, a_timer_race_takes_one_stall, 0, G_N_ELEMENTS(timer_races));
     tcase_add_loop_test(tests, reduction_changes_nothing, 0, some);
     tcase_add_loop_test(tests, a_token_replays_every_time, 0, some);
     tcase_add_test(tests, gdb_stops_where_the_signal_lands);
