@@ -29,6 +29,7 @@ static const struct event alphabet[128] = {
     ['I'] = {EVENT_MARK, .process = 1, .thread = 1},
     ['L'] = {EVENT_FAULT, .fault = {"state-leak", "a descriptor"}},
     ['B'] = {EVENT_FAULT, .fault = {"no such kind", "a promise"}},
+    ['H'] = {EVENT_FAULT, .fault = {"expectation", "a scenario's own"}},
     ['s'] = {EVENT_SENT, .signal = {SIGUSR1, true}},
     ['S'] = {EVENT_SENT, .signal.number = SIGUSR2},
     ['{'] = {EVENT_HANDLER, .handler.signal_number = SIGUSR1},
@@ -51,6 +52,9 @@ static const struct event alphabet[128] = {
     ['r'] = {EVENT_REST, .sleep.until = 500},
     ['R'] = {EVENT_REST, .sleep.until = NEVER},
     ['+'] = {EVENT_AWAKE, .time = 1000}, /* and the clock stays there */
+    ['_'] = {EVENT_STALL, .stall.length = 1000},
+    ['>'] = {EVENT_AWAKE, .time = 2000},
+    ['n'] = {EVENT_REST, .sleep.until = 1500},
     ['.'] = {.type = EVENT_END},
 };
 
@@ -73,6 +77,10 @@ static const struct story scenarios[] = {
     {"ivWo[)zR.", "", "and pays if it does"},
     {"ivWd+zR", "lost-wakeup", "a deadline falls due"},
     {"ivWdzr+()zR.", "", "a sleep before it is no fault"},
+    {"ivWd+zn>()", "late-wakeup", "a sleep after it is"},
+    {"ivWd_+zn>()zR.", "", "but a stall is not lateness"},
+    {"ivW_+dzn>()zR.", "", "nor is one that comes while the timer is being armed"},
+    {"ivWd_>zR", "lost-wakeup", "a stall excuses no more than its own length"},
     {"ifyYcCzR", "lost-wakeup", "a child that exited before the watch is owed"},
     {"ifcCzR.", "", "a live one is not"},
     {"iwWszr+()", "late-wakeup", "a timeout comes to the rescue"},
@@ -114,6 +122,9 @@ static const struct story scenarios[] = {
     {"fY", "", "but not that of a child which the loop started"},
     {"fyYex", "", "exits that were announced"},
     {"B", "contract", "a fault of unknown kind is still one"},
+    {"H", "contract", "a scenario's expectation is not met"},
+    {"_Hx", "", "after a stall that only ends the run"},
+    {"_B", "contract", "a stall excuses no other fault"},
     {"iqWss()zR.", "contract", "queued signals may not merge"},
     {"iqWss<)zR.", "", "they are counted"},
 };

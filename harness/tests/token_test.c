@@ -7,11 +7,13 @@
 #include <signal.h>
 
 static const struct schedule sample = {
-    4,
+    6,
     {{{7, 0x2a4, 0}, {ACTION_SIGNAL, 0, SIGUSR1, 0}, 0, 4095},
      {{INT32_MAX, 0xfff, 99}, {ACTION_SWITCH, THREAD_LIMIT - 1, 0, 0}, 64, 0},
      {{0, 0, 0}, {ACTION_FAILURE, 1, ENOMEM, 0}, 0, 0},
-     {{1, 2, 3}, {ACTION_CHILD_EXIT, 2, 0, 0}, 0, 0}},
+     {{1, 2, 3}, {ACTION_CHILD_EXIT, 2, 0, 0}, 0, 0},
+     {{4, 5, 6}, {ACTION_STALL, 3, STALL_AHEAD | STALL_TIMES_OUT, NEVER - 1}, 0, 7},
+     {{7, 8, 9}, {ACTION_STALL, 1, STALL_YIELDS, 0}, 2, 0}},
 };
 
 static struct job *job_of(const char *binary)
@@ -79,6 +81,10 @@ static const char *const damaged[][2] = {
     {"1:01234567:s10.0@7.2a4:a,b", "damaged"},
     {"1:01234567:s10.0@7.2a4.0+:a,b", "damaged"},
     {"1:01234567:" THRICE "+" THRICE "+" THRICE ":a,b", "damaged"},
+    {"1:01234567:t8.0@7.2a4.0=1000:a,b", "damaged"},
+    {"1:01234567:t0.0@7.2a4.0=-1:a,b", "damaged"},
+    {"1:01234567:t0.0@7.2a4.0=:a,b", "damaged"},
+    {"1:01234567:s10.0@7.2a4.0=1000:a,b", "damaged"},
     {"1:01234567::a,%zz", "damaged"},
     {"1:01234567::a,%00", "damaged"},
 };

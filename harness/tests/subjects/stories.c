@@ -5,6 +5,7 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <setjmp.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/timerfd.h>
@@ -64,14 +65,21 @@ static void time_out_on_a_futex(void)
 }
 
 /* Time passes only towards a deadline, so the story sets one. */
+static void allow_an_hour(void)
+{
+    int64_t start = milliseconds(CLOCK_MONOTONIC);
+
+    call4(MARK_SYSCALL, MARK_WATCHING, 0, MARK_SOURCE_LEVEL, (long)"the hour");
+    mark(MARK_WATCHED, 0, 0);
+    call4(MARK_SYSCALL, MARK_OWE_AT, 0, (start + (HOUR + 1) * 1000L) * 1000000, 0);
+}
+
 static void takes_an_hour(void (*wait)(void))
 {
     int64_t start = milliseconds(CLOCK_MONOTONIC);
     int64_t wall = milliseconds(CLOCK_REALTIME);
 
-    call4(MARK_SYSCALL, MARK_WATCHING, 0, MARK_SOURCE_LEVEL, (long)"the hour");
-    mark(MARK_WATCHED, 0, 0);
-    call4(MARK_SYSCALL, MARK_OWE_AT, 0, (start + (HOUR + 1) * 1000L) * 1000000, 0);
+    allow_an_hour();
     wait();
     fault_if((milliseconds(CLOCK_MONOTONIC) - start) / 10 != HOUR * 100L, "contract");
     fault_if((milliseconds(CLOCK_REALTIME) - wall) / 10 != HOUR * 100L, "contract");
@@ -156,6 +164,71 @@ static void spin_politely(void)
         cell = turns;
         _mm_pause();
     }
+}
+
+/* A stall until a deadline that is already set lets the alarm go off before the sleep. */
+static void sleep_until_alarm(bool blocks_it_first)
+{
+    sigset_t alarm_only;
+    sigset_t before;
+
+    sigemptyset(&alarm_only);
+    sigaddset(&alarm_only, SIGALRM);
+    sigprocmask(blocks_it_first ? SIG_BLOCK : SIG_UNBLOCK, &alarm_only, &before);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = set_flag}, NULL);
+    allow_an_hour();
+    begin_sweep();
+    call3(SYS_alarm, 1, 0, 0);
+    while (!flag)
+        call3(SYS_rt_sigsuspend, (long)&before, sizeof(uint64_t), 0);
+}
+
+static void alarm_before_sleep(void)
+{
+    sleep_until_alarm(false);
+}
+
+static void alarm_blocked(void)
+{
+    sleep_until_alarm(true);
+}
+
+/* A stall until a deadline that is yet to be asked for makes the timeout negative. */
+static void poll_until_deadline(int64_t least_timeout)
+{
+    int64_t deadline = milliseconds(CLOCK_MONOTONIC) + 100;
+
+    allow_an_hour();
+    begin_sweep();
+    int64_t left = deadline - milliseconds(CLOCK_MONOTONIC);
+    call3(SYS_poll, 0, 0, left < least_timeout ? least_timeout : left);
+}
+
+static void timeout_negative(void)
+{
+    poll_until_deadline(INT32_MIN);
+}
+
+static void timeout_clamped(void)
+{
+    poll_until_deadline(0);
+}
+
+static void nap_then_look(void)
+{
+    call3(SYS_nanosleep, (long)&(struct timespec){.tv_sec = 1}, 0, 0);
+    fault_if(cell, "contract");
+}
+
+/* The rival sees the cell only if it can start its nap, and also end it, within one stall. */
+static void nap_within_stall(void)
+{
+    start_rival(nap_then_look);
+    allow_an_hour();
+    begin_sweep();
+    cell = 1;
+    cell = 0;
+    call3(SYS_nanosleep, (long)&(struct timespec){.tv_sec = 2}, 0, 0);
 }
 
 static void blink(void)
@@ -309,6 +382,11 @@ int main(int argc, char **argv)
         {"spin-alone", spin},
         {"spin-for-rival", spin_for_rival},
         {"spin-politely", spin_politely},
+        {"alarm-before-sleep", alarm_before_sleep},
+        {"alarm-blocked", alarm_blocked},
+        {"timeout-negative", timeout_negative},
+        {"timeout-clamped", timeout_clamped},
+        {"nap-within-stall", nap_within_stall},
         {"handler-takes-spin-lock", handler_takes_spin_lock},
         {"handler-jumps-out", handler_jumps_out},
         {"handler-reads-registers", handler_reads_registers},
