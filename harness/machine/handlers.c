@@ -61,6 +61,8 @@ void handler_begin(struct machine *machine, struct thread *thread, int signal_nu
 {
     struct handler *handler = &thread->handlers[thread->handler_count];
     bool invited = is_invited(thread, signal_number);
+    /* A wait that opened the signal for its own length sets errno afterwards in any case. */
+    bool ends_wait = invited && (thread->mask & signal_bit(signal_number));
 
     if (thread->handler_count == HANDLER_LIMIT) {
         machine_give_up(machine, "signal handlers nest more than %d deep", HANDLER_LIMIT);
@@ -72,7 +74,7 @@ void handler_begin(struct machine *machine, struct thread *thread, int signal_nu
     *handler = (struct handler){
         .frame = cpu_signal_frame(cpu_of(thread), memory_of(thread)),
         .signal_number = signal_number,
-        .errno_address = invited ? 0 : errno_address(machine, thread),
+        .errno_address = ends_wait ? 0 : errno_address(machine, thread),
         .is_invited = invited,
         .jump = thread->jump,
     };
