@@ -118,6 +118,23 @@ static json_t *vanished_to_json(const GArray *vanished)
     return json;
 }
 
+static json_t *covered_to_json(const struct covered *covered)
+{
+    json_t *swept = json_array();
+    json_t *sleeps = json_array();
+    json_t *unexercised = json_array();
+
+    for (size_t i = 0; i < covered->swept->len; i++)
+        json_array_append_new(swept, json_integer(g_array_index(covered->swept, int64_t, i)));
+    for (size_t i = 0; i < covered->sleeps->len; i++)
+        json_array_append_new(sleeps,
+                              place_to_json(&g_array_index(covered->sleeps, struct place, i)));
+    for (size_t i = 0; i < covered->unexercised->len; i++)
+        json_array_append_new(unexercised, json_string(covered->unexercised->pdata[i]));
+    return json_pack("{sb so sI so so}", "start_up", covered->start_up, "swept", swept, "tried",
+                     (json_int_t)covered->tried, "sleeps", sleeps, "unexercised", unexercised);
+}
+
 json_t *result_to_json(const struct result *result)
 {
     json_t *findings = findings_to_json(result->findings, result->origin);
@@ -137,6 +154,8 @@ json_t *result_to_json(const struct result *result)
             json_pack("{so so}", "failing", ranges_to_json(result->failing), "findings", findings));
     if (result->origin == ORIGIN_EXEC)
         json_object_set_new(json, "counted", json_string(result->counted));
+    if (result->covered)
+        json_object_set_new(json, "covered", covered_to_json(result->covered));
     if (result->timeline)
         json_object_set_new(json, "timeline", timeline_to_json(result->timeline));
     if (result->has_baseline) {
@@ -288,6 +307,26 @@ void read_vanished(GArray *vanished, const json_t *entries)
     }
 }
 
+static struct covered *covered_from_json(const json_t *json)
+{
+    struct covered *covered = covered_new();
+    size_t index = 0;
+    json_t *each = NULL;
+
+    covered->start_up = json_is_true(json_object_get(json, "start_up"));
+    covered->tried = field_number(json, "tried");
+    json_array_foreach(json_object_get(json, "swept"), index, each)
+        g_array_append_vals(covered->swept, &(int64_t){json_integer_value(each)}, 1);
+    json_array_foreach(json_object_get(json, "sleeps"), index, each) {
+        struct place place = place_from_json(each);
+
+        g_array_append_val(covered->sleeps, place);
+    }
+    json_array_foreach(json_object_get(json, "unexercised"), index, each)
+        g_ptr_array_add(covered->unexercised, (char *)intern_text(json_string_value(each)));
+    return covered;
+}
+
 struct result *result_from_json(json_t *json)
 {
     struct result *result = result_new(field_text(json, "loop"), field_text(json, "scenario"));
@@ -315,6 +354,8 @@ struct result *result_from_json(json_t *json)
     read_findings(result->findings, json_object_get(json, "findings"));
     result->timeline = timeline_from_json(json_object_get(json, "timeline"));
     result->counted = interned(json, "counted");
+    if (json_is_object(json_object_get(json, "covered")))
+        result->covered = covered_from_json(json_object_get(json, "covered"));
     result->rounds = field_number(json, "rounds");
     result->seed = field_number(json, "seed");
     result->cpus = field_number(json, "cpus");

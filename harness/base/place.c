@@ -20,6 +20,18 @@ struct place stack_innermost(const GArray *stack)
     return stack && stack->len > 0 ? stack_frame(stack, stack->len - 1) : NOWHERE;
 }
 
+void places_add(GArray *places, const struct place *place)
+{
+    for (size_t i = 0; i < places->len; i++) {
+        const struct place *known = &g_array_index(places, struct place, i);
+
+        if (g_str_equal(known->file, place->file) && known->line == place->line &&
+            (place->line > 0 || known->offset == place->offset))
+            return;
+    }
+    g_array_append_vals(places, place, 1);
+}
+
 char *short_path(const char *path)
 {
     g_autofree char *folder = g_get_current_dir();

@@ -32,6 +32,9 @@ static inline GArray *stack_new(void)
 struct place stack_frame(const GArray *stack, size_t index);
 struct place stack_innermost(const GArray *stack);
 
+/* Appends a place to an array, unless one there has the same line or, with no line, address. */
+void places_add(GArray *places, const struct place *place);
+
 /* "pipe.c:48", or "libev.so.4+0x1a2b in ev_run" without debug information. */
 char *place_text(const struct place *place);
 

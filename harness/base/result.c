@@ -35,6 +35,29 @@ void findings_append(GArray *findings, const struct finding *finding)
     g_array_append_vals(findings, finding, 1);
 }
 
+struct covered *covered_new(void)
+{
+    struct covered covered = {.swept = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                              .sleeps = g_array_new(FALSE, FALSE, sizeof(struct place)),
+                              .unexercised = g_ptr_array_new()};
+
+    return g_rc_box_dup(sizeof covered, &covered);
+}
+
+struct covered *covered_ref(struct covered *covered)
+{
+    return covered ? g_rc_box_acquire(covered) : NULL;
+}
+
+static void clear_covered(void *data)
+{
+    struct covered *covered = data;
+
+    g_array_unref(covered->swept);
+    g_array_unref(covered->sleeps);
+    g_ptr_array_unref(covered->unexercised);
+}
+
 struct result *result_new(const char *loop, const char *scenario)
 {
     const struct result result = {.loop = intern_text(loop),
@@ -56,6 +79,8 @@ void result_free(struct result *result)
     g_clear_pointer(&result->timeline, g_array_unref);
     g_array_unref(result->accepted);
     g_array_unref(result->vanished);
+    if (result->covered)
+        g_rc_box_release_full(result->covered, clear_covered);
     g_free(result);
 }
 

@@ -62,6 +62,15 @@ struct vanished {
     const char *entry; /* as JSON text, because a user may have added fields to it */
 };
 
+/* What a search of a program takes in, and what it leaves out. Results share it by reference. */
+struct covered {
+    bool start_up;
+    GArray *swept;          /* the numbers of those rounds, as int64_t from 1 */
+    int64_t tried;          /* rounds that were played to find them */
+    GArray *sleeps;         /* of places */
+    GPtrArray *unexercised; /* what it waited for and never got, in words */
+};
+
 enum origin {
     ORIGIN_RUN,
     ORIGIN_EXEC,
@@ -80,6 +89,7 @@ struct result {
     GArray *timeline; /* of the run itself; may be NULL */
 
     const char *counted;        /* exec only: what counted as reacting */
+    struct covered *covered;    /* exec only; may be NULL */
     int64_t rounds, seed, cpus; /* stress only */
 
     bool has_baseline;
@@ -115,6 +125,9 @@ static inline struct finding *finding_at(const GArray *findings, size_t index)
 {
     return &g_array_index(findings, struct finding, index);
 }
+
+struct covered *covered_new(void);
+struct covered *covered_ref(struct covered *covered);
 
 /* A pass that has covered nothing yet. */
 struct result *result_new(const char *loop, const char *scenario);

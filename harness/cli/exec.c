@@ -187,7 +187,7 @@ static void add_job(GArray *jobs, const char *scenario, char **argv, const char 
 {
     /* One sweep of the start-up is enough. */
     struct script script = {program, cause, jobs->len == 0,
-                            g_array_new(FALSE, FALSE, sizeof(struct round))};
+                            .rounds = g_array_new(FALSE, FALSE, sizeof(struct round))};
 
     struct job job = {
         .loop = g_strdup(argv[0]),

@@ -123,6 +123,9 @@ static struct run_result explore(struct controls *controls, struct job *job,
     /* The search meets the same limit, unless it lies in a round that showed nothing before. */
     if (result.problem && !job->problem)
         job->problem = g_strdup(result.problem);
+    for (size_t i = script->rounds->len; i < control->played; i++)
+        script->tried += control->script.cause == script->cause &&
+                         round_at(&control->script, i)->cause == script->cause;
     while (rounds->len > 0 && !round_at(&control->script, rounds->len - 1)->swept)
         g_array_set_size(rounds, rounds->len - 1);
     if (control->script.cause == script->cause) {
@@ -315,6 +318,8 @@ bool program_prepare(GArray *jobs, GError **error)
         job->runs_alone = controls.runs_alone;
         job->endless = g_hash_table_ref(controls.subject->endless);
     }
+    if (!controls.refusal && !controls.subject->facts.problem)
+        coverage_gather(controls.subject, jobs);
     subject_close(controls.subject);
     return true;
 }

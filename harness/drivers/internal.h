@@ -64,6 +64,7 @@ struct program_state {
     bool shares, past_charge;
     unsigned long snapshot_call; /* where a boot is to stop */
     struct control *control;     /* that this run is, or NULL */
+    struct coverage *coverage;   /* that this run adds to, or NULL */
 
     /* These begin afresh in each run. */
     struct position_in_script position;
@@ -116,6 +117,10 @@ void novelty_step(struct run *run, struct thread *thread, uint64_t pc);
 void novelty_end_round(struct run *run);
 /* Adds the next round of the pattern to the script, unless there have been enough. */
 void novelty_extend(struct run *run);
+
+/* coverage.c: fills in each job's `covered`, once the scripts are finished. */
+void coverage_gather(struct subject *subject, GArray *jobs);
+void coverage_observe(struct run *run, const struct event *event);
 
 /* record.c: what becomes of a handler's stores, while a line that is owed would come too late. */
 void record_step(struct run *run, struct thread *thread, const struct effect *effect);

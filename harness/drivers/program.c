@@ -157,6 +157,8 @@ static void observe(struct run *run, const struct event *event)
 {
     struct program_state *state = state_of(run);
 
+    if (state->coverage)
+        coverage_observe(run, event);
     /* A new program has taken charge of nothing yet. */
     state->past_charge &= event->type != EVENT_EXEC;
     if (event->type == EVENT_EXIT && event->process == 0)

@@ -41,6 +41,7 @@ struct script {
     int cause; /* of the rounds that it sweeps */
     bool sweeps_start_up;
     GArray *rounds;
+    int tried; /* rounds of its cause that the controls played */
 };
 
 extern const struct driver program_driver;

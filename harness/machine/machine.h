@@ -196,4 +196,13 @@ char *call_text(const struct machine *machine, struct thread *thread);
 /* All the text that its arguments point to. */
 char *call_strings(struct thread *thread);
 
+struct polled {
+    int descriptor;
+    bool ready;
+};
+/* The descriptors that it sleeps on or has just looked at, in ascending order. */
+GArray *call_polled(struct thread *thread);
+/* What /proc says that a descriptor is, such as "pipe:[4711]"; or NULL. */
+char *descriptor_target(const struct thread *thread, int descriptor);
+
 #endif

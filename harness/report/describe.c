@@ -281,6 +281,7 @@ void describe_notes(GString *out, const struct result *result)
         g_string_append_c(out, '\n');
     }
     append_lines(out, "counted: ", result->counted);
+    describe_covered(out, "", alone);
     describe_baseline(out, result);
 }
 

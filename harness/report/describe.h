@@ -24,6 +24,9 @@ void describe_extent(GString *out, const struct result *result);
 /* "depth 1, 159 points, 160 schedules, 21 runs" */
 void describe_coverage(GString *out, const GPtrArray *results);
 
+/* Lines for the rounds, sleeps and unexercised waits of those results that are passes of `exec`. */
+void describe_covered(GString *out, const char *indent, const GPtrArray *results);
+
 /* "3 passed, 1 failed" */
 void describe_verdicts(GString *out, const struct document *document);
 

@@ -102,6 +102,7 @@ static void print_group(struct page *page, const GPtrArray *group)
     g_string_append_c(page->out, '\n');
     append_lines(page->out, DETAIL, first->reason);
     append_lines(page->out, DETAIL "counted: ", first->counted);
+    describe_covered(page->out, DETAIL, group);
     if (group->len == 1)
         describe_timeline(page->out, first->timeline, NULL, page->colour);
 }

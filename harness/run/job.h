@@ -22,6 +22,8 @@ struct job {
     char *problem; /* why no run of it proves anything, or NULL */
     GHashTable *endless; /* the loops that earlier runs have found never to end, or NULL */
     bool runs_alone;     /* two runs at once could disturb each other */
+
+    struct covered *covered; /* what a search of it takes in, or NULL */
 };
 
 #endif

@@ -11,6 +11,7 @@ struct result *result_for_job(const struct job *job)
 
         result->origin = ORIGIN_EXEC;
         result->counted = intern_text(job->counted);
+        result->covered = covered_ref(job->covered);
     }
     return result;
 }

@@ -15,6 +15,7 @@ PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promise
 	$(call pairs,waits daemons corners restless) $(CLASSIC_PAIRS) \
 	$(foreach variant,$(PROGRAM_VARIANTS),$(addprefix $(variant)/,$(CLASSIC_PAIRS))))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,sharing))
+PROGRAMS += $(PROGRAM_FOLDER)/listener
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0
 $(PROGRAM_FOLDER)/static/%: PROGRAM_FLAGS := -static
