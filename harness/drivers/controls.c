@@ -16,7 +16,7 @@ struct controls {
     struct program *program;
     GArray *jobs;
     char *refusal;
-    bool runs_alone;
+    bool runs_alone, naps_in_start_up;
     unsigned with_input,
         without_input; /* a bit for each line that followed the reading of a file, or did not */
 };
@@ -119,8 +119,9 @@ static struct run_result explore(struct controls *controls, struct job *job,
 
     if (verdict->exit_status != NEVER_EXITS && !(verdict->kinds & failed))
         learn_ending(owed, control, verdict->exit_status);
+    controls->naps_in_start_up |= control->napped_in_start_up;
     owed->rests_on_lock |= control->rested_on_lock;
-    /* The search meets the same limit, unless it lies in a round that showed nothing before. */
+
     if (result.problem && !job->problem)
         job->problem = g_strdup(result.problem);
     for (size_t i = script->rounds->len; i < control->played; i++)
@@ -145,6 +146,14 @@ static char *check_silence(const struct expectations *owed, unsigned met)
                 "the program %s with no signal at all, so that shows no reaction",
                 owed->list[i].label);
     return NULL;
+}
+
+static bool meets_all(const struct expectations *owed, int signal_number, unsigned met)
+{
+    for (size_t i = 0; i < owed->count; i++)
+        if ((owed->list[i].signals & signal_bit(signal_number)) && !(met >> i & 1))
+            return false;
+    return true;
 }
 
 /* Any other failure of a calm run is a finding, which the search will report. */
@@ -172,7 +181,8 @@ static void explore_alone(struct controls *controls, struct job *job)
     struct run_result result = explore(controls, job, &control);
     const struct judgement *verdict = judge_verdict(result.judge);
 
-    if (script->cause < NSIG && control.played == 1 && !result.problem)
+    if (script->cause < NSIG && control.played == 1 && !result.problem &&
+        !meets_all(owed, script->cause, verdict->met))
         job->doubt = check_first_round(script->cause, verdict);
     if ((script->cause == CAUSE_TIMEOUT || script->cause == CAUSE_INPUT) && !controls->refusal)
         controls->refusal = check_silence(owed, verdict->met);
@@ -288,6 +298,28 @@ static void run_controls(struct controls *controls)
         owed->list[i].reports_input = (controls->with_input & ~controls->without_input) >> i & 1;
 }
 
+/* A program that naps as it starts may react differently then, so each signal is sent there too. */
+static void add_early_jobs(GArray *jobs)
+{
+    for (size_t i = 0, count = jobs->len; i < count; i++) {
+        struct job job = g_array_index(jobs, struct job, i);
+        struct script script = *(struct script *)job.settings;
+
+        if (script.cause >= NSIG || job.doubt)
+            continue;
+        script.sweeps_start_up = false;
+        script.is_early = true;
+        script.rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
+        g_array_append_val(script.rounds, ((struct round){script.cause, true}));
+        job.settings = g_memdup2(&script, sizeof script);
+        job.scenario = g_strconcat(job.scenario, "-in-start-up", NULL);
+        job.words = g_strdupv(job.words);
+        g_free(job.words[1]);
+        job.words[1] = g_strdup(job.scenario);
+        g_array_append_val(jobs, job);
+    }
+}
+
 bool program_prepare(GArray *jobs, GError **error)
 {
     struct job *first = &g_array_index(jobs, struct job, 0);
@@ -315,9 +347,13 @@ bool program_prepare(GArray *jobs, GError **error)
 
         job->counted = program_counted(program);
         job->refusal = controls.refusal;
+        if (controls.subject->facts.problem)
+            job->problem = g_strdup(controls.subject->facts.problem);
         job->runs_alone = controls.runs_alone;
         job->endless = g_hash_table_ref(controls.subject->endless);
     }
+    if (controls.naps_in_start_up && !controls.refusal)
+        add_early_jobs(jobs);
     if (!controls.refusal && !controls.subject->facts.problem)
         coverage_gather(controls.subject, jobs);
     subject_close(controls.subject);

@@ -197,7 +197,8 @@ static void end(struct run *run)
 
     if (state->scouting)
         start_up_conclude(run);
-    else if (exited && !state->position.settled && run->idle_timeouts == 0 && run->fired == 0 &&
+    else if (exited && !state->position.settled && state->position.next == 0 &&
+             run->idle_timeouts == 0 && run->fired == 0 &&
              !(state->control && state->control->sent_early))
         machine_give_up(&run->machine,
                         "the program did not repeat itself: this time it exits with status %d "

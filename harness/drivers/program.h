@@ -40,6 +40,7 @@ struct script {
     struct program *program;
     int cause; /* of the rounds that it sweeps */
     bool sweeps_start_up;
+    bool is_early; /* its first round comes in the first nap of start-up */
     GArray *rounds;
     int tried; /* rounds of its cause that the controls played */
 };

@@ -13,6 +13,8 @@ enum {
     AFTERMATH = 4,     /* rounds that are played after the last timed event */
 };
 
+#define IDLE_TIME UINT64_C(5000000000)
+
 /* Tells one deadline from another by who asks for it: a stack, or a kind of timer. */
 static void *site_of(struct run *run, const struct deadline *deadline)
 {
@@ -70,8 +72,7 @@ void rounds_note_exit(struct run *run)
     void *longest = NULL;
     size_t longest_time = 0;
 
-    /* Naps that follow a cause are part of leaving. */
-    if (!state->control || state->position.settled)
+    if (!state->control || judge_awaits_exit(run->result.judge))
         return;
     for (g_hash_table_iter_init(&naps, state->naps); g_hash_table_iter_next(&naps, &site, &time);) {
         if (GPOINTER_TO_SIZE(time) > longest_time) {
@@ -79,7 +80,8 @@ void rounds_note_exit(struct run *run)
             longest_time = GPOINTER_TO_SIZE(time);
         }
     }
-    if (longest_time > 0)
+    /* After a cause, short naps are part of leaving, and a long one is a wait for more work. */
+    if (longest_time > (state->position.settled ? IDLE_TIME : 0))
         add_tick(longest, NULL, run);
 }
 
@@ -209,8 +211,16 @@ bool rounds_at_rest(struct run *run)
 {
     struct program_state *state = state_of(run);
 
-    if (naps(run))
+    if (!state->scouting && script_of(run)->is_early && state->position.next == 0 &&
+        start_up_is_over(run)) {
+        play_round(run);
+        return false;
+    }
+    if (naps(run)) {
+        if (state->control && !state->position.settled && start_up_is_over(run))
+            state->control->napped_in_start_up = true;
         return true;
+    }
     if (state->scouting || process_at(&run->machine, 0)->thread_count == 0 ||
         judge_awaits_exit(run->result.judge))
         return false;

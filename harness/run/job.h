@@ -19,7 +19,7 @@ struct job {
     char *refusal;       /* why no search of it would mean anything, or NULL */
     char *doubt;   /* the same, unless some switch of thread gets the reaction that a calm run does
                       not */
-    char *problem; /* why no run of it proves anything, or NULL */
+    char *problem; /* why a search that finds nothing is still incomplete, or NULL */
     GHashTable *endless; /* the loops that earlier runs have found never to end, or NULL */
     bool runs_alone;     /* two runs at once could disturb each other */
 

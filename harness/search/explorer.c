@@ -14,10 +14,7 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
         g_set_error_literal(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, job->refusal);
         return false;
     }
-    if (job->problem) {
-        g_set_error_literal(error, WAKECHECK_ERROR, STATUS_INCOMPLETE, job->problem);
-        return false;
-    }
+
     explorer->subject = subject_open(job, error);
     if (!explorer->subject)
         return false;

@@ -13,6 +13,8 @@ struct result *result_for_job(const struct job *job)
         result->counted = intern_text(job->counted);
         result->covered = covered_ref(job->covered);
     }
+    if (job->problem)
+        result_set_reason(result, VERDICT_INCOMPLETE, job->problem);
     return result;
 }
 
