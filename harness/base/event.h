@@ -65,7 +65,7 @@ enum event_type {
     EVENT_LOAD_PASSED,    /* the load here went ahead of that store [code] */
     EVENT_STORES_VISIBLE,
     EVENT_FILE_READ,     /* it is about to look at a file */
-    EVENT_RECORD_READ,   /* it loads what a handler has stored */
+    EVENT_RECORD_TAKEN,  /* it clears what a handler has stored, having read it */
     EVENT_RECORD_ERASED, /* or overwrites that unread */
     EVENT_ABLE,          /* start-up has come so far that this signal can be reacted to [signal] */
     EVENT_SETTLED,       /* start-up or a reaction is over, naps and all */

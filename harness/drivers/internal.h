@@ -56,6 +56,12 @@ struct position_in_script {
     unsigned long calls_before_naps;
 };
 
+/* Bytes that a handler has stored to. */
+struct stored {
+    struct range range;
+    bool was_read;
+};
+
 /* The `state` of a program's subject. */
 struct program_state {
     struct start_up start_up;
@@ -71,7 +77,7 @@ struct program_state {
     unsigned long breakpoints_image; /* that the run's breakpoints are for */
     uint64_t able;                   /* the signals that it has become able to react to */
     GHashTable *naps;                /* the time spent on each, since the last round */
-    GArray *record; /* the ranges that handlers have stored to, and nobody has read */
+    GArray *record;                  /* of struct stored */
 };
 
 static inline const struct script *script_of(const struct run *run)

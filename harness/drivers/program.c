@@ -103,7 +103,7 @@ static void begin(struct run *run)
     if (run->booting)
         return;
     state->naps = g_hash_table_new(NULL, NULL);
-    state->record = g_array_new(FALSE, FALSE, sizeof(struct range));
+    state->record = g_array_new(FALSE, FALSE, sizeof(struct stored));
     if (program->before)
         run_before_command(run);
     run->offers_exits = program->owed.reaps;
@@ -195,11 +195,12 @@ static void end(struct run *run)
     struct program_state *state = state_of(run);
     bool exited = process_at(&run->machine, 0)->thread_count == 0;
 
+    run->is_astray = exited && !state->scouting && !state->position.settled &&
+                     state->position.next == 0 && run->idle_timeouts == 0 && run->fired == 0 &&
+                     !(state->control && state->control->sent_early);
     if (state->scouting)
         start_up_conclude(run);
-    else if (exited && !state->position.settled && state->position.next == 0 &&
-             run->idle_timeouts == 0 && run->fired == 0 &&
-             !(state->control && state->control->sent_early))
+    if (run->is_astray)
         machine_give_up(&run->machine,
                         "the program did not repeat itself: this time it exits with status %d "
                         "before it sleeps. If it leaves files behind, reset them with --before",

@@ -1,6 +1,6 @@
 /*
  * A handler leaves a record of its signal: a flag, a count. This file follows those bytes, and says
- * whether the program goes on to read them or to overwrite them unread.
+ * whether the program reads them before it overwrites them.
  */
 #include "drivers/internal.h"
 
@@ -20,18 +20,21 @@ void record_step(struct run *run, struct thread *thread, const struct effect *ef
 
     if (thread->handler_count > 0) {
         if (is_record(thread, effect->write))
-            g_array_append_val(record, effect->write);
+            g_array_append_val(record, ((struct stored){effect->write, false}));
         return;
     }
     for (size_t i = record->len; i-- > 0;) {
-        struct range range = g_array_index(record, struct range, i);
-        /* An atomic store is an exchange on x86, so whatever writes counts as erasing. */
-        bool erases = effect->write.size > 0 && ranges_overlap(range, effect->write);
+        struct stored *stored = &g_array_index(record, struct stored, i);
 
-        if (!erases && !(effect->read.size > 0 && ranges_overlap(range, effect->read)))
-            continue;
-        g_array_remove_index_fast(record, i);
-        machine_emit(&run->machine, thread,
-                     (struct event){.type = erases ? EVENT_RECORD_ERASED : EVENT_RECORD_READ});
+        /* An atomic store is an exchange on x86, so a load counts only if it stands alone. */
+        if (effect->write.size > 0 && ranges_overlap(stored->range, effect->write)) {
+            struct event event = {.type =
+                                      stored->was_read ? EVENT_RECORD_TAKEN : EVENT_RECORD_ERASED};
+
+            g_array_remove_index_fast(record, i);
+            machine_emit(&run->machine, thread, event);
+        } else if (effect->read.size > 0 && ranges_overlap(stored->range, effect->read)) {
+            stored->was_read = true;
+        }
     }
 }

@@ -88,11 +88,11 @@ static bool comes_true(const struct judge *judge, size_t index, const struct eve
 /*
  * A reload reads its file, clears its flag, and prints "reloaded". A signal that comes just after
  * the reading is lost, though the line follows it. So such a line pays only if the program has
- * looked at what the handler stored, and has erased none of it unread.
+ * tested and then cleared what the handler stored, and has erased none of it unread.
  */
 static bool is_too_late(const struct reaction *reaction)
 {
-    return reaction->stale && (!reaction->record_read || reaction->record_erased);
+    return reaction->stale && (!reaction->record_taken || reaction->record_erased);
 }
 
 bool judge_has_stale_input(const struct judge *judge)
@@ -112,7 +112,7 @@ static void follow_reaction(struct judge *judge, size_t index, const struct even
         reaction->has_read = reaction->has_read_since = true;
         reaction->stale = false;
     }
-    reaction->record_read |= event->type == EVENT_RECORD_READ;
+    reaction->record_taken |= event->type == EVENT_RECORD_TAKEN;
     reaction->record_erased |= event->type == EVENT_RECORD_ERASED;
     reaction->has_deadline |= event->type == EVENT_DEADLINE;
     reaction->has_read &= event->type != EVENT_SETTLED;

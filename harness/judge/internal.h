@@ -73,7 +73,7 @@ struct reaction {
     bool has_read;       /* a file, in the reaction that is under way */
     bool has_read_since; /* the signal */
     bool stale;          /* it read its input before the signal, and not again */
-    bool record_read, record_erased;
+    bool record_taken, record_erased;
 };
 
 /* What bears on a program's right to end. */

@@ -30,7 +30,7 @@ static int read_errno(struct thread *thread, const struct handler *handler)
     return value;
 }
 
-/* True if the handler is on its way out. */
+/* True if the call changes what a signal would interrupt: the handler leaves, or turns unsafe. */
 static bool follow_call(struct machine *machine, struct thread *thread, struct handler *handler)
 {
     const char *name = NULL;
@@ -39,22 +39,28 @@ static bool follow_call(struct machine *machine, struct thread *thread, struct h
     /* What libc then does inside is its own business. */
     if (callee != CALLEE_OWN)
         handler->libc_sp = cpu_sp(cpu_of(thread));
+    handler->is_in_unsafe_call = callee == CALLEE_UNSAFE && handler->is_invited;
     if (callee == CALLEE_UNSAFE && !handler->is_invited)
         machine_emit(machine, thread, (struct event){EVENT_UNSAFE_CALL, .function = name});
     if (callee == CALLEE_LONGJMP)
         machine_emit(machine, thread, (struct event){.type = EVENT_LONGJMP});
-    return callee == CALLEE_LONGJMP;
+    return callee == CALLEE_LONGJMP || handler->is_in_unsafe_call;
 }
 
 /*
  * A signal that was blocked when it came is taken inside the call that unblocks it, such as
  * sigsuspend, and one that the thread sent itself inside raise. If the signal is open anywhere
- * else, the sweep sends it there too. A nested handler also interrupts what the outer one did.
+ * else, the sweep sends it there too. A nested handler interrupts the outer one, and what
+ * that one did.
  */
 static bool is_invited(const struct thread *thread, int signal_number)
 {
-    return ((thread->invited | thread->mask) & signal_bit(signal_number)) &&
-           (thread->handler_count == 0 || thread->handlers[thread->handler_count - 1].is_invited);
+    const struct handler *outer =
+        thread->handler_count ? &thread->handlers[thread->handler_count - 1] : NULL;
+
+    if (outer)
+        return outer->is_invited && !outer->is_in_unsafe_call;
+    return (thread->invited | thread->mask) & signal_bit(signal_number);
 }
 
 void handler_begin(struct machine *machine, struct thread *thread, int signal_number)
@@ -125,6 +131,10 @@ bool handler_watch(struct machine *machine, struct thread *thread, const struct 
         OBSERVE(machine, suspect, thread);
     if (cpu_sp(cpu_of(thread)) > handler->libc_sp)
         handler->libc_sp = 0;
+    if (handler->is_in_unsafe_call && !handler->libc_sp) {
+        handler->is_in_unsafe_call = false;
+        return true;
+    }
     return (effect->flags & EFFECT_TRANSFER) && !handler->libc_sp &&
            follow_call(machine, thread, handler);
 }

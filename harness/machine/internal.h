@@ -78,7 +78,7 @@ static inline bool locations_overlap(struct location one, size_t one_size, struc
 /* handlers.c */
 void handler_begin(struct machine *machine, struct thread *thread, int signal_number);
 void handler_return(struct machine *machine, struct thread *thread);
-/* After each instruction of a handler. True if it begins or ends a jump out of it. */
+/* After each instruction of a handler. True if it begins or ends a jump or an unsafe call. */
 bool handler_watch(struct machine *machine, struct thread *thread, const struct effect *effect);
 
 /* dispatch.c */

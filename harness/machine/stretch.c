@@ -105,16 +105,16 @@ static enum ending step(struct machine *machine, struct thread *thread, struct e
 {
     uint64_t pc = cpu_pc(cpu_of(thread));
     enum step_outcome outcome = CPU_DONE;
-    bool leaves_handler = false;
+    bool is_turning_point = false;
 
     if (!OBSERVE(machine, before_step, thread))
         return CUT_SHORT;
     outcome = cpu_step(cpu_of(thread), thread->process->memory, effect);
     if (outcome == CPU_DONE) {
         observe(machine, thread, pc, effect);
-        leaves_handler = thread->handler_count && handler_watch(machine, thread, effect);
+        is_turning_point = thread->handler_count && handler_watch(machine, thread, effect);
     }
-    OBSERVE(machine, after_step, pc, effect, outcome == CPU_DONE && !leaves_handler);
+    OBSERVE(machine, after_step, pc, effect, outcome == CPU_DONE && !is_turning_point);
     if (outcome == CPU_FOREIGN)
         machine_give_up(machine, "the subject makes a 32-bit system call, which is not modelled");
     if (outcome == CPU_DECLINED)

@@ -41,9 +41,10 @@ struct handler {
     int signal_number;
     uint64_t errno_address;
     int errno_before;
-    bool is_invited;  /* it runs where the thread asked for it, so it cuts no function short */
-    uint64_t libc_sp; /* while it is inside a function of libc */
-    uint64_t jump;    /* the interrupted code's */
+    bool is_invited; /* it runs where the thread asked for it, so it cuts no function short */
+    bool is_in_unsafe_call; /* which only an invited handler may be */
+    uint64_t libc_sp;       /* while it is inside a function of libc */
+    uint64_t jump;          /* the interrupted code's */
 };
 
 /* How far the machine's counts of change had got when a thread last looked. See readiness.c. */

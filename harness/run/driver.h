@@ -116,6 +116,7 @@ struct run {
 
     /* The driver sets these. */
     bool sweeping;       /* timed events may land here */
+    bool is_astray;      /* the subject has not repeated itself, so its faults show nothing */
     bool paused;         /* but not in this round */
     bool outlives_first; /* the run goes on when its first process has ended */
     bool driver_steps;

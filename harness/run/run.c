@@ -205,8 +205,8 @@ void run_finish(struct run *run)
 
     if (machine->met_limit)
         name_place_of_limit(run);
-    run->result.has_evidence =
-        run->fired == run->plan->schedule.count && g_strcmp0(machine->problem, budget_spent) != 0;
+    run->result.has_evidence = !run->is_astray && run->fired == run->plan->schedule.count &&
+                               g_strcmp0(machine->problem, budget_spent) != 0;
     if (run->fired < run->plan->schedule.count)
         machine_give_up(
             machine, "the subject did not repeat itself: it came to an end before timed event %d",
