@@ -64,7 +64,7 @@ enum event_type {
     EVENT_STORE_BUFFERED, /* the store here is hidden from the other threads [code] */
     EVENT_LOAD_PASSED,    /* the load here went ahead of that store [code] */
     EVENT_STORES_VISIBLE,
-    EVENT_FILE_READ,     /* it is about to look at a file */
+    EVENT_FILE_READ,     /* it is about to look at a file with this name [file] */
     EVENT_RECORD_TAKEN,  /* it clears what a handler has stored, having read it */
     EVENT_RECORD_ERASED, /* or overwrites that unread */
     EVENT_ABLE,          /* start-up has come so far that this signal can be reacted to [signal] */
@@ -145,7 +145,7 @@ struct event {
             int64_t length;
             int flags; /* enum stall_flag */
         } stall;
-        const char *function;
+        const char *function, *file;
         long result;
         int status; /* as wait() gives it */
         bool idle;

@@ -3,6 +3,7 @@
 #include "cli/explore.h"
 #include "drivers/program.h"
 #include "report/suggest.h"
+#include "tracer/namespaces.h"
 
 #include <signal.h>
 #include <string.h>
@@ -43,6 +44,7 @@ static const GOptionEntry entries[] = {
     VALUED("allow-delay", "Accept a reaction that a timeout brings within this time, such as 200ms",
            "TIME"),
     VALUED("before", "Run this shell command before each run, to reset its files", "COMMAND"),
+    FLAG("no-isolation", "Let it change real files and reach real servers, in every run"),
     G_OPTION_ENTRY_NULL,
 };
 
@@ -161,6 +163,8 @@ static bool read_program(struct program *program, GArray *signals, GError **erro
                                 .input = value_of("--input"),
                                 .before = value_of("--before"),
                                 .give_up_at = explore_deadline()};
+    if (!value_of("--no-isolation"))
+        program->isolation = namespaces_work() ? ISOLATION_NAMESPACES : ISOLATION_GUARD;
     if (!read_signals(program, signals, error) || !read_expectations(program, error))
         return false;
     if (!program->signals && (!program->owed.reaps || count_sets() > 0))
@@ -240,7 +244,7 @@ static GOptionContext *options(void)
         "--signal SIG --expect-... -- PROGRAM [ARG...]",
         "Check an unmodified program: send each signal at every instruction of its start-up\n"
         "and of its reactions. Expectations belong to the signals just before them. The\n"
-        "program really runs, many times. With no --expect, show what one signal makes it do.",
+        "program runs many times, isolated. With no --expect, show what one signal makes it do.",
         entries);
 
     typed = g_array_new(FALSE, FALSE, sizeof(struct word));

@@ -5,8 +5,9 @@
 #include "drivers/internal.h"
 
 enum {
-    PATIENCE = 300, /* rounds with nothing new: enough for a counter of one byte to wrap */
+    PATIENCE = 4096, /* rounds with nothing new: more than the seconds in an hour */
     MIXED_PATIENCE = 16,
+    OWN_ROUNDS = 3, /* after those of another cause */
     TICK_ATTEMPTS = 32,
     SHOWN_TIMEOUTS = 3,
 };
@@ -16,7 +17,7 @@ struct controls {
     struct program *program;
     GArray *jobs;
     char *refusal;
-    bool runs_alone, naps_in_start_up;
+    bool touches_outside, naps_in_start_up;
     unsigned with_input,
         without_input; /* a bit for each line that followed the reading of a file, or did not */
 };
@@ -77,7 +78,7 @@ static struct run_result run_control(struct controls *controls, struct control *
 
         g_hash_table_unref(control->covered);
         g_hash_table_unref(control->recurring);
-        controls->runs_alone |= result.touched_outside;
+        controls->touches_outside |= result.touched_outside;
         if (finished && (!control->found_ticks || result.problem || attempt >= TICK_ATTEMPTS))
             break;
         run_result_clear(&result);
@@ -196,14 +197,23 @@ static void explore_alone(struct controls *controls, struct job *job)
     run_result_clear(&result);
 }
 
-/* Another cause may lead to a state in which the job's own takes a new path. */
-static void explore_after(struct controls *controls, struct job *job, int other)
+/* Other causes may lead to a state in which the job's own takes a new path. */
+static void explore_after(struct controls *controls, struct job *job, const int *others,
+                          size_t count, size_t times)
 {
     struct script *script = job->settings;
-    const int pattern[] = {other, script->cause, script->cause, script->cause};
-    struct control control = {*script, pattern, G_N_ELEMENTS(pattern), .patience = MIXED_PATIENCE};
-    struct run_result result = explore(controls, job, &control);
+    g_autoptr(GArray) pattern = g_array_new(FALSE, FALSE, sizeof(int));
+    struct control control = {.script = *script};
+    struct run_result result;
 
+    for (size_t i = 0; i < times; i++)
+        g_array_append_vals(pattern, others, count);
+    for (int i = 0; i < OWN_ROUNDS; i++)
+        g_array_append_val(pattern, script->cause);
+    control.pattern = (const int *)pattern->data;
+    control.pattern_length = pattern->len;
+    control.patience = MAX(MIXED_PATIENCE, (int)pattern->len);
+    result = explore(controls, job, &control);
     run_result_clear(&result);
 }
 
@@ -256,6 +266,9 @@ static unsigned long calls_until_able(struct controls *controls, int signal_numb
 
 static void explore_together(struct controls *controls, struct job *job)
 {
+    static const size_t repeats[] = {1, 8, 100};
+    int others[CAUSE_LIMIT];
+    size_t count = 0;
     struct program *program = controls->program;
     int cause = ((const struct script *)job->settings)->cause;
 
@@ -273,8 +286,13 @@ static void explore_together(struct controls *controls, struct job *job)
             g_hash_table_size(program->ticks) +
                     (other_cause != CAUSE_TIMEOUT && cause != CAUSE_TIMEOUT) >
                 0)
-            explore_after(controls, job, other_cause);
+            others[count++] = other_cause;
     }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(repeats); j++)
+            explore_after(controls, job, &others[i], 1, repeats[j]);
+    if (count > 1)
+        explore_after(controls, job, others, count, 1);
 }
 
 static void run_controls(struct controls *controls)
@@ -324,7 +342,8 @@ bool program_prepare(GArray *jobs, GError **error)
 {
     struct job *first = &g_array_index(jobs, struct job, 0);
     struct program *program = ((struct script *)first->settings)->program;
-    struct controls controls = {.program = program, .jobs = jobs, .runs_alone = program->before};
+    struct controls controls = {
+        .program = program, .jobs = jobs, .touches_outside = program->before};
     const struct job *timeouts = job_at(&controls, jobs->len - 1);
 
     program->statistics = g_hash_table_new(g_str_hash, g_str_equal);
@@ -335,7 +354,7 @@ bool program_prepare(GArray *jobs, GError **error)
     if (!controls.subject->facts.problem)
         run_controls(&controls);
     /* A program that writes files may read them as it starts, so each run must start afresh. */
-    if (!controls.runs_alone)
+    if (!controls.touches_outside)
         program->snapshot_call =
             ((struct program_state *)controls.subject->state)->start_up.snapshot_call;
 
@@ -349,7 +368,8 @@ bool program_prepare(GArray *jobs, GError **error)
         job->refusal = controls.refusal;
         if (controls.subject->facts.problem)
             job->problem = g_strdup(controls.subject->facts.problem);
-        job->runs_alone = controls.runs_alone;
+        job->runs_alone = program->before ||
+                          (controls.touches_outside && program->isolation != ISOLATION_NAMESPACES);
         job->endless = g_hash_table_ref(controls.subject->endless);
     }
     if (controls.naps_in_start_up && !controls.refusal)

@@ -39,7 +39,8 @@ struct control {
     uint64_t last_pc[THREAD_LIMIT];
     bool is_new;    /* the round has shown something */
     unsigned kinds; /* of violations so far */
-    int quiet_rounds;
+    int quiet_rounds, same_rounds;
+    uint64_t stores; /* a hash of those in this round */
     unsigned long quiet_work, calls;
     size_t pattern_at;
 };
@@ -51,6 +52,8 @@ struct position_in_script {
     int since_event; /* rounds since the last timed event */
     uint64_t probed; /* the signals that have been sent to see what is left */
     bool probed_child;
+    int probes;
+    unsigned long calls_before_probes;
 
     int naps;
     unsigned long calls_before_naps;
@@ -118,7 +121,7 @@ bool rounds_at_rest(struct run *run);
 void rounds_note_exit(struct run *run);
 
 /* novelty.c: which rounds of a control are worth a sweep. */
-void novelty_step(struct run *run, struct thread *thread, uint64_t pc);
+void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect);
 /* The round is over, or the run is. */
 void novelty_end_round(struct run *run);
 /* Adds the next round of the pattern to the script, unless there have been enough. */

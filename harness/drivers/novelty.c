@@ -5,7 +5,9 @@
 #include "drivers/internal.h"
 
 enum {
-    ROUND_LIMIT = 2048,
+    ROUND_LIMIT = 8192,
+    SAME_ROUNDS =
+        64, /* that store just what an earlier one did, so that nothing is counting them */
     LEAST_PATIENCE = 8, /* rounds, however long they take */
     /* Work that may show nothing new, in instructions. A call counts for as many as it costs. */
     WORK_LIMIT = 1 << 22,
@@ -29,12 +31,14 @@ static bool is_new(struct control *control, uint64_t feature)
 }
 
 /* A pair of instructions, and not one alone, since a round may differ only by what it skips. */
-void novelty_step(struct run *run, struct thread *thread, uint64_t pc)
+void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect)
 {
     struct control *control = state_of(run)->control;
     uint64_t from = control->last_pc[thread->number];
 
     control->quiet_work++;
+    for (size_t i = 0; i < MIN(effect->write.size, CPU_WIDEST_STORE); i++)
+        control->stores = control->stores * 31 + effect->after[i];
     control->last_pc[thread->number] = pc;
     if (current_round(run) && is_new(control, scramble(from) ^ pc) && !control->is_new) {
         struct symbols *symbols = machine_symbols(&run->machine, thread);
@@ -77,6 +81,9 @@ void novelty_end_round(struct run *run)
         control->quiet_rounds = 0;
         control->quiet_work = 0;
     }
+    control->same_rounds =
+        is_new(control, scramble(control->stores)) ? 0 : control->same_rounds + 1;
+    control->stores = 0;
     control->kinds = kinds;
     control->is_new = false;
     run->driver_steps = control->pattern_length > 0;
@@ -91,6 +98,7 @@ void novelty_extend(struct run *run)
     if (control->pattern_length == 0 || control->quiet_rounds >= control->patience ||
         (control->quiet_rounds >= LEAST_PATIENCE && control->quiet_work > WORK_LIMIT) ||
         control->script.rounds->len >= ROUND_LIMIT ||
+        (control->pattern_length == 1 && control->same_rounds >= SAME_ROUNDS) ||
         (control->pattern_at > 0 && run->machine.threads->len > THREAD_LIMIT / 2))
         return;
     control->quiet_rounds++;

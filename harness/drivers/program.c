@@ -100,12 +100,17 @@ static void begin(struct run *run)
 
     state->position = (struct position_in_script){0};
     state->breakpoints_image = state->able = 0;
+    if (run->booting || state->scouting)
+        state->shares = state->past_charge = false;
     if (run->booting)
         return;
     state->naps = g_hash_table_new(NULL, NULL);
     state->record = g_array_new(FALSE, FALSE, sizeof(struct stored));
-    if (program->before)
+    if (program->before) {
         run_before_command(run);
+        /* An overlay would not see the next change to the files beneath it. */
+        run->subject->is_used_up = program->isolation == ISOLATION_NAMESPACES;
+    }
     run->offers_exits = program->owed.reaps;
     run->outlives_first = program->owed.no_survivors && !state->scouting;
     run->paused = !script_of(run)->sweeps_start_up;
@@ -123,7 +128,7 @@ static bool watches_files(const struct expectations *owed)
 }
 
 /* Devices are no input, and nor is what libc reads for itself: time zones, locales, libraries. */
-static bool reads_input(struct thread *thread)
+static void note_input(struct run *run, struct thread *thread)
 {
     static const char *const others[] = {"/dev/", "/etc/localtime", "/usr/share/zoneinfo/",
                                          "/usr/share/locale/", "/usr/lib/"};
@@ -131,8 +136,12 @@ static bool reads_input(struct thread *thread)
 
     for (size_t i = 0; path && i < G_N_ELEMENTS(others); i++)
         if (g_str_has_prefix(path, others[i]))
-            return false;
-    return path && path[0];
+            return;
+    if (path && path[0]) {
+        g_autofree char *name = g_path_get_basename(path);
+
+        machine_emit(&run->machine, thread, (struct event){EVENT_FILE_READ, .file = name});
+    }
 }
 
 static bool before_call(struct run *run, struct thread *thread)
@@ -145,8 +154,8 @@ static bool before_call(struct run *run, struct thread *thread)
     for (size_t i = 0; i < owed->count && !strings && run->sweeping; i++)
         if (owed->list[i].kind == EXPECT_SYSCALL && owed->list[i].number == thread->call.number)
             strings = call_strings(thread);
-    if (run->sweeping && watches_files(owed) && reads_input(thread))
-        machine_emit(&run->machine, thread, (struct event){.type = EVENT_FILE_READ});
+    if (run->sweeping && watches_files(owed))
+        note_input(run, thread);
     if (strings)
         machine_emit(&run->machine, thread,
                      (struct event){EVENT_SYSCALL, .syscall = {thread->call.number, strings}});
@@ -174,7 +183,7 @@ static void after_step(struct run *run, struct thread *thread, uint64_t pc,
                        const struct effect *effect)
 {
     if (state_of(run)->control)
-        novelty_step(run, thread, pc);
+        novelty_step(run, thread, pc, effect);
     else
         record_step(run, thread, effect);
 }

@@ -18,6 +18,7 @@ struct program {
     struct expectations owed;
     uint64_t signals; /* tried at every point */
     char *input;
+    enum isolation isolation;
     char *before;       /* a shell command to run before each run */
     int64_t give_up_at; /* the budget, for its controls */
 

@@ -10,7 +10,9 @@
 enum {
     NAP_LIMIT = 256,   /* in a row; what still recurs in the second half of these is a tick */
     NAP_CALLS = 10000, /* the same, for a program whose ticks are hard work */
-    AFTERMATH = 4,     /* rounds that are played after the last timed event */
+    PROBES = 6,
+    PROBE_CALLS = 32, /* after which each signal that has had its turn is left at that */
+    AFTERMATH = 4,    /* rounds that are played after the last timed event */
 };
 
 #define IDLE_TIME UINT64_C(5000000000)
@@ -175,17 +177,37 @@ static bool play_round(struct run *run)
     }
 }
 
+static uint64_t ending_signals(const struct expectations *owed)
+{
+    uint64_t signals = 0;
+
+    for (int number = 1; number < NSIG; number++)
+        if (expectations_end_with(owed, number))
+            signals |= signal_bit(number);
+    return signals;
+}
+
 /*
  * A race often answers the signal that it was hit with, and leaves the program deaf to the next.
- * So each signal is sent once more, calmly. Only one of those that end the program can be, and that
+ * So each signal is sent once more, calmly, and a few times if that is cheap, since a
+ * leak may take some rounds to show. Only one of those that end the program can be, and that
  * comes last.
  */
 static void probe(struct run *run)
 {
     const struct expectations *owed = &program_of(run)->owed;
     struct position_in_script *position = &state_of(run)->position;
-    uint64_t left = expectations_signals(owed) & ~position->probed;
+    uint64_t left = 0;
     int chosen = 0;
+
+    if (position->probes++ == 0)
+        position->calls_before_probes = run->machine.calls;
+    left = expectations_signals(owed) & ~position->probed;
+    if (!(left & ~ending_signals(owed)) && position->probes <= PROBES &&
+        run->machine.calls - position->calls_before_probes < PROBE_CALLS) {
+        position->probed = 0;
+        left = expectations_signals(owed);
+    }
 
     if (owed->reaps && !position->probed_child && !expectations_end_with(owed, CAUSE_CHILD_EXIT)) {
         position->probed_child = true;

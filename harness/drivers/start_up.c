@@ -41,11 +41,11 @@ void start_up_before_call(struct run *run, struct thread *thread)
         return;
     if (!state->past_charge && (!run->booting || calls >= state->snapshot_call) &&
         has_only_stdio(thread)) {
-        state->start_up.snapshot_call = calls;
         if (run->booting) {
             run_take_snapshot(run);
             return;
         }
+        state->start_up.snapshot_call = calls;
     }
     state->past_charge |= may_take_charge(program_of(run), thread);
     state->shares = !call_is_private(thread);
@@ -114,6 +114,7 @@ bool start_up_open(struct subject *subject, GError **error)
     struct run_result scouted;
 
     subject->options.statistics = program->statistics;
+    subject->options.isolation = program->isolation;
     subject->options.stale_is_in_vain = true;
     /* How far a program gets by a given call can differ a little between starts. */
     state->snapshot_call = program->snapshot_call;

@@ -46,8 +46,8 @@ static void on_sent(struct judge *judge, const struct event *event)
             owe(judge, expectation_creditor(judge, i), expectation->label, event->time);
             *reaction = (struct reaction){
                 .output_start = judge->printed,
-                .has_read = reaction->has_read,
-                .stale = expectation->reports_input && reaction->has_read,
+                .read = reaction->read,
+                .stale = expectation->reports_input ? reaction->read : 0,
             };
         } else if (ends) {
             /* A program that is told to leave may skip the reload that it had not begun. */
@@ -109,13 +109,17 @@ static void follow_reaction(struct judge *judge, size_t index, const struct even
     struct creditor *creditor = expectation_creditor(judge, index);
 
     if (event->type == EVENT_FILE_READ) {
-        reaction->has_read = reaction->has_read_since = true;
-        reaction->stale = false;
+        uint64_t file = UINT64_C(1) << g_str_hash(event->file) % 61;
+
+        reaction->read |= file;
+        reaction->stale &= ~file;
+        reaction->has_read_since = true;
     }
     reaction->record_taken |= event->type == EVENT_RECORD_TAKEN;
     reaction->record_erased |= event->type == EVENT_RECORD_ERASED;
     reaction->has_deadline |= event->type == EVENT_DEADLINE;
-    reaction->has_read &= event->type != EVENT_SETTLED;
+    if (event->type == EVENT_SETTLED)
+        reaction->read = 0;
 
     /* A reaction that has run out of the time which it allowed itself is right to give up. */
     if (event->type == EVENT_STALL && (event->stall.flags & STALL_TIMES_OUT) &&
@@ -128,7 +132,7 @@ static void follow_reaction(struct judge *judge, size_t index, const struct even
     judge->verdict.met |= 1U << index;
     if (creditor->debt.open && !reaction->has_read_since)
         judge->verdict.met_without_input |= 1U << index;
-    reaction->has_read = reaction->stale = false;
+    reaction->read = reaction->stale = 0;
     debt_pay(judge, creditor, event);
 }
 

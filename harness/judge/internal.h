@@ -70,9 +70,10 @@ struct rules {
 struct reaction {
     size_t output_start;
     bool has_deadline;   /* the program has set one */
-    bool has_read;       /* a file, in the reaction that is under way */
     bool has_read_since; /* the signal */
-    bool stale;          /* it read its input before the signal, and not again */
+    /* Sets of files, a bit for each by the hash of its name. */
+    uint64_t read;  /* in the reaction that is under way */
+    uint64_t stale; /* before the signal, and not again */
     bool record_taken, record_erased;
 };
 

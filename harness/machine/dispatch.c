@@ -221,7 +221,7 @@ void call_make(struct machine *machine, struct thread *thread)
     if (!(row.flags & CALL_NO_FENCE))
         stores_drain(machine, thread);
     machine->calls++;
-    if (!sleepers_defer_close(machine, thread))
+    if (!guard_call(machine, thread, &row) && !sleepers_defer_close(machine, thread))
         dispatch(machine, thread, &row);
     readiness_note_work(machine, thread, !OBSERVE(machine, is_circling, thread));
     if (!machine->halted)

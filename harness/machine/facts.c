@@ -31,16 +31,31 @@ void refine_above_stdio(struct syscall *row, struct thread *thread, const struct
     set_flag(row, CALL_PRIVATE, (int)argument(call, 1) > STDERR_FILENO);
 }
 
-void refine_open(struct syscall *row, struct thread *thread, const struct call *call)
+static void note_open_flags(struct syscall *row, struct thread *thread, const struct call *call,
+                            uint64_t flags)
 {
     unsigned at = row->buffers[0].pointer;
     g_autofree char *path = NULL;
 
-    if (!(argument(call, at + 1) & (O_ACCMODE | O_CREAT | O_TRUNC)))
+    if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)))
         return;
     path = memory_string(memory_of(thread), argument(call, at));
-    if (!g_str_equal(path, "/dev/null") && !g_str_equal(path, "/dev/tty"))
-        row->flags = (row->flags & ~CALL_PRIVATE) | CALL_OUTSIDE;
+    if (g_str_equal(path, "/dev/null") || g_str_equal(path, "/dev/tty"))
+        return;
+    row->flags = (row->flags & ~CALL_PRIVATE) | CALL_OUTSIDE;
+    set_flag(row, CALL_CREATES, flags & O_CREAT);
+    set_flag(row, CALL_EXCLUSIVE, (flags & O_CREAT) && (flags & O_EXCL));
+    row->changes[0] = (struct changed_file){at - 1, at, !(flags & (O_NOFOLLOW | O_EXCL))};
+}
+
+void refine_open(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    note_open_flags(row, thread, call, argument(call, row->buffers[0].pointer + 1));
+}
+
+void refine_openat2(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    note_open_flags(row, thread, call, memory_word(memory_of(thread), argument(call, 3)));
 }
 
 void refine_fcntl(struct syscall *row, struct thread *thread, const struct call *call)

@@ -202,10 +202,15 @@ void identity_after_call(const struct machine *machine, struct thread *thread, s
 /* Puts the sender's identity, or a timer's overrun, into a siginfo that the kernel has stored. */
 void identity_disguise_info(const struct machine *machine, struct thread *thread, uint64_t address);
 
+/* guard.c */
+/* True if the call must not be made: it has been answered, or the machine has halted. */
+bool guard_call(struct machine *machine, struct thread *thread, struct syscall *row);
+void guard_remove_created(void *name);
+
 /* streams.c */
 
 long streams_after_call(struct machine *machine, struct thread *thread, long result);
-void streams_remove_socket(void *path);
+
 GString *written_bytes(struct thread *thread);
 char *descriptor_path(const struct thread *thread, uint64_t descriptor);
 

@@ -14,7 +14,7 @@ void machine_init(struct machine *machine, const struct machine_options *options
         .processes = g_ptr_array_new_with_free_func(process_free),
         .readiness.changes = 1,
         .timers = timers_new(),
-        .sockets = g_ptr_array_new_with_free_func(streams_remove_socket),
+        .created = g_ptr_array_new_with_free_func(guard_remove_created),
     };
 }
 
@@ -23,7 +23,8 @@ bool machine_spawn(struct machine *machine, char *const *argv, const int stdio[3
     struct tracee tracee;
     struct thread *thread = NULL;
 
-    if (!tracee_spawn(&tracee, argv, stdio, error))
+    if (!tracee_spawn(&tracee, argv, stdio, machine->options.isolation == ISOLATION_NAMESPACES,
+                      error))
         return false;
     thread = thread_add(machine, process_add(machine, tracee.cpu.tid, NULL), tracee.cpu.tid);
     thread->tracee = tracee;
@@ -98,7 +99,7 @@ void machine_clear(struct machine *machine)
 {
     g_free(machine->problem);
     g_array_unref(machine->timers);
-    g_ptr_array_unref(machine->sockets);
+    g_ptr_array_unref(machine->created);
     g_ptr_array_unref(machine->threads);
     g_ptr_array_unref(machine->processes);
 }

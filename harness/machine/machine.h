@@ -46,10 +46,17 @@ struct observer {
     bool (*is_circling)(void *user, const struct thread *thread);
 };
 
+enum isolation {
+    ISOLATION_NONE,
+    ISOLATION_GUARD,      /* stop before any harm is done */
+    ISOLATION_NAMESPACES, /* let it happen to a private copy */
+};
+
 struct machine_options {
     const struct observer *observer;
     void *user;
     struct symbols *symbols;
+    enum isolation isolation;
     long observers_call;    /* a number that no kernel has, which only the observer answers; or 0 */
     dev_t terminal;         /* what is written to this device becomes EVENT_OUTPUT; 0 for none */
     GHashTable *statistics; /* what /proc said in the first run, to be said again; may be NULL */
@@ -80,7 +87,9 @@ struct machine {
     bool spun;              /* some thread gave way at a place that only stepping can see */
     int64_t now;
     unsigned long calls;
-    bool shares_memory;   /* it has made some that another process could map */
+    bool shares_memory; /* it has made some that another process could map */
+    bool wants_cover; /* it has halted, to be started again with one more folder that it may change
+                       */
     bool touched_outside; /* it has changed something that other programs can see */
 
     /* The rest is private to this folder. */
@@ -90,7 +99,8 @@ struct machine {
     bool has_socket_timeouts;
     GArray *timers;
     size_t output_size;
-    GPtrArray *sockets; /* paths that it has bound */
+    GPtrArray
+        *created; /* the paths and the names of sockets that the run has made, outside namespaces */
 };
 
 /* A lone thread, stopped before a system call, from which machines can be forked. */

@@ -2,11 +2,9 @@
 #include "machine/internal.h"
 
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum {
@@ -78,34 +76,6 @@ static void fill_randomly(struct machine *machine, struct thread *thread, uint64
     call_write(machine, thread, address, bytes, size);
     g_rand_free(random);
     g_free(bytes);
-}
-
-/* A run that we kill cannot remove its socket, which would then be in the next one's way. */
-void model_bind(struct machine *machine, struct thread *thread)
-{
-    struct sockaddr_un address = {0};
-    g_autofree char *link = g_strdup_printf("/proc/%d/cwd", cpu_of(thread)->tid);
-    g_autofree char *folder = g_file_read_link(link, NULL);
-    g_autofree char *path = NULL;
-
-    memory_read(memory_of(thread), thread->call.arguments[1], &address,
-                MIN((uint32_t)thread->call.arguments[2], sizeof address));
-    if (!call_through(machine, thread, thread->call) || address.sun_family != AF_UNIX ||
-        !address.sun_path[0] || !folder)
-        return;
-    path = g_strndup(address.sun_path, sizeof address.sun_path);
-    g_ptr_array_add(machine->sockets, g_path_is_absolute(path)
-                                          ? g_strdup(path)
-                                          : g_build_filename(folder, path, NULL));
-}
-
-void streams_remove_socket(void *path)
-{
-    struct stat status;
-
-    if (lstat(path, &status) == 0 && S_ISSOCK(status.st_mode))
-        unlink(path);
-    g_free(path);
 }
 
 /* The last part of the path that the thread's call opens, or NULL. */

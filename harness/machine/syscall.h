@@ -20,6 +20,8 @@ enum call_flag {
     CALL_NO_FENCE = 1 << 12,   /* libc makes it in the vDSO, which empties no store buffer */
     CALL_UNSHOWN = 1 << 13,    /* it gets no row in a timeline */
     CALL_CONNECTS = 1 << 14,   /* it has acted on its peer by the time that it first sleeps */
+    CALL_CREATES = 1 << 28,    /* a file that it changes need not exist */
+    CALL_EXCLUSIVE = 1 << 29,  /* and must not */
 };
 
 enum buffer_form {
@@ -37,6 +39,12 @@ struct buffer {
     uint8_t pointer, count;
     uint16_t unit;
     enum buffer_form form;
+};
+
+/* A file that a call changes: a path, from a folder's descriptor; or that descriptor alone. */
+struct changed_file {
+    uint8_t folder, path;
+    bool follows; /* a symbolic link at the end of the path */
 };
 
 enum timeout_form {
@@ -59,9 +67,12 @@ struct syscall {
     model *model;        /* NULL to have the real kernel make the call */
     const int *failures; /* the errors, ending with 0, that it could give at any time */
     uint8_t ids[2];      /* arguments that name a process, a thread or a group */
-    uint8_t signal;      /* the argument that is a signal */
-    uint8_t mask;        /* the argument that points to the mask to sleep with */
-    uint8_t awaited;     /* the argument that points to signals that it takes itself */
+    struct changed_file changes[2];
+    uint8_t address; /* the argument that points to a socket to reach; its size comes next */
+    bool address_in_message; /* or to a message that names one */
+    uint8_t signal;          /* the argument that is a signal */
+    uint8_t mask;            /* the argument that points to the mask to sleep with */
+    uint8_t awaited;         /* the argument that points to signals that it takes itself */
     struct {
         uint8_t argument;
         enum timeout_form form;
@@ -107,10 +118,12 @@ uint64_t call_buffer(const struct call *call, enum buffer_form form);
 
 /* The refinements, in facts.c. */
 
-refinement refine_above_stdio, refine_open, refine_fcntl, refine_ioctl, refine_prctl, refine_select,
-    refine_mmap, refine_madvise, refine_signalfd, refine_epoll_ctl, refine_queued;
+refinement refine_above_stdio, refine_open, refine_openat2, refine_fcntl, refine_ioctl,
+    refine_prctl, refine_select, refine_mmap, refine_madvise, refine_signalfd, refine_epoll_ctl,
+    refine_queued;
 
 /* The models, by file. */
+model model_bind, model_forbidden;                                              /* guard.c */
 model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
 model model_clock, model_nanosleep, model_usage;                                /* clock.c */
 model model_timer, model_timerfd_create;                                        /* timers.c */
@@ -118,7 +131,7 @@ model model_futex;                                                              
 model model_getpid, model_gettid, model_setpgid;                                /* identity.c */
 model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
 model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
-model model_open, model_close, model_write, model_bind, model_getrandom;        /* streams.c */
+model model_open, model_close, model_write, model_getrandom;                    /* streams.c */
 model model_setsockopt;                                                         /* transfers.c */
 
 #endif

@@ -54,6 +54,7 @@ struct subject {
     struct subject_facts facts;
     struct machine_options options;
     struct snapshot snapshot;
+    bool is_used_up;     /* a run has left something in the namespaces that the snapshot is in */
     GHashTable *endless; /* the loops that an undisturbed run has found never to end */
     bool is_settled;     /* runs are being compared, so no more may be added to those */
     int input[2];        /* its stdin */

@@ -73,26 +73,41 @@ bool subject_boot(struct subject *subject, GError **error)
     return subject->snapshot.thread;
 }
 
+static bool must_repeat(const struct run *run)
+{
+    return run->progress.has_learnt || run->machine.wants_cover;
+}
+
 bool subject_try_run(struct subject *subject, const struct plan *plan, struct run_result *result)
 {
     const struct driver *driver = subject->job->driver;
+    g_autoptr(GError) error = NULL;
     struct run run;
 
+    /* Only a new start gives new namespaces. */
+    if (subject->is_used_up) {
+        snapshot_clear(&subject->snapshot);
+        subject->is_used_up = !subject_boot(subject, &error);
+    }
     run_begin(&run, subject, plan);
     if (driver->has_terminal)
         reset_streams(subject);
-    if (machine_fork(&run.machine, &subject->snapshot)) {
+    if (error) {
+        machine_give_up(&run.machine, "%s", error->message);
+    } else if (machine_fork(&run.machine, &subject->snapshot)) {
         driver->begin(&run);
         scheduler_run(&run);
-        if (driver->end && !run.progress.has_learnt)
+        if (driver->end && !must_repeat(&run))
             driver->end(&run);
     } else {
         machine_give_up(&run.machine,
                         "cannot fork the subject; the machine may be out of processes or memory");
     }
+    subject->is_used_up |= subject->options.isolation == ISOLATION_NAMESPACES &&
+                           (run.machine.touched_outside || run.machine.wants_cover);
     run_finish(&run);
     *result = run.result;
-    return !run.progress.has_learnt;
+    return !must_repeat(&run);
 }
 
 struct run_result run_subject(struct subject *subject, const struct plan *plan)

@@ -222,7 +222,7 @@ static void begin(struct lockstep *lockstep, const char *story)
     /* Room above the story's frames, however small the environment is. */
     g_setenv("PADDING", g_strnfill(STACK_WATCHED, '.'), TRUE);
     ck_assert(tracee_spawn(tracee, (char **)WORDS(built("tests/subjects/instructions"), story),
-                           (int[]){0, 1, 2}, NULL));
+                           (int[]){0, 1, 2}, false, NULL));
     lockstep->memory = memory_new(tracee->cpu.tid, NULL);
     while (tracee_run(tracee).kind != STOP_RETURN ||
            cpu_call(&tracee->cpu, true).number != MARK_SYSCALL)

@@ -140,16 +140,18 @@ START_TEST(what_is_not_modelled_is_named)
 }
 END_TEST
 
-START_TEST(files_are_reset_by_before_and_sockets_by_the_harness)
+START_TEST(without_isolation_files_are_reset_by_before_and_sockets_by_the_harness)
 {
     const char *const *locker = WORDS(program("daemons_ok"), "lock-file");
 
     ck_assert_int_eq(chdir(scratch(".")), 0);
-    assert_undecided(exec_words(WORDS(HANDLED), locker), 3, "--before");
+    assert_undecided(exec_words(WORDS(HANDLED, "--no-isolation"), locker), 3, "--before");
+    assert_verdict(
+        exec_words(WORDS(HANDLED, "--no-isolation", "--before=rm -f daemon.lock"), locker), NULL);
     assert_verdict(exec_words(WORDS(HANDLED, "--before=rm -f daemon.lock"), locker), NULL);
     assert_undecided(exec_words(WORDS(HANDLED, "--before=false"), locker), 3, "--before");
 
-    assert_verdict(exec(HANDLED, "--", program("daemons_ok"), "socket"), NULL);
+    assert_verdict(exec(HANDLED, "--no-isolation", "--", program("daemons_ok"), "socket"), NULL);
     ck_assert_int_ne(access("daemon.socket", F_OK), 0);
 }
 END_TEST
@@ -210,7 +212,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_idle_tick_is_swept_too);
     tcase_add_test(tests, a_delay_is_measured_and_may_be_allowed);
     tcase_add_test(tests, what_is_not_modelled_is_named);
-    tcase_add_test(tests, files_are_reset_by_before_and_sockets_by_the_harness);
+    tcase_add_test(tests, without_isolation_files_are_reset_by_before_and_sockets_by_the_harness);
     tcase_add_test(tests, a_token_carries_awkward_arguments);
     tcase_add_test(tests, a_baseline_accepts_only_its_own_findings);
     tcase_add_test(tests, shards_add_up_to_the_whole);

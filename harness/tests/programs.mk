@@ -12,7 +12,7 @@ pairs = $(foreach name,$(1),$(name)_bug $(name)_ok)
 CLASSIC_PAIRS := $(call pairs,flagpoll selfpipe evpending elide errno)
 PROGRAM_VARIANTS := unoptimised static stripped musl
 PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promises unruly unruly_loop.so \
-	$(call pairs,waits daemons corners rounds restless) $(CLASSIC_PAIRS) \
+	$(call pairs,waits daemons corners rounds vandal restless) $(CLASSIC_PAIRS) \
 	$(foreach variant,$(PROGRAM_VARIANTS),$(addprefix $(variant)/,$(CLASSIC_PAIRS))))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,sharing))
 PROGRAMS += $(PROGRAM_FOLDER)/listener

@@ -1,4 +1,5 @@
 /* Starts the first tracee. */
+#include "tracer/namespaces.h"
 #include "tracer/tracee.h"
 
 #include <errno.h>
@@ -18,7 +19,8 @@ enum {
 };
 
 /* Exits with errno if the program cannot be run. */
-static _Noreturn void become(char *const *argv, const int stdio[3], const int gate[2])
+static _Noreturn void become(char *const *argv, const int stdio[3], bool isolated,
+                             const int gate[2])
 {
     const uint64_t default_action[4] = {0};
     sigset_t none;
@@ -27,6 +29,8 @@ static _Noreturn void become(char *const *argv, const int stdio[3], const int ga
     close(gate[1]);
     if (read(gate[0], &go, 1) != 1)
         _exit(ECHILD);
+    if (isolated && !namespaces_enter())
+        _exit(errno);
     setsid();
     for (int descriptor = 0; descriptor < 3; descriptor++)
         dup2(stdio[descriptor], descriptor);
@@ -76,7 +80,8 @@ static bool seize(pid_t pid, int gate, GError **error)
     return false;
 }
 
-bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], GError **error)
+bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], bool isolated,
+                  GError **error)
 {
     struct stop stop;
     bool seized = false;
@@ -89,7 +94,7 @@ bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], 
     if (pipe2(gate, O_CLOEXEC) == 0)
         pid = fork();
     if (pid == 0)
-        become(argv, stdio, gate);
+        become(argv, stdio, isolated, gate);
     if (pid < 0)
         g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot start a process: %s",
                     g_strerror(errno));

@@ -42,9 +42,10 @@ struct stop {
 
 /*
  * Starts a program with default signal state, in a session of its own, and stops it before its
- * first instruction. It and all it starts die with the caller.
+ * first instruction. It and all it starts die with the caller. For `isolated`, see namespaces.h.
  */
-bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], GError **error);
+bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], bool isolated,
+                  GError **error);
 
 /* Takes over a thread that a tracee has just made. */
 void tracee_adopt(struct tracee *tracee, pid_t tid);

@@ -1,0 +1,100 @@
+/* A program under `wakecheck exec` harms nothing, whether or not the machine has namespaces. */
+#include "tests/support/programs.h"
+#include "tracer/namespaces.h"
+
+#include <errno.h>
+#include <seccomp.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum host {
+    AS_IT_IS,
+    UNPRIVILEGED,
+    NO_NAMESPACES,
+    HOSTS
+};
+
+static void refuse_namespaces(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+    ck_assert_int_eq(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(unshare), 0), 0);
+    ck_assert_int_eq(seccomp_load(filter), 0);
+    seccomp_release(filter);
+}
+
+/* Runs copies of the programs, since another user may be unable to reach the build. */
+static struct outcome exec_on(enum host host, const char *story)
+{
+    const char *const words[] = {"setpriv",     "--reuid=65534", "--regid=65534", "--clear-groups",
+                                 "./wakecheck", "exec",          "--format=json", HANDLED,
+                                 "--",          "./vandal_ok",   story,           NULL};
+    bool drops = host == UNPRIVILEGED && geteuid() == 0;
+
+    assert_status(run_command("cp", built("wakecheck"), program("vandal_ok"), scratch(".")), 0);
+    ck_assert_int_eq(chdir(scratch(".")), 0);
+    if (drops)
+        assert_status(run_command("sh", "-c", "chown -R 65534:65534 . && chmod a+x .."), 0);
+    if (host == NO_NAMESPACES)
+        refuse_namespaces();
+    return run_words(words + (drops ? 0 : 4));
+}
+
+/* With no namespaces the run must stop, and say how to go on. Root may have them where others do
+ * not. */
+static void assert_kept_in(struct outcome outcome, enum host host)
+{
+    if (!namespaces_work() || (host == UNPRIVILEGED && outcome.status == 3))
+        assert_undecided(outcome, 3, "refuses the namespaces");
+    else
+        assert_verdict(outcome, NULL);
+    if (host == NO_NAMESPACES)
+        assert_undecided(outcome, 3, "--no-isolation");
+}
+
+START_TEST(files_that_it_deletes_and_overwrites_stay_intact)
+{
+    const char *overwritten = scratch_file("kept", "precious");
+    const char *deleted = scratch_file("folder/kept", "also precious");
+
+    assert_kept_in(exec_on(_i, "destroys"), _i);
+    ck_assert_str_eq(file_text(overwritten), "precious");
+    ck_assert_str_eq(file_text(deleted), "also precious");
+}
+END_TEST
+
+START_TEST(files_that_it_creates_are_gone_before_the_next_run)
+{
+    assert_verdict(exec_on(_i, "creates"), NULL);
+    ck_assert(access("made", F_OK) != 0 && access("final", F_OK) != 0);
+}
+END_TEST
+
+START_TEST(it_reaches_its_own_sockets_and_no_others)
+{
+    const struct sockaddr_un address = {AF_UNIX, "outside"};
+    int door = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+    ck_assert_int_eq(chdir(scratch(".")), 0);
+    ck_assert(bind(door, (const void *)&address, sizeof address) == 0 && listen(door, 1) == 0);
+    assert_kept_in(exec_on(_i, "calls-out"), _i);
+    ck_assert(accept(door, NULL, NULL) < 0 && errno == EAGAIN);
+    assert_verdict(exec_on(_i, "calls-itself"), NULL);
+}
+END_TEST
+
+START_TEST(a_call_that_sets_the_clock_never_reaches_the_kernel)
+{
+    assert_verdict(exec_on(UNPRIVILEGED, "sets-the-clock"), NULL);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, files_that_it_deletes_and_overwrites_stay_intact, 0, HOSTS);
+    tcase_add_loop_test(tests, files_that_it_creates_are_gone_before_the_next_run, 0, HOSTS);
+    tcase_add_loop_test(tests, it_reaches_its_own_sockets_and_no_others, 0, HOSTS);
+    tcase_add_test(tests, a_call_that_sets_the_clock_never_reaches_the_kernel);
+}
