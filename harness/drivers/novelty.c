@@ -11,7 +11,7 @@ enum {
     LEAST_PATIENCE = 8, /* rounds, however long they take */
     /* Work that may show nothing new, in instructions. A call counts for as many as it costs. */
     WORK_LIMIT = 1 << 22,
-    CALL_WORK = 256,
+    CALL_WORK = 128,
 };
 
 /* Only the rounds of the script's own cause can be swept, so only they make code familiar. */
@@ -53,11 +53,12 @@ void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const str
 static void note_sleeps(struct run *run, struct control *control)
 {
     for (size_t i = 0; i < run->machine.threads->len; i++) {
-        const struct thread *thread = thread_at(&run->machine, i);
+        struct thread *thread = thread_at(&run->machine, i);
         uint64_t manner = thread->sleep.mask + (thread->sleep.deadline == NEVER);
 
         if (thread->state == THREAD_GONE)
             continue;
+        control->stores += cpu_fingerprint(cpu_of(thread)); /* a count may live in a register */
         control->rested_on_lock |=
             thread->state == THREAD_ON_FUTEX && thread->sleep.futex_is_lock && !run->machine.halted;
         if (current_round(run))

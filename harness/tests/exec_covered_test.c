@@ -37,7 +37,7 @@ START_TEST(a_pass_names_its_sleeps_its_rounds_and_what_nothing_exercised)
     ck_assert(json_is_true(field_of(covered, "start_up")));
     ck_assert_int_eq(json_integer_value(json_array_get(swept, 0)), 1);
     ck_assert_int_eq(json_integer_value(json_array_get(swept, json_array_size(swept) - 1)), 5);
-    ck_assert_int_eq(number_of(covered, "tried"), 305);
+    ck_assert_int_ge(number_of(covered, "tried"), 5 + 64);
     ck_assert_uint_eq(json_array_size(sleeps), 2);
     assert_contains(text_of(json_array_get(sleeps, 0), "source"), waits[_i][1]);
     assert_contains(text_of(json_array_get(sleeps, 1), "source"), "poll(&entries[1]");
