@@ -166,11 +166,6 @@ void threads_observe(struct judge *judge, const struct event *event)
     case EVENT_THREAD_END:
         *status = (struct thread_status){.process = event->process};
         break;
-    case EVENT_STOPPED:
-        violate(judge, KIND_DEADLOCK, event->thread, NULL,
-                "stopped by %s, with nobody to continue it", signal_name(event->signal.number));
-        break;
-
     default:
         break;
     }

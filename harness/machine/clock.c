@@ -156,7 +156,7 @@ static int64_t deadline_of(const struct thread *thread)
     bool sleeps = thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
                   thread->state == THREAD_ON_FUTEX;
 
-    return sleeps ? thread->sleep.deadline : NEVER;
+    return sleeps && !thread->process->is_stopped ? thread->sleep.deadline : NEVER;
 }
 
 int64_t machine_next_deadline(const struct machine *machine)

@@ -7,8 +7,10 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 struct syscall syscall_facts(struct thread *thread, const struct call *call)
 {
@@ -71,6 +73,19 @@ void refine_fcntl(struct syscall *row, struct thread *thread, const struct call 
              command != F_SETOWN && command != F_SETOWN_EX && command != F_NOTIFY &&
                  command != F_SETLEASE);
     row->ids[0] = command == F_SETOWN ? 3 : 0;
+    set_flag(row, CALL_RETURNS_ID, command == F_GETOWN);
+}
+
+void refine_waitid(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    row->group = (int)argument(call, 1) == P_PGID ? 2 : 0;
+}
+
+void refine_priority(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    row->group = (int)argument(call, 1) == PRIO_PGRP ? 2 : 0;
 }
 
 void refine_ioctl(struct syscall *row, struct thread *thread, const struct call *call)

@@ -31,10 +31,12 @@ static int read_errno(struct thread *thread, const struct handler *handler)
 }
 
 /* True if the call changes what a signal would interrupt: the handler leaves, or turns unsafe. */
-static bool follow_call(struct machine *machine, struct thread *thread, struct handler *handler)
+static bool follow_call(struct machine *machine, struct thread *thread, struct handler *handler,
+                        uint64_t slot)
 {
     const char *name = NULL;
-    enum callee callee = symbols_callee(machine->options.symbols, cpu_pc(cpu_of(thread)), &name);
+    enum callee callee =
+        symbols_callee(machine->options.symbols, cpu_pc(cpu_of(thread)), slot, &name);
 
     /* What libc then does inside is its own business. */
     if (callee != CALLEE_OWN)
@@ -88,7 +90,7 @@ void handler_begin(struct machine *machine, struct thread *thread, int signal_nu
     thread->jump = 0;
     machine_emit(machine, thread,
                  (struct event){EVENT_HANDLER, .handler = {signal_number, cpu_pc(cpu_of(thread))}});
-    follow_call(machine, thread, handler);
+    follow_call(machine, thread, handler, 0);
 }
 
 void handler_return(struct machine *machine, struct thread *thread)
@@ -136,5 +138,5 @@ bool handler_watch(struct machine *machine, struct thread *thread, const struct 
         return true;
     }
     return (effect->flags & EFFECT_TRANSFER) && !handler->libc_sp &&
-           follow_call(machine, thread, handler);
+           follow_call(machine, thread, handler, effect->read.size ? effect->read.address : 0);
 }

@@ -5,9 +5,9 @@
  */
 #include "machine/internal.h"
 
-#include <string.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 pid_t identity_of(const struct machine *machine, pid_t real)
@@ -15,7 +15,7 @@ pid_t identity_of(const struct machine *machine, pid_t real)
     const struct thread *thread = thread_find(machine, real);
 
     if (thread)
-        return FIRST_IDENTITY + thread->number;
+        return thread->identity;
     /* The process that runs are forked from leads their group and their session. */
     if (machine->origin && real == machine->origin)
         return FIRST_IDENTITY;
@@ -26,48 +26,60 @@ pid_t identity_resolve(const struct machine *machine, pid_t identity)
 {
     size_t number = (size_t)identity - FIRST_IDENTITY;
 
-    return number < machine->threads->len ? cpu_of(thread_at(machine, number))->tid : identity;
+    /* A second thread that execs gives up its own identity. */
+    return number < machine->threads->len && thread_at(machine, number)->identity == identity
+               ? cpu_of(thread_at(machine, number))->tid
+               : identity;
 }
 
 pid_t identity_resolve_group(const struct machine *machine, pid_t identity)
 {
     pid_t real = identity_resolve(machine, identity);
 
-    return identity == FIRST_IDENTITY ? getpgid(real) : real;
+    if (identity != FIRST_IDENTITY || !machine->origin)
+        return real;
+    return getpgid(real) == real ? real : machine->origin;
 }
 
-static void resolve(const struct machine *machine, uint64_t *argument)
+/* A negative id names a group. */
+static pid_t resolve(const struct machine *machine, pid_t identity, bool is_group)
 {
-    pid_t identity = (pid_t)*argument;
-
-    if (identity >= FIRST_IDENTITY)
-        *argument = identity_resolve(machine, identity);
-    else if (identity <= -FIRST_IDENTITY && identity > INT32_MIN)
-        *argument = -identity_resolve_group(machine, -identity);
+    if (identity <= -FIRST_IDENTITY && identity > INT32_MIN)
+        return -identity_resolve_group(machine, -identity);
+    return is_group ? identity_resolve_group(machine, identity)
+                    : identity_resolve(machine, identity);
 }
 
-static void resolve_path(const struct machine *machine, struct thread *thread, uint64_t *argument)
+static pid_t disguise_id(const struct machine *machine, pid_t real)
 {
-    g_autofree char *path = memory_string(memory_of(thread), *argument);
-    g_auto(GStrv) parts = NULL;
-    bool changed = false;
+    return real < -1 && real > INT32_MIN ? -identity_of(machine, -real)
+                                         : identity_of(machine, real);
+}
 
-    if (!g_str_has_prefix(path, "/proc/"))
+/* An id that the call is given holds its real value only for as long as the kernel looks. */
+static void translate_fields(const struct machine *machine, struct thread *thread,
+                             const struct call *call, bool is_over)
+{
+    id_finder *find = syscall_row(call->number)->id_fields;
+    g_autoptr(GArray) fields = NULL;
+
+    if (!find)
         return;
-    parts = g_strsplit(path, "/", -1);
-    for (char **part = parts; *part; part++) {
-        gint64 identity = 0;
+    fields = g_array_new(FALSE, FALSE, sizeof(struct id_field));
+    find(thread, call, fields);
+    for (size_t i = 0; i < fields->len; i++) {
+        struct id_field field = g_array_index(fields, struct id_field, i);
+        pid_t old = 0;
+        pid_t new = 0;
 
-        if (g_ascii_string_to_signed(*part, 10, FIRST_IDENTITY, INT32_MAX, &identity, NULL)) {
-            g_free(*part);
-            *part = g_strdup_printf("%d", identity_resolve(machine, (pid_t)identity));
-            changed = true;
-        }
+        if (field.use == ID_RESULT && (!is_over || call->result < 0))
+            continue;
+        memory_read(memory_of(thread), field.address, &old, sizeof old);
+        new = is_over ? disguise_id(machine, old)
+                      : resolve(machine, old, field.use == ID_GIVEN_GROUP);
+        if (new != old)
+            memory_write(memory_of(thread), field.address, &new, sizeof new);
     }
-    g_free(path);
-    path = g_strjoinv("/", parts);
-    if (changed)
-        *argument = call_scratch(thread, path, strlen(path) + 1);
 }
 
 void identity_before_call(const struct machine *machine, struct thread *thread, struct call *call)
@@ -75,9 +87,11 @@ void identity_before_call(const struct machine *machine, struct thread *thread, 
     struct syscall row = syscall_facts(thread, call);
 
     for (size_t i = 0; i < G_N_ELEMENTS(row.ids) && row.ids[i]; i++)
-        resolve(machine, &call->arguments[row.ids[i] - 1]);
+        call->arguments[row.ids[i] - 1] =
+            resolve(machine, (pid_t)argument(call, row.ids[i]), row.ids[i] == row.group);
     if (row.buffers[0].form == PATH)
-        resolve_path(machine, thread, &call->arguments[row.buffers[0].pointer - 1]);
+        procfs_resolve_path(machine, thread, call, row.buffers[0].pointer);
+    translate_fields(machine, thread, call, false);
 }
 
 void model_getpid(struct machine *machine, struct thread *thread)
@@ -87,7 +101,7 @@ void model_getpid(struct machine *machine, struct thread *thread)
 
 void model_gettid(struct machine *machine, struct thread *thread)
 {
-    machine_return(machine, thread, FIRST_IDENTITY + thread->number);
+    machine_return(machine, thread, thread->identity);
 }
 
 /* A child that names the first process's group means the one that it really is in. */
@@ -119,10 +133,14 @@ void identity_disguise_info(const struct machine *machine, struct thread *thread
 
     if (!address || !memory_read(memory_of(thread), address, &info, sizeof info))
         return;
+    if (info.si_signo == SIGCHLD && info.si_code == CLD_STOPPED)
+        memory_write(memory_of(thread), address + offsetof(siginfo_t, si_status),
+                     &(int){jobs_stop_signal(machine, info.si_pid)}, sizeof(int));
     if (info.si_code == SI_TIMER)
         timers_report_overrun(machine, thread, info.si_timerid,
                               address + offsetof(siginfo_t, si_overrun));
-    else if (info.si_signo == SIGCHLD || info.si_code == SI_USER || info.si_code == SI_TKILL)
+    else if (info.si_signo == SIGCHLD || info.si_code == SI_USER || info.si_code == SI_TKILL ||
+             info.si_code == SI_MESGQ)
         disguise(machine, thread, address + offsetof(siginfo_t, si_pid));
 }
 
@@ -132,6 +150,9 @@ static void disguise_record(const struct machine *machine, struct thread *thread
     struct signalfd_siginfo record = {0};
 
     memory_read(memory_of(thread), address, &record, sizeof record);
+    if (record.ssi_signo == SIGCHLD && record.ssi_code == CLD_STOPPED)
+        memory_write(memory_of(thread), address + offsetof(struct signalfd_siginfo, ssi_status),
+                     &(int){jobs_stop_signal(machine, (pid_t)record.ssi_pid)}, sizeof(int));
     if (record.ssi_code == SI_TIMER)
         timers_report_overrun(machine, thread, (int)record.ssi_tid,
                               address + offsetof(struct signalfd_siginfo, ssi_overrun));
@@ -151,12 +172,31 @@ static bool reads_signals(const struct thread *thread, const struct call *call)
     return g_strcmp0(target, "anon_inode:[signalfd]") == 0;
 }
 
+static void correct_stop_status(const struct machine *machine, struct thread *thread,
+                                const struct call *call)
+{
+    int status = 0;
+
+    if (memory_read(memory_of(thread), argument(call, 2), &status, sizeof status) &&
+        WIFSTOPPED(status)) {
+        status = W_STOPCODE(jobs_stop_signal(machine, (pid_t)call->result));
+        memory_write(memory_of(thread), argument(call, 2), &status, sizeof status);
+    }
+}
+
 void identity_after_call(const struct machine *machine, struct thread *thread, struct call *call)
 {
+    translate_fields(machine, thread, call, true);
+    if (call->number == SYS_wait4 && call->result > 0 && (argument(call, 3) & WUNTRACED))
+        correct_stop_status(machine, thread, call);
+    /* F_GETOWN gives a group as a negative number, so a small one may be either that or an error.
+     */
+    if (call->number == SYS_fcntl
+            ? (syscall_facts(thread, call).flags & CALL_RETURNS_ID) && call->result != -EBADF
+            : (syscall_row(call->number)->flags & CALL_RETURNS_ID) && call->result > 0)
+        call->result = disguise_id(machine, (pid_t)call->result);
     if (call->result < 0)
         return;
-    if (call->result > 0 && (syscall_row(call->number)->flags & CALL_RETURNS_ID))
-        call->result = identity_of(machine, (pid_t)call->result);
     identity_disguise_info(machine, thread, call_buffer(call, SIGINFO));
     if (call->number == SYS_read && reads_signals(thread, call))
         for (long at = 0; at < call->result; at += sizeof(struct signalfd_siginfo))

@@ -40,6 +40,8 @@ void readiness_note_work(struct machine *machine, struct thread *thread, bool co
 void readiness_note_blocked(const struct machine *machine, struct thread *thread);
 /* True if nothing has changed since a poll of this thread last found something. */
 bool readiness_note_poll(const struct machine *machine, struct thread *thread, bool found);
+/* A signal has been queued, and its event is yet to come. */
+void readiness_note_signal(struct machine *machine);
 void readiness_note_delivery(const struct machine *machine);
 uint64_t signals_pending(const struct machine *machine, struct thread *thread);
 
@@ -180,6 +182,28 @@ bool signals_deliver(struct machine *machine, struct thread *thread);
 int signals_take(struct machine *machine, struct thread *thread);
 int signals_accept(struct machine *machine, struct thread *thread, int signal_number);
 
+/* jobs.c */
+
+bool jobs_is_stop_signal(int signal_number);
+/* The thread is about to take a signal whose action is to stop its process. */
+void jobs_stop(struct machine *machine, struct thread *thread, int signal_number);
+/* A stopped process has been sent SIGCONT. */
+void jobs_note_continued(struct machine *machine, struct process *process);
+/* After an exit, the kernel hangs up and continues each stopped group that it has orphaned. */
+void jobs_note_orphans(struct machine *machine);
+/* The signal that stopped a process, where the kernel says SIGSTOP. */
+int jobs_stop_signal(const struct machine *machine, pid_t real);
+
+/* procfs.c */
+
+/* Puts real ids into the path that is argument number `at`. */
+void procfs_resolve_path(const struct machine *machine, struct thread *thread, struct call *call,
+                         unsigned at);
+/* Answers a read of a file that shows ids. False if the call is still to be made. */
+bool procfs_read(struct machine *machine, struct thread *thread);
+/* The real id that a pidfd names: -1 if that has been reaped, and 0 if it is no pidfd. */
+pid_t procfs_pidfd_target(const struct thread *thread, int descriptor);
+
 /* processes.c */
 
 void process_prepare_image(struct thread *thread);
@@ -187,6 +211,8 @@ void process_prepare_image(struct thread *thread);
 /* Call when one thread of it is found dead; `thread` has been reaped if `status` is not -1. */
 void process_died(struct machine *machine, struct thread *thread, int status);
 int process_reap(struct machine *machine, struct process *process);
+/* Reports the children that the thread's wait has collected. True if it found no change at all. */
+bool process_note_wait(struct machine *machine, struct thread *thread);
 
 /* identity.c. The subject knows thread N as FIRST_IDENTITY + N, and the harness as its parent. */
 enum {

@@ -136,6 +136,8 @@ GArray *machine_deadlines(const struct machine *machine);
 void machine_advance(struct machine *machine, int64_t until);
 
 void machine_send(struct machine *machine, struct process *process, int signal_number);
+/* If the first process has suspended itself, continues its job as a user would, and says so. */
+bool machine_continue_job(struct machine *machine);
 /* Makes the thread's process exit with status 0. */
 void machine_end_process(struct machine *machine, struct thread *thread);
 /* Keeps the thread's last `count` stores from the others until it moves again. */

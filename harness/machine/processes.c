@@ -7,6 +7,7 @@
 #include <sys/personality.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static void end_thread(struct machine *machine, struct thread *thread)
 {
@@ -44,11 +45,36 @@ int process_reap(struct machine *machine, struct process *process)
     return process->status;
 }
 
-static void tell_parent(struct machine *machine, const struct process *child)
+bool process_note_wait(struct machine *machine, struct thread *thread)
+{
+    uint64_t address = call_buffer(&thread->call, SIGINFO);
+    bool collected = false;
+    siginfo_t info = {0};
+
+    if (thread->call.result < 0)
+        return false;
+    /* A wait may report a stop, leave the zombie, or not say whom it took. So ask the kernel. */
+    for (size_t i = 1; i < machine->processes->len; i++) {
+        struct process *child = process_at(machine, i);
+
+        if (child->parent != thread->process || child->thread_count > 0 || child->is_collected ||
+            getpgid(child->pid) >= 0)
+            continue;
+        collected = child->is_collected = true;
+        machine_emit(machine, thread,
+                     (struct event){EVENT_REAPED, .child.pid = identity_of(machine, child->pid)});
+    }
+    if (address)
+        memory_read(memory_of(thread), address, &info, sizeof info);
+    return !collected && thread->call.result == 0 && info.si_pid == 0;
+}
+
+static void tell_parent(struct machine *machine, struct process *child)
 {
     struct process *parent = child->parent;
     bool reaped_by_kernel = parent->shuns_zombies || (parent->ignored & signal_bit(SIGCHLD));
 
+    child->is_collected = reaped_by_kernel;
     signals_note(machine, parent, SIGCHLD, false);
     if (reaped_by_kernel && parent->thread_count > 0)
         machine_emit(machine, process_live_thread(machine, parent),
@@ -61,6 +87,7 @@ void process_died(struct machine *machine, struct thread *thread, int status)
 
     memory_sync();
     thread->reaped = status != -1;
+    process->is_stopped = false;
     process->status = status;
     status = process_reap(machine, process);
     memory_remapped(process->memory); /* frees its pages */
@@ -73,6 +100,7 @@ void process_died(struct machine *machine, struct thread *thread, int status)
         if (process_at(machine, i)->parent == process)
             signals_note_sent(machine, process_at(machine, i),
                               process_at(machine, i)->death_signal);
+    jobs_note_orphans(machine);
 }
 
 /* An empty list points to its own head. */
@@ -233,11 +261,8 @@ void model_exec(struct machine *machine, struct thread *thread)
 {
     struct process *process = thread->process;
     struct call call = thread->call;
+    pid_t identity = identity_of(machine, process->pid);
 
-    if (cpu_of(thread)->tid != process->pid) {
-        machine_give_up(machine, "a thread other than the first calls exec, which is not modelled");
-        return;
-    }
     thread->offspring = 0;
     cpu_return_vectors(cpu_of(thread));
     if (!call_really(machine, thread, &call, false))
@@ -250,9 +275,17 @@ void model_exec(struct machine *machine, struct thread *thread)
         struct thread *other = thread_at(machine, i);
 
         if (other != thread && other->process == process && other->state != THREAD_GONE) {
-            tracee_reap(cpu_of(other)->tid);
+            /* If a second thread execs, the first vanishes without a report. */
+            if (cpu_of(other)->tid != process->pid)
+                tracee_reap(cpu_of(other)->tid);
             end_thread(machine, other);
         }
+    }
+    thread->identity = identity;
+    if (tracee_image_fault(&thread->tracee)) {
+        machine_give_up(machine, "the subject execs a program that cannot be checked: %s",
+                        tracee_image_fault(&thread->tracee));
+        return;
     }
     for (; thread->handler_count > 0; thread->handler_count--)
         machine_emit(machine, thread,

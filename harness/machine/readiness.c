@@ -27,6 +27,7 @@ void readiness_observe(struct machine *machine, const struct thread *thread,
         readiness->activity++;
         break;
     case EVENT_UNHANDLED: /* which may discard a pending signal */
+    case EVENT_STOPPED:
     case EVENT_EXEC:
     case EVENT_EXIT:
         readiness->changes++;
@@ -81,6 +82,11 @@ bool readiness_note_poll(const struct machine *machine, struct thread *thread, b
     return stale;
 }
 
+void readiness_note_signal(struct machine *machine)
+{
+    machine->readiness.last_signal = ++machine->readiness.changes;
+}
+
 void readiness_note_delivery(const struct machine *machine)
 {
     for (size_t i = 0; i < machine->threads->len; i++)
@@ -103,6 +109,8 @@ uint64_t signals_pending(const struct machine *machine, struct thread *thread)
 
 bool machine_can_move(struct machine *machine, struct thread *thread)
 {
+    if (thread->process->is_stopped)
+        return false;
     switch (thread->state) {
     case THREAD_RUNNABLE:
         return true;

@@ -25,6 +25,10 @@ void signals_note(struct machine *machine, struct process *process, int signal_n
     if (thread)
         machine_emit(machine, thread,
                      (struct event){EVENT_SENT, .signal = {signal_number, by_harness}});
+    if (jobs_is_stop_signal(signal_number) && !process->is_stopped)
+        process->is_stopped_by_another = !by_harness && machine->current->process != process;
+    if (signal_number == SIGCONT && process->is_stopped)
+        jobs_note_continued(machine, process);
 }
 
 /* Every thread is stopped, so the first to be resumed with the signal unblocked takes it. */
@@ -38,10 +42,8 @@ void machine_send(struct machine *machine, struct process *process, int signal_n
 
 static bool stops_process(const struct process *process, int signal_number)
 {
-    uint64_t stops =
-        signal_bit(SIGSTOP) | signal_bit(SIGTSTP) | signal_bit(SIGTTIN) | signal_bit(SIGTTOU);
-
-    return stops & ~process->handled & ~process->ignored & signal_bit(signal_number);
+    return jobs_is_stop_signal(signal_number) &&
+           !((process->handled | process->ignored) & signal_bit(signal_number));
 }
 
 int signals_accept(struct machine *machine, struct thread *thread, int signal_number)
@@ -51,11 +53,7 @@ int signals_accept(struct machine *machine, struct thread *thread, int signal_nu
     struct stop stop;
 
     if (stops_process(process, signal_number)) {
-        if (process->number > 0)
-            machine_give_up(machine, "a child is stopped by %s, and job control is not modelled",
-                            signal_name(signal_number));
-        machine_emit(machine, thread,
-                     (struct event){EVENT_STOPPED, .signal.number = signal_number});
+        jobs_stop(machine, thread, signal_number);
         return 0;
     }
     if (!(process->handled & signal_bit(signal_number)) || signal_number == SIGSEGV)
@@ -161,6 +159,7 @@ static void kill_group(struct machine *machine, struct thread *thread, pid_t tar
     pid_t group =
         target == 0 ? getpgid(thread->process->pid) : identity_resolve_group(machine, -target);
     g_autoptr(GPtrArray) members = g_ptr_array_new();
+    long result = -ESRCH;
 
     for (size_t i = 0; i < machine->processes->len; i++) {
         struct process *process = process_at(machine, i);
@@ -169,17 +168,56 @@ static void kill_group(struct machine *machine, struct thread *thread, pid_t tar
             (target == -1 ? process != thread->process : getpgid(process->pid) == group))
             g_ptr_array_add(members, process);
     }
-    machine_return(machine, thread,
-                   (unsigned)signal_number >= NSIG ? -EINVAL
-                   : members->len                  ? 0
-                                                   : -ESRCH);
     OBSERVE(machine, suspect, thread);
+    /* The thread sends each signal itself, so that it is named as the sender. */
+    for (size_t i = 0; i < members->len && signal_number != SIGKILL; i++) {
+        const struct process *process = members->pdata[i];
+        struct call call = {SYS_kill, .arguments = {process->pid, signal_number}};
+
+        if (!call_really(machine, thread, &call, false))
+            return;
+        result = call.result;
+        if (call.result != 0)
+            g_ptr_array_remove_index(members, i--);
+        else /* or the next call would meet the signal on its way in */
+            readiness_note_signal(machine);
+    }
+    machine_return(machine, thread, members->len ? 0 : result);
     for (size_t i = 0; i < members->len; i++) {
         struct process *process = members->pdata[i];
 
-        if (kill(process->pid, signal_number) == 0)
+        if (signal_number != SIGKILL ||
+            (process->thread_count > 0 && kill(process->pid, SIGKILL) == 0))
             signals_note_sent(machine, process, signal_number);
     }
+}
+
+void model_pidfd_signal(struct machine *machine, struct thread *thread)
+{
+    enum {
+        SELF_THREAD = -10000, /* newer than some headers, as are the next two */
+        SELF_PROCESS = -10001,
+        TO_GROUP = 4
+    };
+
+    const struct call *call = &thread->call;
+    int descriptor = (int)argument(call, 1);
+    int signal_number = (int)argument(call, 2);
+    pid_t target = descriptor == SELF_THREAD || descriptor == SELF_PROCESS
+                       ? thread->process->pid
+                       : procfs_pidfd_target(thread, descriptor);
+    struct thread *receiver = thread_find(machine, target);
+
+    if (signal_number == SIGKILL)
+        OBSERVE(machine, suspect, thread);
+    if (!receiver) /* Nothing outside the run is ever signalled. */
+        machine_return(machine, thread, target == 0 ? -EBADF : -ESRCH);
+    else if ((uint32_t)argument(call, 4) == TO_GROUP)
+        kill_group(machine, thread, -receiver->identity, signal_number);
+    else if (receiver->process->thread_count == 0)
+        machine_return(machine, thread, 0);
+    else if (call_through(machine, thread, thread->call))
+        signals_note_sent(machine, receiver->process, signal_number);
 }
 
 void model_kill(struct machine *machine, struct thread *thread)

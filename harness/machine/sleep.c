@@ -5,7 +5,6 @@
 #include "machine/internal.h"
 
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 static int64_t unit_of(const struct syscall *row)
 {
@@ -28,19 +27,6 @@ void sleep_note_turn(struct machine *machine, struct thread *thread, int weight,
     }
 }
 
-static void note_reaping(struct machine *machine, struct thread *thread)
-{
-    const struct call *call = &thread->call;
-    siginfo_t info = {0};
-
-    if (!call_buffer(call, SIGINFO))
-        info.si_pid = (pid_t)MAX(call->result, 0);
-    else if (call->result == 0 && !(call->arguments[3] & WNOWAIT))
-        memory_read(memory_of(thread), call_buffer(call, SIGINFO), &info, sizeof info);
-    if (info.si_pid)
-        machine_emit(machine, thread, (struct event){EVENT_REAPED, .child.pid = info.si_pid});
-}
-
 static void report_remaining(struct machine *machine, struct thread *thread)
 {
     const struct syscall *row = syscall_row(thread->call.number);
@@ -55,17 +41,18 @@ static void complete(struct machine *machine, struct thread *thread, long result
     long number = thread->call.number;
     bool waits = syscall_row(number)->timeout.form != NO_TIMEOUT;
     bool in_vain = result == 0 || result == -EAGAIN;
+    bool found_no_child = false;
 
     /* What is found ready again, with nothing done about it in between, is no work. */
     if (waits && readiness_note_poll(machine, thread, result > 0))
         in_vain |= machine->options.stale_is_in_vain;
     report_remaining(machine, thread);
     machine_return(machine, thread, streams_after_call(machine, thread, result));
-    if (syscall_row(number)->flags & CALL_REAPS)
-        note_reaping(machine, thread);
+    found_no_child =
+        (syscall_row(number)->flags & CALL_REAPS) && process_note_wait(machine, thread);
     if (!slept && waits)
         sleep_note_turn(machine, thread, TURN_WEIGHT, in_vain);
-    else if (!slept && (result == -EAGAIN || (number == SYS_wait4 && result == 0)))
+    else if (!slept && (result == -EAGAIN || found_no_child))
         sleep_note_turn(machine, thread, 1, true);
 }
 
@@ -78,7 +65,7 @@ static bool interrupt(struct machine *machine, struct thread *thread, long resul
     thread->call.result = result;
     cpu_finish_call(cpu_of(thread), thread->call_pc, &thread->call);
     cpu_allow_restart(cpu_of(thread), &thread->call);
-    while (!handled && !machine->halted && thread->state == state &&
+    while (!handled && !machine->halted && thread->state == state && !thread->process->is_stopped &&
            (signals_pending(machine, thread) & ~thread->sleep.mask))
         handled = signals_take(machine, thread);
     if (!handled)
@@ -176,9 +163,9 @@ static void attempt(struct machine *machine, struct thread *thread)
         if (thread->sleep.mask != thread->mask)
             tracee_set_mask(&thread->tracee, thread->mask);
         /* An ignored signal ends the call only if it was already pending. */
-        if (signalled && (slept || result != -EINTR))
+        if (signalled && !thread->process->is_stopped && (slept || result != -EINTR))
             continue;
-        if (signalled) {
+        if (thread->sleep.was_stopped ? result == -EINTR || thread->sleep.transferred : signalled) {
             complete(machine, thread, outcome(thread, result), slept);
         } else if (is_socket_timeout) {
             complete(machine, thread, outcome(thread, -EAGAIN), slept);

@@ -158,7 +158,8 @@ static long read_statistics(struct machine *machine, struct thread *thread, stru
                             long size)
 {
     const uint64_t *arguments = thread->call.arguments;
-    char *key = g_strdup_printf("%s %u %ld", file->path, file->reads++, (long)arguments[2]);
+    char *key = g_strdup_printf("%d %s %u %ld", thread->process->number, file->path, file->reads++,
+                                (long)arguments[2]);
     GString *bytes = g_hash_table_lookup(machine->options.statistics, key);
 
     if (bytes) {

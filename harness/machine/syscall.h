@@ -61,6 +61,18 @@ struct syscall;
 /* A refinement changes a copy of the row, where its facts depend on the arguments. */
 typedef void refinement(struct syscall *row, struct thread *thread, const struct call *call);
 
+/* A process id in the subject's memory. */
+struct id_field {
+    uint64_t address;
+    enum id_use {
+        ID_RESULT,
+        ID_GIVEN,
+        ID_GIVEN_GROUP
+    } use;
+};
+/* Appends those that the call reads or writes. */
+typedef void id_finder(struct thread *thread, const struct call *call, GArray *fields);
+
 struct syscall {
     unsigned flags;
     struct buffer buffers[3];
@@ -85,6 +97,8 @@ struct syscall {
     } transfer;
 
     refinement *refine;
+    uint8_t group; /* the argument that names a group by a positive number */
+    id_finder *id_fields;
 };
 
 /* The row as it is written. That of a call which is not listed is all zero: the worst case. */
@@ -122,6 +136,12 @@ refinement refine_above_stdio, refine_open, refine_openat2, refine_fcntl, refine
     refine_prctl, refine_select, refine_mmap, refine_madvise, refine_signalfd, refine_epoll_ctl,
     refine_queued;
 
+refinement refine_waitid, refine_priority;
+
+/* The finders, in owners.c. */
+id_finder ids_in_fcntl, ids_in_ioctl, ids_in_option, ids_in_messages, ids_in_capabilities,
+    ids_in_ipc_status;
+
 /* The models, by file. */
 model model_bind, model_forbidden;                                              /* guard.c */
 model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
@@ -129,6 +149,8 @@ model model_clock, model_nanosleep, model_usage;                                
 model model_timer, model_timerfd_create;                                        /* timers.c */
 model model_futex;                                                              /* futex.c */
 model model_getpid, model_gettid, model_setpgid;                                /* identity.c */
+model model_readlink, model_getdents;                                           /* procfs.c */
+model model_pidfd_signal;                                                       /* signals.c */
 model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
 model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
 model model_open, model_close, model_write, model_getrandom;                    /* streams.c */

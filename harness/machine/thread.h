@@ -30,6 +30,7 @@ struct sleep {
     unsigned long order; /* futex waiters wake first come, first served */
     long transferred;    /* bytes, by a write or a read that has more to do */
     bool is_displaced;   /* a descriptor of its call has been given to another file */
+    bool was_stopped;    /* which ends the calls that the kernel does not restart */
     struct location futex;
     uint32_t futex_bits;
     bool futex_is_private;
@@ -56,6 +57,7 @@ struct thread {
     struct tracee tracee;
     struct process *process;
     int number;
+    pid_t identity; /* the id that the subject knows it by */
     enum thread_state state;
     int turns;   /* taken since it last slept or gave way */
     bool reaped; /* by the harness */
@@ -101,9 +103,13 @@ struct process {
     bool relocated;      /* it has exec'd to addresses that differ from run to run */
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
-    int death_signal;   /* that it has asked to get when its parent ends */
-    bool shuns_zombies; /* SA_NOCLDWAIT */
-    GArray *closed;     /* descriptors that stay open only for a thread that sleeps on them */
+    int death_signal;                       /* that it has asked to get when its parent ends */
+    bool shuns_zombies;                     /* SA_NOCLDWAIT */
+    bool is_collected;                      /* it is dead, and no zombie */
+    bool is_stopped, is_stopped_by_another; /* by job control; by another process of the run */
+    int stop_signal;                        /* that stopped it last */
+    bool reads_ids;                         /* it may have opened a file of /proc that shows some */
+    GArray *closed; /* descriptors that stay open only for a thread that sleeps on them */
     struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
 

@@ -23,6 +23,7 @@ struct process *process_add(struct machine *machine, pid_t pid, const struct pro
         parent ? g_array_copy(parent->closed) : g_array_new(FALSE, FALSE, sizeof(int));
     if (parent) {
         process->shuns_zombies = parent->shuns_zombies;
+        process->reads_ids = parent->reads_ids;
         process->relocated = parent->relocated;
         process->handled = parent->handled;
         process->one_shot = parent->one_shot;
@@ -50,6 +51,7 @@ struct thread *thread_add(struct machine *machine, struct process *process, pid_
     thread->tracee.cpu.tid = tid;
     thread->process = process;
     thread->number = (int)machine->threads->len;
+    thread->identity = FIRST_IDENTITY + thread->number;
     stores_init(thread);
     thread->sets = g_byte_array_new();
     thread->held = g_array_new(FALSE, FALSE, sizeof(struct pollfd));

@@ -160,8 +160,8 @@ struct thread *computing_last_chance(struct run *run)
         struct thread *thread = thread_at(&run->machine, i);
         struct pace *pace = pace_of(run, thread);
 
-        if (thread->state == THREAD_PARKED && pace->slice_end && !pace->had_long_slice &&
-            rest_would_fail(run)) {
+        if (thread->state == THREAD_PARKED && !thread->process->is_stopped && pace->slice_end &&
+            !pace->had_long_slice && rest_would_fail(run)) {
             pace->in_long_slice = pace->had_long_slice = true;
             pace->slice_end = pace->computed + LONG_SLICE;
             return thread;

@@ -185,6 +185,8 @@ static char *event_words(const struct run *run, struct thread *thread, const str
         return g_strdup("spins");
     case EVENT_BREAKPOINT:
         return g_strdup_printf("%s starts", event->breakpoint.function);
+    case EVENT_STOPPED:
+        return g_strdup_printf("stopped by %s", signal_name(event->signal.number));
     case EVENT_EXEC:
         return g_strdup("execve() = 0");
     case EVENT_EXIT:

@@ -95,6 +95,10 @@ void rest(struct run *run)
 
     if (try_timed_event(run))
         return;
+    if (machine_continue_job(&run->machine)) {
+        narrate(run, NULL, ROLE_STEP, "its user sends SIGCONT");
+        return;
+    }
     machine_emit(&run->machine, run->machine.current,
                  (struct event){EVENT_REST, .sleep.until = timeout});
     if (run->machine.halted)

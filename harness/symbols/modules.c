@@ -121,10 +121,10 @@ Dwarf_Die *module_unit(Dwfl_Module *module, uint64_t pc, Dwarf_Addr *bias)
     return unit;
 }
 
-static bool is_linkage_stub(Dwfl_Module *module, Dwarf_Addr pc)
+bool module_is_in_section(Dwfl_Module *module, Dwarf_Addr address, const char *prefix)
 {
     Dwarf_Addr bias = 0;
-    Elf_Scn *section = dwfl_module_address_section(module, &pc, &bias);
+    Elf_Scn *section = dwfl_module_address_section(module, &address, &bias);
     Elf *elf = dwfl_module_getelf(module, &bias);
     GElf_Shdr header;
     size_t names = 0;
@@ -133,7 +133,7 @@ static bool is_linkage_stub(Dwfl_Module *module, Dwarf_Addr pc)
             ? elf_strptr(elf, names, header.sh_name)
             : NULL;
 
-    return name && g_str_has_prefix(name, ".plt");
+    return name && g_str_has_prefix(name, prefix);
 }
 
 static bool is_plumbing(const struct symbols *symbols, uint64_t pc)
@@ -144,7 +144,7 @@ static bool is_plumbing(const struct symbols *symbols, uint64_t pc)
     if (!module || module_is_libc(module) || g_strcmp0(module_path(module), symbols->runtime) == 0)
         return true;
     /* In a module with lines, code without them is a static libc. */
-    if (is_linkage_stub(module, pc))
+    if (module_is_in_section(module, pc, ".plt"))
         return true;
     return dwfl_module_getdwarf(module, &bias) && !module_unit(module, pc, &bias);
 }

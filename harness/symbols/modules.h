@@ -28,6 +28,8 @@ struct symbols {
 
 const char *module_path(Dwfl_Module *module);
 bool module_is_libc(Dwfl_Module *module);
+/* Whether the name of the section that holds `address` starts with `prefix`. */
+bool module_is_in_section(Dwfl_Module *module, Dwarf_Addr address, const char *prefix);
 
 /* The compilation unit that holds `pc`, or NULL. */
 Dwarf_Die *module_unit(Dwfl_Module *module, uint64_t pc, Dwarf_Addr *bias);

@@ -33,8 +33,11 @@ enum callee {
     CALLEE_UNSAFE
 };
 
-/* What a handler that jumps to `pc` is calling. Sets `name` for an unsafe function of libc. */
-enum callee symbols_callee(struct symbols *symbols, uint64_t pc, const char **name);
+/*
+ * What a handler that jumps to `pc` is calling. `slot` is where the jump read that address, or 0.
+ * Sets `name` for an unsafe function of libc.
+ */
+enum callee symbols_callee(struct symbols *symbols, uint64_t pc, uint64_t slot, const char **name);
 
 /* A hash of the calls that have led a thread to where it is, the same in every run. */
 uint64_t symbols_site(struct symbols *symbols, const struct cpu *cpu, struct memory *memory);

@@ -26,7 +26,7 @@ static const struct {
 } cases[] = {
     {"behaves", {0, ""}, {0, ""}},
     {"spins", {1, "starved"}, {1, "busy-loop"}},
-    {"stops", {1, "deadlock"}, {1, "deadlock"}},
+    {"stops", {0, ""}, {0, ""}},
     {"closes", {2, "even a calm SIGUSR1"}, {0, ""}},
     {"setsid", {0, ""}, {0, ""}},
     {"execs", {2, "even a calm SIGUSR1"}, {1, "lost-wakeup"}},

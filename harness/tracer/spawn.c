@@ -61,7 +61,9 @@ static struct stop run_to_exec(pid_t pid)
         } else if (status >> 16 == PTRACE_EVENT_EXEC) {
             return (struct stop){STOP_EXEC, 0};
         } else {
-            ptrace(PTRACE_CONT, pid, NULL, NULL);
+            /* An exec that fails late raises SIGSEGV, again and again if that is held back. */
+            ptrace(PTRACE_CONT, pid, NULL,
+                   GINT_TO_POINTER(WSTOPSIG(status) == SIGSEGV ? SIGSEGV : 0));
         }
     }
 }
@@ -80,14 +82,24 @@ static bool seize(pid_t pid, int gate, GError **error)
     return false;
 }
 
+static bool refuse(const char *program, const char *why, GError **error)
+{
+    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "cannot run %s: %s", program, why);
+    return false;
+}
+
 bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], bool isolated,
                   GError **error)
 {
+    g_autofree char *path = g_find_program_in_path(argv[0]);
+    const char *fault = path ? executable_fault(path) : NULL;
     struct stop stop;
     bool seized = false;
     int gate[2] = {-1, -1};
     pid_t pid = -1;
 
+    if (fault)
+        return refuse(argv[0], fault, error);
     /* An ignored SIGCHLD would hide exits from us, and an orphan must be ours to reap. */
     (void)signal(SIGCHLD, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -107,9 +119,16 @@ bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], 
 
     stop = run_to_exec(pid);
     *tracee = (struct tracee){.cpu.tid = pid, .entered = true};
+    if (stop.kind == STOP_EXEC && tracee_image_fault(tracee)) {
+        kill(pid, SIGKILL);
+        tracee_reap(pid);
+        return refuse(argv[0], "its interpreter is truncated, or is no 64-bit program", error);
+    }
     if (stop.kind == STOP_EXEC && tracee_proceed(tracee, false).kind == STOP_RETURN)
         return true;
-    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "cannot run %s: %s", argv[0],
-                g_strerror(WEXITSTATUS(stop.value)));
-    return false;
+    if (WIFSIGNALED(stop.value))
+        return refuse(argv[0], "the kernel cannot load it, so it may be damaged", error);
+    if (path && WEXITSTATUS(stop.value) == ENOENT)
+        return refuse(argv[0], "the interpreter or loader that it names is missing", error);
+    return refuse(argv[0], g_strerror(WEXITSTATUS(stop.value)), error);
 }

@@ -44,25 +44,36 @@ void tracee_stop_watchdog(void)
     set_watchdog(0);
 }
 
+/* A thread that execs takes over the id of its process, and is reported under that. */
+static bool is_exec_of(pid_t tid, pid_t found, int status)
+{
+    unsigned long former = 0;
+
+    return found > 0 && status >> 16 == PTRACE_EVENT_EXEC &&
+           ptrace(PTRACE_GETEVENTMSG, found, NULL, &former) == 0 && (pid_t)former == tid;
+}
+
 /*
  * Waits for any child, because a process's first thread cannot be reaped before its others.
  * Returns false when `ticks` have passed.
  */
-static bool await(pid_t tid, int ticks, int *status)
+static bool await(pid_t *tid, int ticks, int *status)
 {
     void *value = NULL;
 
     if (!early)
         early = g_hash_table_new(NULL, NULL);
-    if (g_hash_table_steal_extended(early, GINT_TO_POINTER(tid), NULL, &value)) {
+    if (g_hash_table_steal_extended(early, GINT_TO_POINTER(*tid), NULL, &value)) {
         *status = GPOINTER_TO_INT(value);
         return true;
     }
     while (ticks > 0) {
         pid_t found = waitpid(-1, status, __WALL);
 
-        if (found == tid)
+        if (found == *tid || is_exec_of(*tid, found, *status)) {
+            *tid = found;
             return true;
+        }
         if (found > 0)
             g_hash_table_insert(early, GINT_TO_POINTER(found), GINT_TO_POINTER(*status));
         else if (errno == EINTR)
@@ -77,7 +88,7 @@ int tracee_reap(pid_t tid)
 {
     int status = 0;
 
-    while (await(tid, WATCHDOG_PATIENCE, &status))
+    while (await(&tid, WATCHDOG_PATIENCE, &status))
         if (!WIFSTOPPED(status))
             return status;
     return W_EXITCODE(0, SIGKILL);
@@ -107,7 +118,7 @@ static struct stop interpret(struct tracee *tracee, int status)
     case 0:
         return (struct stop){STOP_SIGNAL, WSTOPSIG(status)};
     case PTRACE_EVENT_STOP:
-        return (struct stop){STOP_PAUSED, 0};
+        return (struct stop){STOP_PAUSED, WSTOPSIG(status)};
     case PTRACE_EVENT_EXEC:
         return (struct stop){STOP_EXEC, 0};
     default:
@@ -120,7 +131,7 @@ static struct stop next_stop(struct tracee *tracee, int ticks)
 {
     int status = 0;
 
-    if (!await(tracee->cpu.tid, ticks, &status))
+    if (!await(&tracee->cpu.tid, ticks, &status))
         return (struct stop){STOP_STUCK, 0};
     return interpret(tracee, status);
 }

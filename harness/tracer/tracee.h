@@ -28,11 +28,11 @@ enum stop_kind {
     STOP_ENTRY,
     STOP_RETURN,
     STOP_SIGNAL, /* about to take signal `value` */
-    STOP_PAUSED, /* as we asked: stepped or interrupted */
+    STOP_PAUSED, /* as we asked: stepped or interrupted. `value` may be a signal that stops it */
     STOP_CLONE,  /* inside the call that made thread `value` */
-    STOP_EXEC,
-    STOP_GONE,  /* with wait status `value` */
-    STOP_STUCK, /* still in the kernel when the watchdog ran out; it can only be killed */
+    STOP_EXEC,   /* the thread now has its process's id */
+    STOP_GONE,   /* with wait status `value` */
+    STOP_STUCK,  /* still in the kernel when the watchdog ran out; it can only be killed */
 };
 
 struct stop {
@@ -46,6 +46,10 @@ struct stop {
  */
 bool tracee_spawn(struct tracee *tracee, char *const *argv, const int stdio[3], bool isolated,
                   GError **error);
+
+/* Why the harness cannot run this file, or the one that a thread has just exec'd; or NULL. */
+const char *executable_fault(const char *path);
+const char *tracee_image_fault(const struct tracee *tracee);
 
 /* Takes over a thread that a tracee has just made. */
 void tracee_adopt(struct tracee *tracee, pid_t tid);
