@@ -73,6 +73,7 @@ void machine_advance(struct machine *machine, int64_t until)
         machine_emit(machine, machine->current, (struct event){.type = EVENT_TIME_PASSES});
     machine->now = MAX(machine->now, until);
     timers_fire(machine);
+    uring_expire(machine);
 }
 
 void model_clock(struct machine *machine, struct thread *thread)
@@ -162,7 +163,9 @@ static int64_t deadline_of(const struct thread *thread)
 int64_t machine_next_deadline(const struct machine *machine)
 {
     int64_t next = timers_next(machine);
+    int64_t in_rings = uring_next_deadline(machine);
 
+    next = MIN(next, in_rings);
     for (size_t i = 0; i < machine->threads->len; i++)
         next = MIN(next, deadline_of(thread_at(machine, i)));
     return next;
@@ -172,6 +175,7 @@ GArray *machine_deadlines(const struct machine *machine)
 {
     GArray *deadlines = timers_deadlines(machine);
 
+    uring_add_deadlines(machine, deadlines);
     for (size_t i = 0; i < machine->threads->len; i++) {
         struct deadline deadline = {deadline_of(thread_at(machine, i)), thread_at(machine, i), 0};
 

@@ -149,6 +149,8 @@ void model_mapping(struct machine *machine, struct thread *thread)
     const uint64_t *arguments = thread->call.arguments;
     bool maps = thread->call.number == SYS_mmap;
 
+    if (maps && uring_map(machine, thread))
+        return;
     /* These interrupt the processors that use this memory, which empties their store buffers. */
     for (size_t i = 0; i < machine->threads->len; i++)
         if (thread_at(machine, i)->hidden &&
@@ -223,6 +225,7 @@ void call_make(struct machine *machine, struct thread *thread)
     if (!(row.flags & CALL_NO_FENCE))
         stores_drain(machine, thread);
     machine->calls++;
+    uring_before_call(machine, thread);
     if (!guard_call(machine, thread, &row) && !sleepers_defer_close(machine, thread))
         dispatch(machine, thread, &row);
     readiness_note_work(machine, thread, !OBSERVE(machine, is_circling, thread));

@@ -42,6 +42,12 @@ void readiness_note_blocked(const struct machine *machine, struct thread *thread
 bool readiness_note_poll(const struct machine *machine, struct thread *thread, bool found);
 /* A signal has been queued, and its event is yet to come. */
 void readiness_note_signal(struct machine *machine);
+/* The harness has posted a completion in an io_uring. */
+void readiness_note_completion(struct machine *machine);
+/* True if something has changed since the requests of the rings were last tried. */
+bool readiness_note_rings(struct machine *machine);
+/* True if a signal has been queued since `seen` was last passed here. */
+bool readiness_note_signals(const struct machine *machine, unsigned long *seen);
 void readiness_note_delivery(const struct machine *machine);
 uint64_t signals_pending(const struct machine *machine, struct thread *thread);
 
@@ -110,6 +116,8 @@ uint64_t call_scratch(struct thread *thread, const void *bytes, size_t size);
 void sleep_really(struct machine *machine, struct thread *thread);
 void sleep_virtually(struct machine *machine, struct thread *thread, enum thread_state state,
                      int64_t deadline);
+/* Makes the call, once `thread->sleep` has been filled in. */
+void sleep_attempt(struct machine *machine, struct thread *thread);
 void sleep_retry(struct machine *machine, struct thread *thread);
 void sleep_note_turn(struct machine *machine, struct thread *thread, int weight, bool empty);
 
@@ -141,6 +149,21 @@ int64_t transfer_timeout(struct machine *machine, struct thread *thread);
 /* Whether the kernel would go on, after `moved` more bytes, with transfer_rest(). */
 bool transfer_goes_on(struct machine *machine, struct thread *thread, long moved);
 struct call transfer_rest(struct thread *thread);
+
+/* uring*.c */
+
+void uring_free(void *data);
+/* Answers an mmap() of a ring. False if it is of something else. */
+bool uring_map(struct machine *machine, struct thread *thread);
+/* A program takes completions without a call, so a ring's descriptor learns of it only here. */
+void uring_before_call(struct machine *machine, struct thread *thread);
+/* Posts the completions that have come due. It `has_news` if there are new requests. */
+void uring_settle(struct machine *machine, bool has_news);
+/* Looks whether a wait on a ring is over; EINTR if not. False if the thread did not come back. */
+bool uring_probe(struct machine *machine, struct thread *thread, long *result);
+int64_t uring_next_deadline(const struct machine *machine);
+void uring_add_deadlines(const struct machine *machine, GArray *deadlines);
+void uring_expire(struct machine *machine);
 
 /* futex.c */
 
@@ -236,7 +259,8 @@ void guard_remove_created(void *name);
 /* streams.c */
 
 long streams_after_call(struct machine *machine, struct thread *thread, long result);
-
+/* Keeps what the thread's call writes to the terminal, and gives its size; -1 for another file. */
+long streams_print(struct machine *machine, struct thread *thread);
 GString *written_bytes(struct thread *thread);
 char *descriptor_path(const struct thread *thread, uint64_t descriptor);
 

@@ -12,6 +12,7 @@ void machine_init(struct machine *machine, const struct machine_options *options
         .options = *options,
         .threads = g_ptr_array_new_with_free_func(thread_free),
         .processes = g_ptr_array_new_with_free_func(process_free),
+        .rings = g_ptr_array_new_with_free_func(uring_free),
         .readiness.changes = 1,
         .timers = timers_new(),
         .created = g_ptr_array_new_with_free_func(guard_remove_created),
@@ -92,11 +93,13 @@ void machine_stop(struct machine *machine)
             kill(process_at(machine, i)->pid, SIGKILL);
     for (size_t i = 0; i < machine->processes->len; i++)
         process_reap(machine, process_at(machine, i));
+    g_ptr_array_set_size(machine->rings, 0); /* their requests hold files open */
     tracee_reap_strays();
 }
 
 void machine_clear(struct machine *machine)
 {
+    g_ptr_array_unref(machine->rings);
     g_free(machine->problem);
     g_array_unref(machine->timers);
     g_ptr_array_unref(machine->created);
@@ -145,6 +148,11 @@ void machine_move(struct machine *machine, struct thread *thread)
     }
     machine->current = thread;
     machine->yielded = false;
+    if (machine->rings->len > 0) {
+        uring_settle(machine, false);
+        if (machine->halted || thread->state == THREAD_GONE)
+            return;
+    }
     if (thread->state == THREAD_PARKED)
         thread->state = THREAD_RUNNABLE;
     if (thread->state != THREAD_RUNNABLE)

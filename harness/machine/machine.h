@@ -70,6 +70,7 @@ struct machine_options {
 struct readiness {
     unsigned long changes;     /* that could end a sleep */
     unsigned long last_signal; /* the change that last queued a signal */
+    unsigned long rings_tried; /* the change after which io_uring's requests were last tried */
     unsigned long activity;    /* that could end a spin */
     bool expects_signals;      /* a call may have asked the kernel for some, such as SIGIO */
 };
@@ -98,6 +99,7 @@ struct machine {
     unsigned long sleeps; /* numbers them in order of arrival */
     bool has_socket_timeouts;
     GArray *timers;
+    GPtrArray *rings; /* of io_uring */
     size_t output_size;
     GPtrArray
         *created; /* the paths and the names of sockets that the run has made, outside namespaces */

@@ -87,6 +87,30 @@ void readiness_note_signal(struct machine *machine)
     machine->readiness.last_signal = ++machine->readiness.changes;
 }
 
+void readiness_note_completion(struct machine *machine)
+{
+    machine->readiness.changes++;
+    machine->readiness.activity++;
+}
+
+static bool catch_up(unsigned long *seen, unsigned long count)
+{
+    bool was_behind = *seen != count;
+
+    *seen = count;
+    return was_behind;
+}
+
+bool readiness_note_rings(struct machine *machine)
+{
+    return catch_up(&machine->readiness.rings_tried, machine->readiness.changes);
+}
+
+bool readiness_note_signals(const struct machine *machine, unsigned long *seen)
+{
+    return catch_up(seen, machine->readiness.last_signal);
+}
+
 void readiness_note_delivery(const struct machine *machine)
 {
     for (size_t i = 0; i < machine->threads->len; i++)

@@ -116,6 +116,8 @@ static bool probe(struct machine *machine, struct thread *thread, long *result)
     bool expired = thread->sleep.deadline <= machine->now;
     bool cannot_sleep = expired && syscall_row(thread->call.number)->timeout.form != NO_TIMEOUT;
 
+    if (thread->sleep.ring_wait.ring)
+        return uring_probe(machine, thread, result);
     for (;;) {
         struct call call =
             thread->sleep.transferred ? transfer_rest(thread) : without_timeout(thread, expired);
@@ -139,10 +141,15 @@ static bool probe(struct machine *machine, struct thread *thread, long *result)
 /* Bytes that were transferred count for more than whatever stopped the rest. */
 static long outcome(const struct thread *thread, long result)
 {
+    const struct ring_wait *wait = &thread->sleep.ring_wait;
+
+    /* So do submissions, and a ring that is not empty. */
+    if (wait->submitted || wait->unread)
+        return wait->submitted;
     return thread->sleep.transferred ? thread->sleep.transferred + MAX(result, 0) : result;
 }
 
-static void attempt(struct machine *machine, struct thread *thread)
+void sleep_attempt(struct machine *machine, struct thread *thread)
 {
     bool slept = thread->state != THREAD_RUNNABLE;
     bool is_socket_timeout = thread->sleep.deadline <= machine->now &&
@@ -214,7 +221,7 @@ void sleep_really(struct machine *machine, struct thread *thread)
     if (row->awaited)
         call_read(machine, thread, thread->sleep.signal_set, &thread->sleep.awaited, sizeof mask);
     thread->sleep.mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
-    attempt(machine, thread);
+    sleep_attempt(machine, thread);
 }
 
 void sleep_virtually(struct machine *machine, struct thread *thread, enum thread_state state,
@@ -234,7 +241,7 @@ void sleep_retry(struct machine *machine, struct thread *thread)
 
     if (thread->state == THREAD_IN_KERNEL) {
         if (!replaced_sleeps_on(machine, thread))
-            attempt(machine, thread);
+            sleep_attempt(machine, thread);
         else if (thread->state == THREAD_IN_KERNEL)
             fall_asleep(machine, thread, THREAD_IN_KERNEL);
     } else if (thread->sleep.deadline <= machine->now) {

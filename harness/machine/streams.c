@@ -53,16 +53,19 @@ static bool is_terminal(const struct machine *machine, const struct thread *thre
            status.st_rdev == machine->options.terminal;
 }
 
-static void print(struct machine *machine, struct thread *thread)
+long streams_print(struct machine *machine, struct thread *thread)
 {
-    g_autoptr(GString) bytes = written_bytes(thread);
+    g_autoptr(GString) bytes = NULL;
 
+    if (!machine->options.terminal || !is_terminal(machine, thread, thread->call.arguments[0]))
+        return -1;
+    bytes = written_bytes(thread);
     call_touch_buffers(machine, thread);
     machine->output_size += bytes->len;
     if (machine->output_size > OUTPUT_LIMIT)
         machine_give_up(machine, "a run prints more than %d MiB", OUTPUT_LIMIT >> 20);
     machine_emit(machine, thread, (struct event){EVENT_OUTPUT, .output = {bytes->str, bytes->len}});
-    machine_return(machine, thread, (long)bytes->len);
+    return (long)bytes->len;
 }
 
 static void fill_randomly(struct machine *machine, struct thread *thread, uint64_t address,
@@ -122,8 +125,10 @@ void model_close(struct machine *machine, struct thread *thread)
 
 void model_write(struct machine *machine, struct thread *thread)
 {
-    if (machine->options.terminal && is_terminal(machine, thread, thread->call.arguments[0]))
-        print(machine, thread);
+    long printed = streams_print(machine, thread);
+
+    if (printed >= 0)
+        machine_return(machine, thread, printed);
     else
         sleep_really(machine, thread);
 }

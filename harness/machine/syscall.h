@@ -147,6 +147,7 @@ model model_bind, model_forbidden;                                              
 model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
 model model_clock, model_nanosleep, model_usage;                                /* clock.c */
 model model_timer, model_timerfd_create;                                        /* timers.c */
+model model_uring_setup, model_uring_enter, model_uring_register;               /* uring.c */
 model model_futex;                                                              /* futex.c */
 model model_getpid, model_gettid, model_setpgid;                                /* identity.c */
 model model_readlink, model_getdents;                                           /* procfs.c */

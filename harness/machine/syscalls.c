@@ -135,6 +135,11 @@ static const struct syscall table[] = {
     [SYS_futex] = {PRIVATE, .model = model_futex},
     [SYS_sched_yield] = {QUIET, .model = model_yield},
 
+    /* io_uring. Each request is a call of its own, with its own row. */
+    [SYS_io_uring_setup] = {QUIET, .model = model_uring_setup, .failures = no_newer_descriptor},
+    [SYS_io_uring_enter] = {WAITS, .model = model_uring_enter},
+    [SYS_io_uring_register] = {QUIET, .model = model_uring_register},
+
     /* Signals. */
     [SYS_pause] = {.flags = SLEEPS},
     [SYS_rt_sigsuspend] = {SLEEPS, .mask = 1},
@@ -339,7 +344,6 @@ static const struct syscall table[] = {
     [SYS_rseq] = {PRIVATE | UNSHOWN, .model = model_absent},
 
     /* No run that makes one of these proves anything. */
-    [SYS_io_uring_setup] = {.model = model_unsupported},
     [SYS_io_setup] = {.model = model_unsupported},
     [SYS_futex_waitv] = {.model = model_unsupported},
     [SYS_mq_timedreceive] = {.model = model_unsupported},

@@ -22,6 +22,13 @@ struct location {
     uint64_t file, offset;
 };
 
+/* A wait in io_uring_enter(). */
+struct ring_wait {
+    struct ring *ring; /* NULL in any other call */
+    uint32_t wanted, unread, submitted;
+    uint32_t timeouts; /* that had ended in the ring when it began; one more ends it */
+};
+
 struct sleep {
     int64_t deadline;
     uint64_t mask;       /* signals that do not end it */
@@ -31,6 +38,7 @@ struct sleep {
     long transferred;    /* bytes, by a write or a read that has more to do */
     bool is_displaced;   /* a descriptor of its call has been given to another file */
     bool was_stopped;    /* which ends the calls that the kernel does not restart */
+    struct ring_wait ring_wait;
     struct location futex;
     uint32_t futex_bits;
     bool futex_is_private;

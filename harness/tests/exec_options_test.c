@@ -136,7 +136,7 @@ END_TEST
 
 START_TEST(what_is_not_modelled_is_named)
 {
-    assert_undecided(exec(HANDLED, "--", program("daemons_ok"), "io_uring"), 3, "io_uring");
+    assert_undecided(exec(HANDLED, "--", program("daemons_ok"), "kernel-aio"), 3, "io_setup");
 }
 END_TEST
 

@@ -16,6 +16,7 @@ PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promise
 	$(foreach variant,$(PROGRAM_VARIANTS),$(addprefix $(variant)/,$(CLASSIC_PAIRS))))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,sharing kin))
 PROGRAMS += $(PROGRAM_FOLDER)/listener
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0
 $(PROGRAM_FOLDER)/static/%: PROGRAM_FLAGS := -static
@@ -26,6 +27,7 @@ $(PROGRAM_FOLDER)/on_libev: PROGRAM_FLAGS := -fno-strict-aliasing
 $(PROGRAM_FOLDER)/on_libev: PROGRAM_LIBS := -lev
 $(PROGRAM_FOLDER)/on_libevent: PROGRAM_LIBS := -levent_core
 $(PROGRAM_FOLDER)/on_libuv: PROGRAM_LIBS := -luv
+$(PROGRAM_FOLDER)/uring_%: PROGRAM_LIBS := -luring
 
 define program_rule
 $(1): $(PROGRAM_SOURCES)/$(patsubst %_ok,%,$(patsubst %_bug,%,$(basename $(notdir $(1))))).c \

@@ -238,11 +238,11 @@ static void reloads_or_exits(void)
     }
 }
 
-static void uses_io_uring(void)
+static void uses_kernel_aio(void)
 {
-    char parameters[120] = {0};
+    unsigned long context = 0;
 
-    syscall(SYS_io_uring_setup, 1, parameters);
+    syscall(SYS_io_setup, 1, &context);
     serve();
 }
 
@@ -287,7 +287,7 @@ int main(int argc, char **argv)
         {"draws-lots", draws_lots},
         {"counts-down", counts_down},
         {"reloads-or-exits", reloads_or_exits},
-        {"io_uring", uses_io_uring},
+        {"kernel-aio", uses_kernel_aio},
         {"lock-file", holds_a_lock_file},
         {"socket", binds_a_socket},
         {"stdio", uses_stdio},
