@@ -72,6 +72,7 @@ struct readiness {
     unsigned long last_signal; /* the change that last queued a signal */
     unsigned long rings_tried; /* the change after which io_uring's requests were last tried */
     unsigned long activity;    /* that could end a spin */
+    bool has_sessions;         /* of the subject's own making, which may have a terminal */
     bool expects_signals;      /* a call may have asked the kernel for some, such as SIGIO */
 };
 

@@ -44,6 +44,14 @@ void readiness_observe(struct machine *machine, const struct thread *thread,
     }
 }
 
+/* A terminal sends one of these to a background job that uses it, and the call only seems to sleep.
+ */
+static bool met_terminal(const struct thread *thread, const struct call *call)
+{
+    return call->result == -ERESTARTSYS && (tracee_pending(&thread->tracee) & ~thread->pending &
+                                            (signal_bit(SIGTTIN) | signal_bit(SIGTTOU)));
+}
+
 void readiness_note_call(struct machine *machine, const struct thread *thread,
                          const struct call *call, bool known)
 {
@@ -54,6 +62,9 @@ void readiness_note_call(struct machine *machine, const struct thread *thread,
                    (call->result == -EAGAIN && thread->state == THREAD_IN_KERNEL);
 
     readiness->expects_signals |= !known;
+    readiness->has_sessions |= call->number == SYS_setsid;
+    if (readiness->has_sessions && met_terminal(thread, call))
+        readiness_note_signal(machine);
     /* Each of these results comes with a signal. That of rt_sigreturn is just a register. */
     if (call->number != SYS_rt_sigreturn &&
         (call->result == -EPIPE || call->result == -EFBIG || call->result == -ERESTARTNOINTR))

@@ -7,7 +7,10 @@
 
 enum {
     MOVE_LIMIT = 500000,
-    PATIENCE = 8, /* yields: a loop may poll a few times on its way to sleep */
+    FREE_CALLS = 50000,
+    CALL_BATCH = 1000,
+    BATCH_TIME = 20000000, /* in nanoseconds */
+    PATIENCE = 8,          /* yields: a loop may poll a few times on its way to sleep */
 };
 
 void scheduler_preempt(struct run *run, const struct thread *thread, struct thread *next)
@@ -51,19 +54,43 @@ static void move(struct scheduler *scheduler, struct machine *machine, struct th
     machine_move(machine, thread);
 }
 
+/*
+ * Threads that keep each other busy never come to rest, so another's sleep would never end. After
+ * very many calls, therefore, threads take turns and calls take time. They take none from a
+ * reaction that is owed.
+ */
+static void charge_for_calls(struct run *run, unsigned long *free_until)
+{
+    struct machine *machine = &run->machine;
+    int64_t deadline = NEVER;
+
+    if (machine->calls < *free_until || machine->halted)
+        return;
+    *free_until = machine->calls + CALL_BATCH;
+    machine->yielded = true;
+    deadline = machine_next_deadline(machine);
+    if (deadline != NEVER && deadline > machine->now &&
+        !judge_is_owed(run->result.judge, machine->now + BATCH_TIME))
+        machine_advance(machine, MIN(deadline, machine->now + BATCH_TIME));
+}
+
 void scheduler_run(struct run *run)
 {
     struct machine *machine = &run->machine;
+    unsigned long free_until = machine->calls + FREE_CALLS;
 
     for (long moves = 1; !machine->halted; moves++) {
         struct thread *thread = choose(&run->scheduler, machine);
 
         if (!thread)
             thread = computing_last_chance(run);
-        if (!thread)
+        if (!thread) {
             rest(run);
-        else if (!stall_finish(run, thread))
+            free_until = machine->calls + FREE_CALLS;
+        } else if (!stall_finish(run, thread)) {
             move(&run->scheduler, machine, thread);
+            charge_for_calls(run, &free_until);
+        }
         if (moves == MOVE_LIMIT)
             machine_meet_limit(machine, "a run makes more than %d system calls", MOVE_LIMIT);
         if (run->plan->give_up_at && g_get_monotonic_time() > run->plan->give_up_at)

@@ -4,8 +4,9 @@
 #include <elf.h>
 #include <glib/gstdio.h>
 
-static const char *const stories[] = {"credentials", "owners", "terminal",     "proc",    "pidfd",
-                                      "group",       "stop",   "stop-threads", "suspend", "exec"};
+static const char *const stories[] = {"credentials",  "owners",  "terminal", "background",
+                                      "proc",         "pidfd",   "group",    "stop",
+                                      "stop-threads", "suspend", "exec"};
 
 START_TEST(the_kernel_keeps_its_promises)
 {
@@ -17,6 +18,12 @@ START_TEST(a_child_that_is_continued_too_early_stays_stopped)
 {
     assert_status(exec(HANDLED, "--allow-delay=1s", "--", program("kin_bug"), "continue"), 1);
     assert_verdict(exec(HANDLED, "--", program("kin_ok"), "continue"), NULL);
+}
+END_TEST
+
+START_TEST(a_sleep_ends_while_another_thread_stays_busy)
+{
+    assert_undecided(exec(HANDLED, "--", program("kin_ok"), "busy"), 2, "status 7");
 }
 END_TEST
 
@@ -58,6 +65,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_kernel_keeps_its_promises, 0, G_N_ELEMENTS(stories));
     tcase_add_test(tests, a_child_that_is_continued_too_early_stays_stopped);
+    tcase_add_test(tests, a_sleep_ends_while_another_thread_stays_busy);
     tcase_add_test(tests, an_unsafe_function_is_named_as_it_was_called);
     tcase_add_loop_test(tests, a_file_that_cannot_be_run_is_refused, 0, G_N_ELEMENTS(damage));
 }

@@ -83,6 +83,22 @@ static void leads_a_terminal(void)
     must(status_of(child, 0) == 0);
 }
 
+static void reads_in_the_background(void)
+{
+    int master = -1;
+    pid_t shell = forkpty(&master, NULL, NULL, NULL);
+    pid_t job = shell == 0 ? fork() : -1;
+
+    if (job == 0)
+        _exit(setpgid(0, 0) != 0 || read(STDIN_FILENO, &(char){0}, 1) != 1);
+    if (shell == 0) {
+        must(status_of(job, WUNTRACED) == W_STOPCODE(SIGTTIN) && kill(job, SIGCONT) == 0);
+        must(status_of(job, WUNTRACED) == W_STOPCODE(SIGTTIN) && kill(job, SIGKILL) == 0);
+        _exit(status_of(job, 0) != SIGKILL);
+    }
+    must(status_of(shell, 0) == 0);
+}
+
 static bool file_holds(int folder, const char *name, const char *text)
 {
     char bytes[4096] = "";
@@ -195,6 +211,24 @@ static void execs_from_a_thread(void)
     must(false);
 }
 
+static void *work_until_told(void *done)
+{
+    while (!*(_Atomic bool *)done)
+        must(getpid() > 0);
+    return NULL;
+}
+
+static void works_for_a_time(void)
+{
+    _Atomic bool done = false;
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, work_until_told, &done);
+    usleep(10000);
+    done = true;
+    _exit(pthread_join(thread, NULL) == 0 ? 7 : EXIT_FAILURE);
+}
+
 /* The fault continues the child without waiting for it to stop, and so may come too early. */
 static void continues_a_child(void)
 {
@@ -241,6 +275,8 @@ int main(int argc, char **argv)
         {"credentials", passes_credentials},
         {"owners", owns_files},
         {"terminal", leads_a_terminal},
+        {"background", reads_in_the_background},
+        {"busy", works_for_a_time},
         {"proc", reads_proc},
         {"pidfd", signals_by_pidfd},
         {"group", signals_its_group},
