@@ -8,7 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
-    struct program program = {0};
+    struct expectations owed = {0};
     int64_t nanoseconds;
     int number;
 
@@ -17,11 +17,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (parse_duration(text, &nanoseconds, NULL))
         g_assert_true(nanoseconds >= 0);
     for (enum expectation_kind kind = EXPECT_OUTPUT; kind <= EXPECT_EXIT; kind++)
-        if (program_expect(&program, kind, text, NULL))
-            g_assert_nonnull(program.owed.list[program.owed.count - 1].label);
-    for (size_t i = 0; i < program.owed.count; i++) {
-        g_free(program.owed.list[i].text);
-        g_free(program.owed.list[i].label);
+        if (program_expect(&owed, signal_bit(SIGHUP), kind, text, NULL))
+            g_assert_nonnull(owed.list[owed.count - 1].label);
+    for (size_t i = 0; i < owed.count; i++) {
+        g_free(owed.list[i].text);
+        g_free(owed.list[i].label);
     }
     return 0;
 }
