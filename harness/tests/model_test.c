@@ -3,41 +3,43 @@
 #include "tests/support/support.h"
 
 static const struct {
-    const char *story;
+    const char *subject, *story;
     const char *kind; /* NULL if it passes */
     int events;       /* that it takes to fail */
 } stories[] = {
-    {"hour-sleep", NULL, 0},
-    {"hour-poll", NULL, 0},
-    {"hour-timerfd", NULL, 0},
-    {"hour-alarm", NULL, 0},
-    {"hour-futex", NULL, 0},
-    {"futex-woken", NULL, 0},
-    {"futex-not-woken", "deadlock", 0},
-    {"futex-woken-early", "deadlock", 2},
-    {"spin-alone", "busy-loop", 0},
-    {"spin-for-rival", NULL, 0},
-    {"spin-politely", NULL, 0},
-    {"alarm-before-sleep", "lost-wakeup", 1},
-    {"alarm-blocked", NULL, 0},
-    {"timeout-negative", "lost-wakeup", 1},
-    {"timeout-clamped", NULL, 0},
-    {"nap-within-stall", "contract", 1},
-    {"handler-takes-spin-lock", "deadlock", 1},
-    {"handler-jumps-out", "contract", 1},
-    {"handler-reads-registers", "contract", 1},
-    {"kernel-reads-cell", "contract", 1},
-    {"handler-in-handler", "contract", 2},
+    {"deadlines", "hour-sleep", NULL, 0},
+    {"deadlines", "hour-poll", NULL, 0},
+    {"deadlines", "hour-timerfd", NULL, 0},
+    {"deadlines", "hour-alarm", NULL, 0},
+    {"deadlines", "hour-futex", NULL, 0},
+    {"deadlines", "alarm-before-sleep", "lost-wakeup", 1},
+    {"deadlines", "alarm-blocked", NULL, 0},
+    {"deadlines", "timeout-negative", "lost-wakeup", 1},
+    {"deadlines", "timeout-clamped", NULL, 0},
+    {"deadlines", "nap-within-stall", "contract", 1},
+    {"stories", "futex-woken", NULL, 0},
+    {"stories", "futex-not-woken", "deadlock", 0},
+    {"stories", "futex-woken-early", "deadlock", 2},
+    {"stories", "spin-alone", "busy-loop", 0},
+    {"stories", "spin-for-rival", NULL, 0},
+    {"stories", "spin-politely", NULL, 0},
+    {"stories", "handler-takes-spin-lock", "deadlock", 1},
+    {"stories", "handler-jumps-out", "contract", 1},
+    {"stories", "handler-reads-registers", "contract", 1},
+    {"stories", "kernel-reads-cell", "contract", 1},
+    {"stories", "handler-in-handler", "contract", 2},
 };
 
-static struct job *story(const char *name)
+static struct job *story(const char *subject, const char *name)
 {
-    return bare_job(built("tests/subjects/stories"), name);
+    g_autofree char *path = g_strconcat("tests/subjects/", subject, NULL);
+
+    return bare_job(built(path), name);
 }
 
 START_TEST(each_story_gets_its_verdict)
 {
-    const struct job *job = story(stories[_i].story);
+    const struct job *job = story(stories[_i].subject, stories[_i].story);
     const json_t *result = search_result(job, 2, true);
 
     assert_finds(result, stories[_i].kind);
@@ -50,7 +52,7 @@ END_TEST
 
 START_TEST(a_subject_that_does_not_repeat_itself_is_incomplete)
 {
-    const json_t *result = search_result(story("wander"), 1, true);
+    const json_t *result = search_result(story("stories", "wander"), 1, true);
 
     ck_assert_str_eq(text_of(result, "verdict"), "incomplete");
     assert_contains(text_of(result, "reason"), "did not repeat itself");
@@ -60,7 +62,7 @@ END_TEST
 
 START_TEST(a_page_at_two_addresses_is_no_pass)
 {
-    const json_t *result = search_result(story("handler-reads-alias"), 1, true);
+    const json_t *result = search_result(story("stories", "handler-reads-alias"), 1, true);
 
     ck_assert_str_eq(text_of(result, "verdict"), "incomplete");
     assert_contains(text_of(result, "reason"), "two addresses");
