@@ -121,7 +121,9 @@ static bool read_signals(struct program *program, GArray *signals, GError **erro
     return true;
 }
 
-/* Each set belongs to the signals just before it. A lone set, or one that comes first, is for all.
+/*
+ * Each set of expectations belongs to the signals just before it. If there is only one set, or if
+ * a set comes before any signal, it belongs to all of them.
  */
 static bool read_expectations(struct program *program, GError **error)
 {

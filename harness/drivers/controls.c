@@ -18,8 +18,9 @@ struct controls {
     GArray *jobs;
     char *refusal;
     bool touches_outside, naps_in_start_up;
-    unsigned with_input,
-        without_input; /* a bit for each line that followed the reading of a file, or did not */
+    /* These have a bit for each --expect-output. */
+    unsigned printed;        /* its text has answered a signal */
+    unsigned printed_unread; /* it has done so with no file read since that signal */
 };
 
 static struct job *job_at(const struct controls *controls, size_t index)
@@ -190,8 +191,8 @@ static void explore_alone(struct controls *controls, struct job *job)
     for (size_t i = 0; i < owed->count && script->cause < NSIG; i++) {
         if (owed->list[i].kind == EXPECT_OUTPUT &&
             (owed->list[i].signals & signal_bit(script->cause))) {
-            controls->with_input |= verdict->met & 1U << i;
-            controls->without_input |= verdict->met_without_input & 1U << i;
+            controls->printed |= verdict->met & 1U << i;
+            controls->printed_unread |= verdict->met_without_input & 1U << i;
         }
     }
     run_result_clear(&result);
@@ -264,6 +265,12 @@ static unsigned long calls_until_able(struct controls *controls, int signal_numb
     return lives_at;
 }
 
+/* A program with no tick has no timeout to wait for. */
+static bool can_happen(const struct program *program, int cause)
+{
+    return cause != CAUSE_TIMEOUT || g_hash_table_size(program->ticks) > 0;
+}
+
 static void explore_together(struct controls *controls, struct job *job)
 {
     static const size_t repeats[] = {1, 8, 100};
@@ -276,16 +283,14 @@ static void explore_together(struct controls *controls, struct job *job)
         program->unable_for[cause] = calls_until_able(controls, cause);
     if (job->doubt || job->problem || expectations_end_with(&program->owed, cause))
         return;
-    if (cause != CAUSE_TIMEOUT && g_hash_table_size(program->ticks) > 0)
+    if (cause != CAUSE_TIMEOUT && can_happen(program, CAUSE_TIMEOUT))
         learn_delayed_ending(controls, job);
     for (size_t i = 0; i < controls->jobs->len; i++) {
         const struct job *other = job_at(controls, i);
         int other_cause = ((const struct script *)other->settings)->cause;
 
         if (other != job && !other->doubt && !expectations_end_with(&program->owed, other_cause) &&
-            g_hash_table_size(program->ticks) +
-                    (other_cause != CAUSE_TIMEOUT && cause != CAUSE_TIMEOUT) >
-                0)
+            can_happen(program, cause) && can_happen(program, other_cause))
             others[count++] = other_cause;
     }
     for (size_t i = 0; i < count; i++)
@@ -303,7 +308,7 @@ static void run_controls(struct controls *controls)
 
     controls->refusal = check_start_up(controls->program, &state->start_up);
     owed->learning = true;
-    /* Timeouts come first, since silence shows the ticks. */
+    /* The last job, for timeouts, goes first: a program that is left alone shows its ticks. */
     for (size_t i = 0; i < count && !controls->refusal; i++) {
         explore_alone(controls, job_at(controls, (count - 1 + i) % count));
         if (i == 1 && !controls->refusal)
@@ -313,7 +318,7 @@ static void run_controls(struct controls *controls)
         explore_together(controls, job_at(controls, i));
     owed->learning = false;
     for (size_t i = 0; i < owed->count; i++)
-        owed->list[i].reports_input = (controls->with_input & ~controls->without_input) >> i & 1;
+        owed->list[i].reports_input = (controls->printed & ~controls->printed_unread) >> i & 1;
 }
 
 /* A program that naps as it starts may react differently then, so each signal is sent there too. */

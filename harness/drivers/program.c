@@ -216,8 +216,12 @@ static void end(struct run *run)
                         judge_verdict(run->result.judge)->exit_status);
     if (state->control)
         novelty_end_round(run);
-    g_hash_table_unref(state->naps);
-    g_array_unref(state->record);
+}
+
+static void clear(struct run *run)
+{
+    g_hash_table_unref(state_of(run)->naps);
+    g_array_unref(state_of(run)->record);
 }
 
 static struct judge *new_judge(const struct subject *subject)
@@ -242,4 +246,5 @@ const struct driver program_driver = {
     .at_rest = rounds_at_rest,
     .after_step = after_step,
     .end = end,
+    .clear = clear,
 };

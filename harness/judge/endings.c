@@ -96,7 +96,10 @@ static bool is_excused(const struct judge *judge, int status)
     /* A second signal may well mean "stop at once". */
     if (departure->is_forced && deliberate)
         return true;
-    /* Its time has run out. A watchdog may abort, but a timeout that the kernel refuses is a bug.
+    /*
+     * A stall has made its own timeout run out, so it may give up. Only a timer's handler, acting
+     * as a watchdog, may do that by aborting. If the kernel refused a call with EINVAL, the program
+     * has most likely worked out a negative timeout, and that is a fault.
      */
     if ((departure->stall_flags & STALL_TIMES_OUT) && WIFSIGNALED(status) &&
         WTERMSIG(status) == SIGABRT)

@@ -27,18 +27,10 @@ enum fact {
     NEVER_REACTS
 };
 
-static bool has_company(const struct machine *machine, const struct thread *thread)
-{
-    for (size_t i = 0; i < machine->threads->len; i++)
-        if (thread_at(machine, i) != thread && thread_at(machine, i)->state != THREAD_GONE)
-            return true;
-    return false;
-}
-
 bool computing_is_harmless(const struct run *run, const struct thread *thread)
 {
     return driver_of(run)->hides_progress && !thread->handler_count &&
-           has_company(&run->machine, thread);
+           scheduler_has_company(run, thread);
 }
 
 void computing_begin(struct run *run, const struct thread *thread, struct pace *pace,

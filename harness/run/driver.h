@@ -19,8 +19,7 @@ struct driver {
     bool hides_progress;        /* no marks show that it is getting anywhere */
     size_t always_stepped;      /* instructions at the start of every stretch */
 
-    /* Sets the subject's `options` and `state`, which is freed with it, and calls subject_boot().
-     */
+    /* Sets the subject's `options` and `state` (freed with it), and calls subject_boot(). */
     bool (*open)(struct subject *subject, GError **error);
 
     struct judge *(*new_judge)(const struct subject *subject);
@@ -44,7 +43,10 @@ struct driver {
     /* After each instruction, while `driver_steps` is set. */
     void (*after_step)(struct run *run, struct thread *thread, uint64_t pc,
                        const struct effect *effect);
+    /* The run is over. This is not called for one that was abandoned, to be started again. */
     void (*end)(struct run *run);
+    /* Frees what `begin` made, in either case. Neither is called for the run of subject_boot(). */
+    void (*clear)(struct run *run);
 };
 
 /* The process that runs are forked from, and all that they share. */
@@ -117,11 +119,11 @@ struct run {
 
     /* The driver sets these. */
     bool sweeping;       /* timed events may land here */
-    bool is_astray;      /* the subject has not repeated itself, so its faults show nothing */
     bool paused;         /* but not in this round */
+    bool is_astray;      /* the subject has not repeated itself, so its faults show nothing */
     bool outlives_first; /* the run goes on when its first process has ended */
-    bool driver_steps;
-    bool offers_exits;             /* of the first process's children, at each point */
+    bool driver_steps;   /* every instruction is stepped, and shown to `after_step` */
+    bool offers_exits;   /* of the first process's children, at each point */
     uint64_t offers[THREAD_LIMIT]; /* by process: the signals that are tried at each point */
     bool may_fail[THREAD_LIMIT];   /* by thread: its calls are offered failures */
     GArray *breakpoints;           /* they are looked for while a reaction is owed */

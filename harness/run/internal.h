@@ -15,6 +15,8 @@ void run_finish(struct run *run);
 
 /* scheduler.c */
 void scheduler_run(struct run *run);
+/* Whether any other thread is alive, in any process. */
+bool scheduler_has_company(const struct run *run, const struct thread *thread);
 /* `next` goes first, and `thread` waits for as long as another can move. */
 void scheduler_preempt(struct run *run, const struct thread *thread, struct thread *next);
 

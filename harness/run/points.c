@@ -29,14 +29,6 @@ static const struct stretch *reference_stretch(struct run *run, uint32_t number)
     return recording_stretch(reference, run->points.reference_at++);
 }
 
-static bool has_company(const struct machine *machine, const struct thread *thread)
-{
-    for (size_t i = 0; i < machine->threads->len; i++)
-        if (thread_at(machine, i) != thread && thread_at(machine, i)->state != THREAD_GONE)
-            return true;
-    return false;
-}
-
 static void begin_record(struct run *run, struct thread *thread, struct cursor *cursor,
                          bool at_rest)
 {
@@ -50,7 +42,7 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         .round = run->round,
         .deadline = machine_next_deadline(&run->machine),
         .may_fail = run->may_fail[thread->number],
-        .has_company = has_company(&run->machine, thread),
+        .has_company = scheduler_has_company(run, thread),
         .at_rest = at_rest,
         .has_siblings = machine_has_peers(&run->machine, thread),
         .interrupts = run->fired > 0 && run->interruptions[run->fired - 1].thread,

@@ -119,7 +119,6 @@ void rest(struct run *run)
             try_timed_event(run);
     } else {
         stalls_note_awaited(run, NEVER);
-
         machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_END});
         run->machine.halted = true;
     }

@@ -74,6 +74,16 @@ static void charge_for_calls(struct run *run, unsigned long *free_until)
         machine_advance(machine, MIN(deadline, machine->now + BATCH_TIME));
 }
 
+bool scheduler_has_company(const struct run *run, const struct thread *thread)
+{
+    const struct machine *machine = &run->machine;
+
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i) != thread && thread_at(machine, i)->state != THREAD_GONE)
+            return true;
+    return false;
+}
+
 void scheduler_run(struct run *run)
 {
     struct machine *machine = &run->machine;

@@ -44,8 +44,10 @@ void stalls_note_awaited(struct run *run, int64_t until)
                              GSIZE_TO_POINTER(g_array_index(deadlines, struct deadline, i).time));
 }
 
-/* A deadline that this run neither reached nor went to rest on is a limit on the subject's
- * patience. */
+/*
+ * Suppose that this run neither reached the deadline nor came to rest waiting for it. Then it is a
+ * timeout on something that finished first, and a subject that stalls past it may give up.
+ */
 static int flags_for(const struct run *run, int64_t deadline)
 {
     return g_hash_table_contains(run->stalls.awaited, GSIZE_TO_POINTER(deadline)) ? 0

@@ -99,6 +99,8 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
         scheduler_run(&run);
         if (driver->end && !must_repeat(&run))
             driver->end(&run);
+        if (driver->clear)
+            driver->clear(&run);
     } else {
         machine_give_up(&run.machine,
                         "cannot fork the subject; the machine may be out of processes or memory");
