@@ -7,7 +7,8 @@ static const struct explanation {
 } explanations[] = {
     {"lost-wakeup", "Every thread would sleep for ever, and a reaction is still owed.",
      "The event came after the loop last looked for work and before it slept. Or the loop\n"
-     "cleared a flag or drained a pipe after its work, and so threw away a newer event.",
+     "cleared a flag or drained a pipe after its work, and so threw away a newer event.\n"
+     "Or a deadline passed just before the sleep, as in alarm(1); pause();",
      "Make looking and sleeping one step, or have the event leave something behind that ends\n"
      "the sleep. Senders publish and then wake; loops drain and then look."},
     {"late-wakeup", "The loop sleeps while a reaction is owed, and only a timeout ends the sleep.",
@@ -41,9 +42,10 @@ static const struct explanation {
      "descriptor unread so that every wait returns at once.",
      "Sleep until something happens. Drain what woke you, or stop watching it."},
     {"state-leak",
-     "A mask, disposition, descriptor or zombie is left behind, or passed to a child.",
+     "A mask, disposition, descriptor or process is left behind, or passed to a child.",
      "Set-up is not fully undone. Masks, ignored signals and descriptors without\n"
-     "close-on-exec even outlast fork and exec.",
+     "close-on-exec even outlast fork and exec. Under --expect-no-survivors, a descendant\n"
+     "was not told to stop, or lost the signal that told it.",
      "Keep what you replace, and put it back in reverse order: in teardown, after a failed\n"
      "set-up, and in a child before exec."},
     {"crash", "The process dies, or exits, when it should not.",
@@ -52,7 +54,8 @@ static const struct explanation {
      "Read the timeline's last rows: a failed assertion prints its complaint there.\n"
      "`wakecheck replay TOKEN --gdb` hands the run to a debugger."},
     {"contract", "Some other promise of the interface is broken: order, count, deadline or error.",
-     "The message names the promise. Often deliveries were merged that had to be counted.",
+     "The message names the promise. Often deliveries were merged that had to be counted.\n"
+     "Under exec, an event that ends the program in a calm run has failed to end it here.",
      "Compare the operation with its comment in wakeloop.h. A loop is held only to the\n"
      "promises that its table declares."},
 };
