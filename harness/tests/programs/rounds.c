@@ -321,9 +321,10 @@ static void depends_on_schedule(void)
     must(pthread_create(&thread, NULL, get_ready, NULL) == 0);
     if (!FAULTY)
         pthread_join(thread, NULL);
-    for (int seen = ready; !seen;)
+    if (ready)
+        _exit(0);
+    for (;;)
         pause();
-    _exit(0);
 }
 
 int main(int argc, char **argv)
