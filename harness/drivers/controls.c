@@ -9,7 +9,6 @@ enum {
     MIXED_PATIENCE = 16,
     OWN_ROUNDS = 3, /* after those of another cause */
     TICK_ATTEMPTS = 32,
-    SHOWN_TIMEOUTS = 3,
 };
 
 struct controls {
@@ -383,27 +382,4 @@ bool program_prepare(GArray *jobs, GError **error)
         coverage_gather(controls.subject, jobs);
     subject_close(controls.subject);
     return true;
-}
-
-GArray *program_calm_timeline(const struct job *job, GError **error)
-{
-    struct script script = *(const struct script *)job->settings;
-    struct job shown = *job;
-    struct run_result result;
-    struct subject *subject = NULL;
-    GArray *timeline = NULL;
-    g_autoptr(GArray) rounds = script.rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
-
-    for (int i = 0; i <= SHOWN_TIMEOUTS; i++)
-        g_array_append_val(rounds, ((struct round){i == 0 ? script.cause : CAUSE_TIMEOUT, true}));
-    shown.settings = &script;
-    subject = subject_open(&shown, error);
-    if (!subject)
-        return NULL;
-    result = run_subject(
-        subject, &(struct plan){.describe = true, .give_up_at = script.program->give_up_at});
-    timeline = g_steal_pointer(&result.timeline);
-    run_result_clear(&result);
-    subject_close(subject);
-    return timeline;
 }

@@ -1,6 +1,10 @@
 /* Steers each run of an unmodified program, by what its start-up and its controls have shown. */
 #include "drivers/internal.h"
 
+enum {
+    SHOWN_TIMEOUTS = 3 /* after the signal, in the timeline that suggests expectations */
+};
+
 void set_breakpoints(struct run *run)
 {
     const struct expectations *owed = &program_of(run)->owed;
@@ -248,3 +252,26 @@ const struct driver program_driver = {
     .end = end,
     .clear = clear,
 };
+
+GArray *program_calm_timeline(const struct job *job, GError **error)
+{
+    struct script script = *(const struct script *)job->settings;
+    struct job shown = *job;
+    struct run_result result;
+    struct subject *subject = NULL;
+    GArray *timeline = NULL;
+    g_autoptr(GArray) rounds = script.rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
+
+    for (int i = 0; i <= SHOWN_TIMEOUTS; i++)
+        g_array_append_val(rounds, ((struct round){i == 0 ? script.cause : CAUSE_TIMEOUT, true}));
+    shown.settings = &script;
+    subject = subject_open(&shown, error);
+    if (!subject)
+        return NULL;
+    result = run_subject(
+        subject, &(struct plan){.describe = true, .give_up_at = script.program->give_up_at});
+    timeline = g_steal_pointer(&result.timeline);
+    run_result_clear(&result);
+    subject_close(subject);
+    return timeline;
+}
