@@ -1,18 +1,45 @@
 /* Virtual time. It passes when nothing can move, and by a little at each reading. */
-#include "machine/internal.h"
+#include "machine/timer.h"
 
-#include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/times.h>
-
-#define SECOND INT64_C(1000000000)
+#include <sys/time.h>
+#include <unistd.h>
 
 enum {
-    READING_COST = 1000,
-    MICROSECOND = 1000,
     COARSE_RESOLUTION = 4000000, /* a kernel built with HZ=250 */
-    TICKS_PER_SECOND = 100
 };
+
+/* A negative id holds the complement of a pid or a tid, above these bits. */
+enum {
+    CLOCK_KIND = 3,
+    CLOCK_OF_DEVICE = 3,
+    CLOCK_OF_THREAD = 4,
+    CLOCK_OWNER_SHIFT = 3
+};
+
+static bool counts_usage(clockid_t id)
+{
+    return id < 0 || id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID;
+}
+
+long clock_find(const struct machine *machine, struct thread *thread, clockid_t id,
+                struct clock *clock)
+{
+    bool of_thread = id < 0 ? id & CLOCK_OF_THREAD : id == CLOCK_THREAD_CPUTIME_ID;
+    pid_t named = id < 0 ? ~id >> CLOCK_OWNER_SHIFT : 0;
+    struct thread *owner = named ? thread_find(machine, identity_resolve(machine, named)) : thread;
+
+    *clock = (struct clock){.id = id};
+    if (!counts_usage(id)) /* The kernel knows which of the later ones it has. */
+        return id <= CLOCK_BOOTTIME || clock_getres(id, NULL) == 0 ? 0 : -EINVAL;
+    if (!owner || (id < 0 && (id & CLOCK_KIND) == CLOCK_OF_DEVICE))
+        return -EINVAL;
+    if (of_thread ? owner->process != thread->process || owner->state == THREAD_GONE
+                  : owner != thread && cpu_of(owner)->tid != owner->process->pid)
+        return -EINVAL;
+    *clock = (struct clock){id, owner->process, of_thread ? owner : NULL};
+    return 0;
+}
 
 static int64_t offset_of(clockid_t clock)
 {
@@ -21,12 +48,9 @@ static int64_t offset_of(clockid_t clock)
     case CLOCK_REALTIME_COARSE:
     case CLOCK_REALTIME_ALARM:
     case CLOCK_TAI:
-        return 1767225600 * SECOND; /* 2026-01-01 */
-    case CLOCK_PROCESS_CPUTIME_ID:
-    case CLOCK_THREAD_CPUTIME_ID:
-        return 0;
+        return 2082758400 * SECOND; /* 2036-01-01, so that the user's files are from the past */
     default:
-        return 1000 * SECOND;
+        return counts_usage(clock) ? 0 : 1000 * SECOND;
     }
 }
 
@@ -37,9 +61,11 @@ static int64_t resolution_of(clockid_t clock)
     return coarse ? COARSE_RESOLUTION : 1;
 }
 
-static int64_t reading_of(const struct machine *machine, clockid_t clock)
+static int64_t reading_of(const struct machine *machine, struct clock clock)
 {
-    return machine->now - machine->now % resolution_of(clock) + offset_of(clock);
+    int64_t elapsed = clock_elapsed(machine, clock);
+
+    return elapsed - elapsed % resolution_of(clock.id) + offset_of(clock.id);
 }
 
 int64_t clock_from(clockid_t clock, int64_t reading)
@@ -67,43 +93,80 @@ bool time_write(struct machine *machine, struct thread *thread, uint64_t address
     return call_write(machine, thread, address, parts, sizeof parts);
 }
 
-void machine_advance(struct machine *machine, int64_t until)
+/* `runner` is the thread that has the processor meanwhile, or NULL. */
+static void advance(struct machine *machine, int64_t until, const struct thread *runner)
 {
-    if (until - machine->now > READING_COST)
+    int64_t length = MAX(until, machine->now) - machine->now;
+
+    if (length > READING_COST)
         machine_emit(machine, machine->current, (struct event){.type = EVENT_TIME_PASSES});
-    machine->now = MAX(machine->now, until);
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *thread = thread_at(machine, i);
+
+        if (thread->state == THREAD_PARKED ||
+            (thread == runner && thread->state == THREAD_RUNNABLE))
+            thread->usage += length;
+    }
+    machine->now += length;
     timers_fire(machine);
     uring_expire(machine);
 }
 
+void machine_advance(struct machine *machine, int64_t until)
+{
+    advance(machine, until, machine->current);
+}
+
+void machine_stall(struct machine *machine, int64_t until)
+{
+    advance(machine, until, NULL);
+}
+
+static long read_named_clock(struct machine *machine, struct thread *thread)
+{
+    uint64_t address = thread->call.arguments[1];
+    bool reads = thread->call.number == SYS_clock_gettime;
+    struct clock clock;
+    long error = clock_find(machine, thread, (clockid_t)thread->call.arguments[0], &clock);
+
+    if (error || (!reads && !address))
+        return error;
+    return time_write(machine, thread, address, 1,
+                      reads ? reading_of(machine, clock) : resolution_of(clock.id))
+               ? 0
+               : -EFAULT;
+}
+
+static long read_clock(struct machine *machine, struct thread *thread)
+{
+    static const struct timezone utc;
+    const uint64_t *arguments = thread->call.arguments;
+    int64_t real = reading_of(machine, (struct clock){.id = CLOCK_REALTIME});
+    int64_t seconds = real / SECOND;
+
+    switch (thread->call.number) {
+    case SYS_gettimeofday:
+        if (arguments[0] && !time_write(machine, thread, arguments[0], MICROSECOND, real))
+            return -EFAULT;
+        return !arguments[1] || call_write(machine, thread, arguments[1], &utc, sizeof utc)
+                   ? 0
+                   : -EFAULT;
+    case SYS_time:
+        return !arguments[0] || call_write(machine, thread, arguments[0], &seconds, sizeof seconds)
+                   ? seconds
+                   : -EFAULT;
+    case SYS_times:
+        return usage_times(machine, thread);
+    case SYS_getrusage:
+        return usage_resources(machine, thread);
+    default:
+        return read_named_clock(machine, thread);
+    }
+}
+
 void model_clock(struct machine *machine, struct thread *thread)
 {
-    const uint64_t *arguments = thread->call.arguments;
-    clockid_t clock = (clockid_t)arguments[0];
-    int64_t real = reading_of(machine, CLOCK_REALTIME);
-    int64_t seconds = real / SECOND;
-    const struct tms none = {0};
-    long result = 0;
-    bool stored = true;
-
-    if (thread->call.number == SYS_clock_gettime) {
-        stored = time_write(machine, thread, arguments[1], 1, reading_of(machine, clock));
-    } else if (thread->call.number == SYS_clock_getres) {
-        stored =
-            !arguments[1] || time_write(machine, thread, arguments[1], 1, resolution_of(clock));
-    } else if (thread->call.number == SYS_gettimeofday) {
-        stored =
-            (!arguments[0] || time_write(machine, thread, arguments[0], MICROSECOND, real)) &&
-            (!arguments[1] || call_write(machine, thread, arguments[1], &none, 2 * sizeof(int)));
-    } else if (thread->call.number == SYS_time) {
-        stored =
-            !arguments[0] || call_write(machine, thread, arguments[0], &seconds, sizeof seconds);
-        result = seconds;
-    } else {
-        stored = !arguments[0] || call_write(machine, thread, arguments[0], &none, sizeof none);
-        result = reading_of(machine, CLOCK_MONOTONIC) / (SECOND / TICKS_PER_SECOND);
-    }
-    machine_return(machine, thread, stored ? result : -EFAULT);
+    machine_return(machine, thread, read_clock(machine, thread));
     machine_advance(machine, machine->now + READING_COST);
 }
 
@@ -118,18 +181,55 @@ static const uint64_t *sleep_arguments(const struct call *call)
     return call->arguments + (call->number == SYS_clock_nanosleep ? 2 : 0);
 }
 
+/* The kernel says whether one can sleep on a clock, by refusing the harness a bad pointer. */
+static long try_sleep(clockid_t id)
+{
+    if (id < 0 || id == CLOCK_REALTIME || id == CLOCK_MONOTONIC)
+        return 0;
+    syscall(SYS_clock_nanosleep, id, 0, NULL, NULL);
+    return errno == EFAULT ? 0 : -errno;
+}
+
+static struct timer *sleep_timer(const struct machine *machine, const struct thread *thread)
+{
+    return timer_find(machine, thread->process, TIMER_SLEEP, thread->number);
+}
+
+static void sleep_on_usage(struct machine *machine, struct thread *thread, struct clock clock,
+                           int64_t deadline)
+{
+    struct timer *timer = sleep_timer(machine, thread);
+
+    if (!timer)
+        timer =
+            timer_add(machine, (struct timer){TIMER_SLEEP, thread->process, .id = thread->number});
+    timer->clock = clock;
+    timer->deadline = deadline;
+    sleep_virtually(machine, thread, THREAD_ON_TIMER, NEVER);
+}
+
 void model_nanosleep(struct machine *machine, struct thread *thread)
 {
     const struct call *call = &thread->call;
+    clockid_t id = call->number == SYS_nanosleep ? CLOCK_MONOTONIC : (clockid_t)call->arguments[0];
     int64_t time = time_read(machine, thread, sleep_arguments(call)[0], 1);
-    int64_t deadline = is_absolute(call) ? clock_from((clockid_t)call->arguments[0], time)
-                                         : time_after(machine->now, time);
+    struct clock clock = {0};
+    long error = try_sleep(id);
+    int64_t deadline = 0;
 
-    if (time < 0) {
-        machine_return(machine, thread, time);
-    } else if (deadline <= machine->now) {
+    if (!error)
+        error = time < 0 ? time : clock_find(machine, thread, id, &clock);
+    if (error || clock.thread == thread) {
+        machine_return(machine, thread, error ? error : -EINVAL);
+        return;
+    }
+    deadline =
+        is_absolute(call) ? clock_from(id, time) : time_after(clock_elapsed(machine, clock), time);
+    if (deadline <= clock_elapsed(machine, clock)) {
         machine_return(machine, thread, 0);
         sleep_note_turn(machine, thread, 1, true);
+    } else if (clock.process) {
+        sleep_on_usage(machine, thread, clock, deadline);
     } else {
         sleep_virtually(machine, thread, THREAD_ON_TIMER, deadline);
     }
@@ -138,18 +238,15 @@ void model_nanosleep(struct machine *machine, struct thread *thread)
 void clock_report_remaining(struct machine *machine, struct thread *thread)
 {
     uint64_t address = sleep_arguments(&thread->call)[1];
+    struct timer *timer = sleep_timer(machine, thread);
+    int64_t left = thread->sleep.deadline - machine->now;
 
+    if (timer && timer->deadline != NEVER) {
+        left = timer_remaining(machine, timer);
+        timer->deadline = NEVER;
+    }
     if (address && !is_absolute(&thread->call))
-        time_write(machine, thread, address, 1, thread->sleep.deadline - machine->now);
-}
-
-void model_usage(struct machine *machine, struct thread *thread)
-{
-    static const struct rusage none;
-
-    machine_return(
-        machine, thread,
-        call_write(machine, thread, thread->call.arguments[1], &none, sizeof none) ? 0 : -EFAULT);
+        time_write(machine, thread, address, 1, left);
 }
 
 static int64_t deadline_of(const struct thread *thread)

@@ -91,7 +91,7 @@ void call_touch_buffers(struct machine *machine, struct thread *thread)
     sharing_touch_file(machine, thread);
 }
 
-bool call_really(struct machine *machine, struct thread *thread, struct call *call, bool probe)
+static bool call_once(struct machine *machine, struct thread *thread, struct call *call, bool probe)
 {
     struct stop stop;
 
@@ -111,6 +111,20 @@ bool call_really(struct machine *machine, struct thread *thread, struct call *ca
     else
         thread_stopped(machine, thread, stop);
     return stop.kind == STOP_RETURN;
+}
+
+bool call_really(struct machine *machine, struct thread *thread, struct call *call, bool probe)
+{
+    if (!timerfd_allows(machine, thread, call)) {
+        call->result = -EINVAL;
+        return true;
+    }
+    timers_before_call(thread, call);
+    do {
+        if (!call_once(machine, thread, call, probe))
+            return false;
+    } while (!timers_after_call(machine, thread, call));
+    return true;
 }
 
 void machine_return(struct machine *machine, struct thread *thread, long result)
@@ -228,6 +242,7 @@ void call_make(struct machine *machine, struct thread *thread)
     uring_before_call(machine, thread);
     if (!guard_call(machine, thread, &row) && !sleepers_defer_close(machine, thread))
         dispatch(machine, thread, &row);
+    usage_note_call(machine, thread);
     readiness_note_work(machine, thread, !OBSERVE(machine, is_circling, thread));
     if (!machine->halted)
         machine->options.observer->after_call(machine->options.user);

@@ -136,11 +136,8 @@ void identity_disguise_info(const struct machine *machine, struct thread *thread
     if (info.si_signo == SIGCHLD && info.si_code == CLD_STOPPED)
         memory_write(memory_of(thread), address + offsetof(siginfo_t, si_status),
                      &(int){jobs_stop_signal(machine, info.si_pid)}, sizeof(int));
-    if (info.si_code == SI_TIMER)
-        timers_report_overrun(machine, thread, info.si_timerid,
-                              address + offsetof(siginfo_t, si_overrun));
-    else if (info.si_signo == SIGCHLD || info.si_code == SI_USER || info.si_code == SI_TKILL ||
-             info.si_code == SI_MESGQ)
+    if (info.si_signo == SIGCHLD || info.si_code == SI_USER || info.si_code == SI_TKILL ||
+        info.si_code == SI_MESGQ)
         disguise(machine, thread, address + offsetof(siginfo_t, si_pid));
 }
 
@@ -153,14 +150,11 @@ static void disguise_record(const struct machine *machine, struct thread *thread
     if (record.ssi_signo == SIGCHLD && record.ssi_code == CLD_STOPPED)
         memory_write(memory_of(thread), address + offsetof(struct signalfd_siginfo, ssi_status),
                      &(int){jobs_stop_signal(machine, (pid_t)record.ssi_pid)}, sizeof(int));
-    if (record.ssi_code == SI_TIMER)
-        timers_report_overrun(machine, thread, (int)record.ssi_tid,
-                              address + offsetof(struct signalfd_siginfo, ssi_overrun));
-    else
+    if (record.ssi_code != SI_TIMER)
         disguise(machine, thread, address + offsetof(struct signalfd_siginfo, ssi_pid));
 }
 
-static bool reads_signals(const struct thread *thread, const struct call *call)
+bool call_read_signals(const struct thread *thread, const struct call *call)
 {
     g_autofree char *path = NULL;
     g_autofree char *target = NULL;
@@ -198,7 +192,7 @@ void identity_after_call(const struct machine *machine, struct thread *thread, s
     if (call->result < 0)
         return;
     identity_disguise_info(machine, thread, call_buffer(call, SIGINFO));
-    if (call->number == SYS_read && reads_signals(thread, call))
+    if (call->number == SYS_read && call_read_signals(thread, call))
         for (long at = 0; at < call->result; at += sizeof(struct signalfd_siginfo))
             disguise_record(machine, thread, call->arguments[1] + at);
 }

@@ -182,15 +182,37 @@ bool time_write(struct machine *machine, struct thread *thread, uint64_t address
 /* timers.c */
 GArray *timers_new(void);
 
-bool timers_own(const struct machine *machine, const struct thread *thread, int descriptor);
 int64_t timers_next(const struct machine *machine);
 GArray *timers_deadlines(const struct machine *machine);
 void timers_fire(struct machine *machine);
 /* Deletes the POSIX timers, as exec does. */
 void timers_after_exec(struct machine *machine, const struct process *process);
-/* Stores at `address` how often that POSIX timer expired while its signal was pending. */
-void timers_report_overrun(const struct machine *machine, struct thread *thread, int id,
-                           uint64_t address);
+/* The processor time that the thread can use before a timer expires, or NEVER. */
+int64_t timers_usage_left(const struct machine *machine, const struct thread *thread);
+
+/* timer_signals.c */
+
+/* At the stop for a signal. False if the signal is to be dropped. */
+bool timers_before_delivery(struct machine *machine, struct thread *thread);
+void timers_before_call(struct thread *thread, struct call *call);
+/* False if all the signals that the call took are dropped, so that it must be made again. */
+bool timers_after_call(struct machine *machine, struct thread *thread, struct call *call);
+
+/* timerfd.c */
+
+bool timers_own(const struct machine *machine, const struct thread *thread, int descriptor);
+/* Brings a timerfd that the call reads up to date. False if the call must fail with EINVAL. */
+bool timerfd_allows(struct machine *machine, struct thread *thread, const struct call *call);
+
+/* usage.c */
+enum {
+    USAGE_SLICE = 1 << 16 /* instructions */
+};
+
+void usage_note_call(struct machine *machine, struct thread *thread);
+bool usage_needs_steps(const struct machine *machine, const struct thread *thread);
+/* The thread has been stepped for USAGE_SLICE instructions. True if a timer has expired. */
+bool usage_note_slice(struct machine *machine, struct thread *thread);
 
 /* signals.c */
 
@@ -248,7 +270,9 @@ pid_t identity_resolve(const struct machine *machine, pid_t identity);
 pid_t identity_resolve_group(const struct machine *machine, pid_t identity);
 void identity_before_call(const struct machine *machine, struct thread *thread, struct call *call);
 void identity_after_call(const struct machine *machine, struct thread *thread, struct call *call);
-/* Puts the sender's identity, or a timer's overrun, into a siginfo that the kernel has stored. */
+/* Whether the finished read was of a signalfd. */
+bool call_read_signals(const struct thread *thread, const struct call *call);
+/* Puts the sender's identity into a siginfo that the kernel has stored. */
 void identity_disguise_info(const struct machine *machine, struct thread *thread, uint64_t address);
 
 /* guard.c */

@@ -53,6 +53,7 @@ bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
         tracee_adopt(&thread->tracee, stop.value);
         cpu_restore(cpu_of(thread), &registers);
         thread->mask = origin->mask;
+        thread->usage = origin->usage;
         thread->clear_tid = origin->clear_tid;
     }
     cpu_restore(cpu_of(origin), &registers);

@@ -137,6 +137,8 @@ struct deadline {
 /* All of those times, in no order. */
 GArray *machine_deadlines(const struct machine *machine);
 void machine_advance(struct machine *machine, int64_t until);
+/* The same, while the current thread is kept off the processor. */
+void machine_stall(struct machine *machine, int64_t until);
 
 void machine_send(struct machine *machine, struct process *process, int signal_number);
 /* If the first process has suspended itself, continues its job as a user would, and says so. */

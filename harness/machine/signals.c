@@ -52,6 +52,10 @@ int signals_accept(struct machine *machine, struct thread *thread, int signal_nu
     uint64_t sp = cpu_sp(cpu_of(thread));
     struct stop stop;
 
+    if (!timers_before_delivery(machine, thread)) {
+        readiness_note_delivery(machine);
+        return 0;
+    }
     if (stops_process(process, signal_number)) {
         jobs_stop(machine, thread, signal_number);
         return 0;

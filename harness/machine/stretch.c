@@ -135,7 +135,7 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
         machine_symbols(machine, thread);
     for (size_t steps = 1; ending == GOES_ON && !machine->halted; steps++) {
         if (steps % 64 == 1 && steps > budget && !thread->handler_count &&
-            !OBSERVE(machine, needs_steps, thread))
+            !OBSERVE(machine, needs_steps, thread) && !usage_needs_steps(machine, thread))
             break;
         ending = step(machine, thread, &effect);
         if (ending != GOES_ON)
@@ -145,6 +145,8 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
             machine_park(machine, thread);
             machine_emit(machine, thread, (struct event){EVENT_SPIN, .waits = cycle.reads});
             ending = give_way(machine, steps >= always_stepped);
+        } else if (steps % USAGE_SLICE == 0 && usage_note_slice(machine, thread)) {
+            ending = CUT_SHORT;
         } else if ((effect.flags & EFFECT_PAUSE || steps % TIME_SLICE == 0) &&
                    another_can_move(machine, thread)) {
             ending = give_way(machine, steps >= always_stepped);

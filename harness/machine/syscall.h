@@ -145,8 +145,9 @@ id_finder ids_in_fcntl, ids_in_ioctl, ids_in_option, ids_in_messages, ids_in_cap
 /* The models, by file. */
 model model_bind, model_forbidden;                                              /* guard.c */
 model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
-model model_clock, model_nanosleep, model_usage;                                /* clock.c */
-model model_timer, model_timerfd_create;                                        /* timers.c */
+model model_clock, model_nanosleep;                                             /* clock.c */
+model model_timer;                                                              /* timer_calls.c */
+model model_timerfd_create;                                                     /* timerfd.c */
 model model_uring_setup, model_uring_enter, model_uring_register;               /* uring.c */
 model model_futex;                                                              /* futex.c */
 model model_getpid, model_gettid, model_setpgid;                                /* identity.c */

@@ -164,7 +164,7 @@ static const struct syscall table[] = {
     [SYS_gettimeofday] = {READS_CLOCK, .model = model_clock},
     [SYS_time] = {READS_CLOCK, .model = model_clock},
     [SYS_times] = {PRIVATE, .model = model_clock},
-    [SYS_getrusage] = {PRIVATE, .model = model_usage},
+    [SYS_getrusage] = {PRIVATE, .model = model_clock},
     [SYS_nanosleep] = {SLEEPS, .model = model_nanosleep},
     [SYS_clock_nanosleep] = {SLEEPS, .model = model_nanosleep},
     [SYS_alarm] = {QUIET, .model = model_timer},

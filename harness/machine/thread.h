@@ -67,8 +67,9 @@ struct thread {
     int number;
     pid_t identity; /* the id that the subject knows it by */
     enum thread_state state;
-    int turns;   /* taken since it last slept or gave way */
-    bool reaped; /* by the harness */
+    int turns;     /* taken since it last slept or gave way */
+    bool reaped;   /* by the harness */
+    int64_t usage; /* of processor time */
 
     struct call call; /* the one it is making, or made last */
     uint64_t call_pc;
@@ -117,7 +118,9 @@ struct process {
     bool is_stopped, is_stopped_by_another; /* by job control; by another process of the run */
     int stop_signal;                        /* that stopped it last */
     bool reads_ids;                         /* it may have opened a file of /proc that shows some */
-    GArray *closed; /* descriptors that stay open only for a thread that sleeps on them */
+    GArray *closed;         /* descriptors that stay open only for a thread that sleeps on them */
+    int next_timer;         /* the id of the next POSIX timer */
+    bool has_timer_signals; /* a timer has sent it one */
     struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
 

@@ -138,7 +138,7 @@ static void pass(struct run *run, struct thread *thread, int flags, int64_t unti
         return;
     machine_emit(machine, thread,
                  (struct event){EVENT_STALL, .stall = {until - machine->now, flags}});
-    machine_advance(machine, until);
+    machine_stall(machine, until);
 }
 
 void stall_begin(struct run *run, struct thread *thread, struct action action)

@@ -184,12 +184,17 @@ struct stop tracee_run(struct tracee *tracee)
     return (struct stop){STOP_PAUSED, 0};
 }
 
-static bool was_step(const struct tracee *tracee)
+siginfo_t tracee_signal_info(const struct tracee *tracee)
 {
     siginfo_t info = {0};
 
     ptrace(PTRACE_GETSIGINFO, tracee->cpu.tid, NULL, &info);
-    return info.si_code == TRAP_TRACE;
+    return info;
+}
+
+void tracee_set_signal_info(const struct tracee *tracee, const siginfo_t *info)
+{
+    ptrace(PTRACE_SETSIGINFO, tracee->cpu.tid, NULL, info);
 }
 
 struct stop tracee_step(struct tracee *tracee, uint64_t mask)
@@ -207,7 +212,8 @@ struct stop tracee_step(struct tracee *tracee, uint64_t mask)
     } while (stop.kind == STOP_PAUSED);
     if (blocked)
         tracee_set_mask(tracee, mask);
-    if (stop.kind == STOP_SIGNAL && stop.value == SIGTRAP && was_step(tracee))
+    if (stop.kind == STOP_SIGNAL && stop.value == SIGTRAP &&
+        tracee_signal_info(tracee).si_code == TRAP_TRACE)
         stop.kind = STOP_PAUSED;
     return stop;
 }

@@ -82,6 +82,10 @@ void tracee_release(struct tracee *tracee);
 /* Lets a thread go, to stop by job control so that a debugger can attach. */
 void tracee_detach(struct tracee *tracee, pid_t pid);
 
+/* At STOP_SIGNAL. */
+siginfo_t tracee_signal_info(const struct tracee *tracee);
+void tracee_set_signal_info(const struct tracee *tracee, const siginfo_t *info);
+
 uint64_t tracee_mask(const struct tracee *tracee);
 void tracee_set_mask(const struct tracee *tracee, uint64_t mask);
 uint64_t tracee_pending(const struct tracee *tracee);
