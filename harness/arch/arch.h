@@ -81,6 +81,7 @@ enum effect_flag {
     EFFECT_TRANSFER = 2, /* a call or an unconditional jump */
     EFFECT_RETURN = 4,
     EFFECT_OPAQUE = 16, /* declined, and its accesses are not known */
+    EFFECT_RANDOM = 32, /* it draws a random number, which only stepping can catch */
     EFFECT_PAUSE = 8,   /* a hint that the thread is waiting for another */
 };
 
@@ -97,6 +98,7 @@ enum step_outcome {
     CPU_DONE,
     CPU_AT_SYSCALL, /* nothing was done */
     CPU_DECLINED,   /* nothing was done: it faults, or is too rare. Single-step it */
+    CPU_ASKS,       /* nothing was done: it wants the time or a random number. See cpu_answer() */
     CPU_FOREIGN,    /* nothing was done: a 32-bit system call */
 };
 
@@ -105,6 +107,11 @@ enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect
 /* The same, but a step that would move many elements of a string moves at most so many. */
 enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct effect *effect,
                                 size_t elements);
+
+/* Executes an instruction that asks: it gets this count of cycles, or a number made from it. */
+void cpu_answer(struct cpu *cpu, struct memory *memory, uint64_t cycles);
+/* Whether the next instruction is one that PR_SET_TSC makes fault. */
+bool cpu_reads_counter(const struct cpu *cpu, struct memory *memory);
 
 /* Frees all decoded instructions. */
 void cpu_forget_code(void);

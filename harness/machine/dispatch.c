@@ -124,6 +124,7 @@ bool call_really(struct machine *machine, struct thread *thread, struct call *ca
         if (!call_once(machine, thread, call, probe))
             return false;
     } while (!timers_after_call(machine, thread, call));
+    file_times_after_call(machine, thread, call);
     return true;
 }
 

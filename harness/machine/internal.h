@@ -51,6 +51,11 @@ bool readiness_note_signals(const struct machine *machine, unsigned long *seen);
 void readiness_note_delivery(const struct machine *machine);
 uint64_t signals_pending(const struct machine *machine, struct thread *thread);
 
+/* machine.c */
+
+/* Makes a call by the syscall instruction at `pc`, and puts the thread back as it was. */
+void call_slip_in(struct thread *thread, uint64_t pc, struct call call);
+
 /* threads.c */
 /* `parent` is the process that it was forked from, or NULL. */
 struct process *process_add(struct machine *machine, pid_t pid, const struct process *parent);
@@ -203,6 +208,18 @@ bool timers_after_call(struct machine *machine, struct thread *thread, struct ca
 bool timers_own(const struct machine *machine, const struct thread *thread, int descriptor);
 /* Brings a timerfd that the call reads up to date. False if the call must fail with EINVAL. */
 bool timerfd_allows(struct machine *machine, struct thread *thread, const struct call *call);
+
+/* counter.c */
+
+/* Executes an instruction for which cpu_step() gave CPU_ASKS. */
+void counter_answer(struct machine *machine, struct thread *thread);
+/* True if the stop is only for reading the cycle counter, and the thread is still before that. */
+bool counter_has_trapped(struct thread *thread, struct stop stop);
+
+/* file_times.c */
+
+void file_times_init(struct file_times *times);
+void file_times_after_call(struct machine *machine, struct thread *thread, const struct call *call);
 
 /* usage.c */
 enum {

@@ -17,6 +17,7 @@ void machine_init(struct machine *machine, const struct machine_options *options
         .timers = timers_new(),
         .created = g_ptr_array_new_with_free_func(guard_remove_created),
     };
+    file_times_init(&machine->file_times);
 }
 
 bool machine_spawn(struct machine *machine, char *const *argv, const int stdio[3], GError **error)
@@ -45,6 +46,7 @@ bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
     machine->origin = origin->process->pid;
     machine->calls = snapshot->calls;
     machine->now = snapshot->now;
+    machine->cycles = snapshot->cycles;
     if (stop.kind == STOP_ENTRY)
         stop = tracee_proceed(&origin->tracee, false);
     if (stop.kind == STOP_CLONE) {
@@ -70,7 +72,7 @@ struct snapshot machine_snapshot(struct machine *machine)
     memory_sync();
     cpu_return_vectors(cpu_of(thread));
     thread->process->relocated = false; /* all its forks have these addresses */
-    return (struct snapshot){thread, machine->calls, machine->now};
+    return (struct snapshot){thread, machine->calls, machine->now, machine->cycles};
 }
 
 void snapshot_clear(struct snapshot *snapshot)
@@ -104,6 +106,7 @@ void machine_clear(struct machine *machine)
     g_free(machine->problem);
     g_array_unref(machine->timers);
     g_ptr_array_unref(machine->created);
+    g_hash_table_unref(machine->file_times.stamps);
     g_ptr_array_unref(machine->threads);
     g_ptr_array_unref(machine->processes);
 }
@@ -168,8 +171,7 @@ void machine_park(struct machine *machine, struct thread *thread)
     readiness_note_work(machine, thread, false);
 }
 
-/* Makes a call in the thread and puts it back as it was. */
-static void slip_in(struct thread *thread, uint64_t pc, struct call call)
+void call_slip_in(struct thread *thread, uint64_t pc, struct call call)
 {
     struct registers registers = cpu_save(cpu_of(thread));
 
@@ -187,9 +189,10 @@ static void prepare_to_detach(struct machine *machine, struct thread *thread, ui
     if (thread->state != THREAD_RUNNABLE && thread->state != THREAD_PARKED &&
         thread->state != THREAD_IN_VFORK)
         call_rewind(thread);
+    call_slip_in(thread, pc, (struct call){SYS_prctl, .arguments = {PR_SET_TSC, PR_TSC_ENABLE}});
     /* Yama lets only the named process and its descendants attach. */
-    slip_in(thread, pc, (struct call){SYS_prctl, .arguments = {PR_SET_PTRACER, getpid()}});
-    slip_in(thread, pc, (struct call){SYS_prctl, .arguments = {PR_SET_PDEATHSIG, SIGKILL}});
+    call_slip_in(thread, pc, (struct call){SYS_prctl, .arguments = {PR_SET_PTRACER, getpid()}});
+    call_slip_in(thread, pc, (struct call){SYS_prctl, .arguments = {PR_SET_PDEATHSIG, SIGKILL}});
 }
 
 void machine_detach(struct machine *machine, struct process *process, uint64_t syscall_pc)

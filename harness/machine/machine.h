@@ -76,6 +76,13 @@ struct readiness {
     bool expects_signals;      /* a call may have asked the kernel for some, such as SIGIO */
 };
 
+/* Only file_times.c uses these. */
+struct file_times {
+    GHashTable *stamps;
+    int64_t latest;
+    int64_t start, coarse_start; /* of the run, on the real clocks */
+};
+
 struct machine {
     struct machine_options options;
     bool reports_accesses; /* the observer's to set */
@@ -101,6 +108,8 @@ struct machine {
     bool has_socket_timeouts;
     GArray *timers;
     GPtrArray *rings; /* of io_uring */
+    uint64_t cycles;  /* that readings have added to the cycle counter */
+    struct file_times file_times;
     size_t output_size;
     GPtrArray
         *created; /* the paths and the names of sockets that the run has made, outside namespaces */
@@ -111,6 +120,7 @@ struct snapshot {
     struct thread *thread;
     unsigned long calls;
     int64_t now;
+    uint64_t cycles;
 };
 
 /* A machine starts empty. It gets its first process by spawning or by forking. */

@@ -106,6 +106,9 @@ void model_sigaction(struct machine *machine, struct thread *thread)
     uint64_t flags = memory_word(memory_of(thread), arguments[1] + sizeof handler);
     uint64_t bit = 0;
 
+    if ((int)arguments[0] == SIGSEGV && arguments[1])
+        memory_read(memory_of(thread), arguments[1], process->fault_action,
+                    sizeof process->fault_action);
     if (!call_through(machine, thread, thread->call) || !arguments[1])
         return;
     bit = signal_bit((int)arguments[0]);

@@ -9,6 +9,7 @@ enum {
     TIME_SLICE = 1 << 20, /* instructions, after which another thread gets a turn */
 
     LONG_SLICE = 100,      /* watchdog ticks: the same for a spin that counts, at full speed */
+    TRAPS_PER_LOOK = 256,  /* of the cycle counter, which keep the watchdog from ticking */
     SECOND_LOOK = 1 << 19, /* stepped when the watchdog has paused a program */
 };
 
@@ -117,6 +118,8 @@ static enum ending step(struct machine *machine, struct thread *thread, struct e
     OBSERVE(machine, after_step, pc, effect, outcome == CPU_DONE && !is_turning_point);
     if (outcome == CPU_FOREIGN)
         machine_give_up(machine, "the subject makes a 32-bit system call, which is not modelled");
+    if (outcome == CPU_ASKS)
+        counter_answer(machine, thread);
     if (outcome == CPU_DECLINED)
         return single_step(machine, thread, effect);
     return outcome == CPU_AT_SYSCALL ? AT_SYSCALL : GOES_ON;
@@ -161,7 +164,7 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
 
 static enum ending run_freely(struct machine *machine, struct thread *thread, size_t always_stepped)
 {
-    for (int ticks = 0; ticks < WATCHDOG_PATIENCE; ticks += 2) {
+    for (int ticks = 0, traps = 0; ticks < WATCHDOG_PATIENCE;) {
         struct stop stop;
         enum ending ending = GOES_ON;
 
@@ -170,10 +173,18 @@ static enum ending run_freely(struct machine *machine, struct thread *thread, si
         readiness_note_work(machine, thread, true);
         if (stop.kind == STOP_ENTRY)
             return AT_SYSCALL;
-        if (stop.kind != STOP_PAUSED) {
+        if (counter_has_trapped(thread, stop)) {
+            /* Stepping answers it, and the readings that tend to follow. */
+            ending = step_on(machine, thread, SHORT_STRETCH, always_stepped);
+            if (ending != GOES_ON)
+                return ending;
+            if (++traps % TRAPS_PER_LOOK != 0)
+                continue;
+        } else if (stop.kind != STOP_PAUSED) {
             thread_stopped(machine, thread, stop);
             return CUT_SHORT;
         }
+        ticks += 2;
         /* The watchdog decides nothing: it only has us look at whether the thread is spinning. */
         if (ticks >= LONG_SLICE && another_can_move(machine, thread))
             return give_way(machine, true);

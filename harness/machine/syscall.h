@@ -31,6 +31,7 @@ enum buffer_form {
     MSGHDR,
     POLLFDS,
     FD_SET_BITS,
+    FILE_STATUS,
     SIGINFO
 };
 
@@ -95,6 +96,9 @@ struct syscall {
         long rest;          /* the call that moves what is left, from a single buffer; or -1 */
         uint8_t flags;      /* the argument that holds MSG_ flags */
     } transfer;
+    struct {
+        uint8_t descriptor, path;
+    } stamps; /* the arguments that name a file whose time it sets */
 
     refinement *refine;
     uint8_t group; /* the argument that names a group by a positive number */

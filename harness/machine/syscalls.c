@@ -45,6 +45,7 @@ static const int queue_full[] = {EAGAIN, 0};
 
 /* clang-format off */
 #define PATH_AT(n) {n, .form = PATH}
+#define STATUS_AT(n) {n, 0, STAT, FILE_STATUS}
 #define INFO_AT(n) {n, 0, 128, SIGINFO}
 #define FD_SETS {{2, 0, 128, FD_SET_BITS}, {3, 0, 128, FD_SET_BITS}, {4, 0, 128, FD_SET_BITS}}
 
@@ -59,10 +60,17 @@ static const struct syscall table[] = {
     [SYS_readv] = {SLEEPS | FD, {{2, 3, .form = IOVEC}}, .transfer = {SO_RCVTIMEO, SYS_read}},
     [SYS_pread64] = {PRIVATE | FD, .buffers = {{2, 3, 1}}},
     [SYS_write] = {SLEEPS | FD | CALL_SENDS, {{2, 3, 1}}, model_write, .failures = interrupted,
-                   .transfer = {SO_SNDTIMEO, SYS_write}},
+                   .transfer = {SO_SNDTIMEO, SYS_write}, .stamps = {1}},
     [SYS_writev] = {SLEEPS | FD | CALL_SENDS, {{2, 3, .form = IOVEC}}, model_write,
-                    .transfer = {SO_SNDTIMEO, SYS_write}},
-    [SYS_pwrite64] = {CALL_SENDS, .buffers = {{2, 3, 1}}},
+                    .transfer = {SO_SNDTIMEO, SYS_write}, .stamps = {1}},
+    [SYS_pwrite64] = {CALL_SENDS, .buffers = {{2, 3, 1}}, .stamps = {1}},
+    [SYS_pwritev] = {.stamps = {1}},
+    [SYS_pwritev2] = {.stamps = {1}},
+    [SYS_sendfile] = {.stamps = {1}},
+    [SYS_splice] = {.stamps = {3}},
+    [SYS_copy_file_range] = {.stamps = {3}},
+    [SYS_ftruncate] = {.stamps = {1}},
+    [SYS_fallocate] = {.stamps = {1}},
     [SYS_lseek] = {.flags = PRIVATE | FD},
     [SYS_fsync] = {.flags = QUIET | FD},
     [SYS_fdatasync] = {.flags = QUIET | FD},
@@ -255,11 +263,11 @@ static const struct syscall table[] = {
     [SYS_faccessat2] = {PRIVATE, .buffers = {PATH_AT(2)}},
     [SYS_readlink] = {PRIVATE, .buffers = {PATH_AT(1), {2, 3, 1}}, .model = model_readlink},
     [SYS_readlinkat] = {PRIVATE, .buffers = {PATH_AT(2), {3, 4, 1}}, .model = model_readlink},
-    [SYS_stat] = {PRIVATE, .buffers = {PATH_AT(1), {2, 0, STAT}}},
-    [SYS_lstat] = {PRIVATE, .buffers = {PATH_AT(1), {2, 0, STAT}}},
-    [SYS_fstat] = {PRIVATE | FD, .buffers = {{2, 0, STAT}}},
-    [SYS_newfstatat] = {PRIVATE, .buffers = {PATH_AT(2), {3, 0, STAT}}},
-    [SYS_statx] = {PRIVATE, .buffers = {PATH_AT(2), {5, 0, STAT}}},
+    [SYS_stat] = {PRIVATE, .buffers = {PATH_AT(1), STATUS_AT(2)}},
+    [SYS_lstat] = {PRIVATE, .buffers = {PATH_AT(1), STATUS_AT(2)}},
+    [SYS_fstat] = {PRIVATE | FD, .buffers = {STATUS_AT(2)}},
+    [SYS_newfstatat] = {PRIVATE, .buffers = {PATH_AT(2), STATUS_AT(3)}},
+    [SYS_statx] = {PRIVATE, .buffers = {PATH_AT(2), STATUS_AT(5)}},
     [SYS_statfs] = {PRIVATE, .buffers = {PATH_AT(1), {2, 0, STAT}}},
     [SYS_fstatfs] = {PRIVATE | FD, .buffers = {{2, 0, STAT}}},
 
@@ -282,8 +290,8 @@ static const struct syscall table[] = {
     [SYS_rmdir] = {OUTSIDE, .changes = {{0, 1}}},
     [SYS_chmod] = {OUTSIDE, .changes = {{0, 1, true}}},
     [SYS_chown] = {OUTSIDE, .changes = {{0, 1, true}}},
-    [SYS_utime] = {OUTSIDE, .changes = {{0, 1, true}}},
-    [SYS_utimes] = {OUTSIDE, .changes = {{0, 1, true}}},
+    [SYS_utime] = {OUTSIDE, .changes = {{0, 1, true}}, .stamps = {.path = 1}},
+    [SYS_utimes] = {OUTSIDE, .changes = {{0, 1, true}}, .stamps = {.path = 1}},
     [SYS_setxattr] = {OUTSIDE, .changes = {{0, 1, true}}},
     [SYS_removexattr] = {OUTSIDE, .changes = {{0, 1, true}}},
     [SYS_lchown] = {OUTSIDE, .changes = {{0, 1}}},
@@ -291,8 +299,8 @@ static const struct syscall table[] = {
     [SYS_lremovexattr] = {OUTSIDE, .changes = {{0, 1}}},
     [SYS_fchmodat] = {OUTSIDE, .changes = {{1, 2, true}}},
     [SYS_fchownat] = {OUTSIDE, .changes = {{1, 2, true}}},
-    [SYS_futimesat] = {OUTSIDE, .changes = {{1, 2, true}}},
-    [SYS_utimensat] = {OUTSIDE, .changes = {{1, 2, true}}},
+    [SYS_futimesat] = {OUTSIDE, .changes = {{1, 2, true}}, .stamps = {1, 2}},
+    [SYS_utimensat] = {OUTSIDE, .changes = {{1, 2, true}}, .stamps = {1, 2}},
     [SYS_fchmod] = {OUTSIDE, .changes = {{1}}},
     [SYS_fchown] = {OUTSIDE, .changes = {{1}}},
     [SYS_fsetxattr] = {OUTSIDE, .changes = {{1}}},
@@ -301,7 +309,7 @@ static const struct syscall table[] = {
     [SYS_mq_open] = {.flags = OUTSIDE},
     [SYS_msgget] = {.flags = OUTSIDE},
     [SYS_semget] = {.flags = OUTSIDE},
-    [SYS_truncate] = {.flags = OUTSIDE, .changes = {{0, 1, true}}},
+    [SYS_truncate] = {.flags = OUTSIDE, .changes = {{0, 1, true}}, .stamps = {.path = 1}},
 
     /* Changing the machine itself, or getting round the isolation. */
     [SYS_clock_settime] = {QUIET, .model = model_forbidden},

@@ -118,9 +118,10 @@ struct process {
     bool is_stopped, is_stopped_by_another; /* by job control; by another process of the run */
     int stop_signal;                        /* that stopped it last */
     bool reads_ids;                         /* it may have opened a file of /proc that shows some */
-    GArray *closed;         /* descriptors that stay open only for a thread that sleeps on them */
-    int next_timer;         /* the id of the next POSIX timer */
-    bool has_timer_signals; /* a timer has sent it one */
+    GArray *closed;           /* descriptors that stay open only for a thread that sleeps on them */
+    int next_timer;           /* the id of the next POSIX timer */
+    bool has_timer_signals;   /* a timer has sent it one */
+    uint64_t fault_action[4]; /* for SIGSEGV, as rt_sigaction took it */
     struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
 

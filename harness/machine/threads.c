@@ -29,6 +29,7 @@ struct process *process_add(struct machine *machine, pid_t pid, const struct pro
         process->one_shot = parent->one_shot;
         process->ignored = parent->ignored;
 
+        memcpy(process->fault_action, parent->fault_action, sizeof parent->fault_action);
         memcpy(process->noisy_files, parent->noisy_files, sizeof parent->noisy_files);
     }
     g_ptr_array_add(machine->processes, process);

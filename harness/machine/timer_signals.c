@@ -136,6 +136,7 @@ static bool take_awaited(struct machine *machine, struct thread *thread, uint64_
 static long take_records(struct machine *machine, struct thread *thread, uint64_t address,
                          long size)
 {
+    static const struct signalfd_siginfo blank;
     struct signalfd_siginfo record = {0};
     long kept = 0;
 
@@ -143,6 +144,7 @@ static long take_records(struct machine *machine, struct thread *thread, uint64_
         siginfo_t info = {0};
 
         memory_read(memory_of(thread), address + at, &record, sizeof record);
+        memory_write(memory_of(thread), address + at, &blank, sizeof blank);
         info.si_signo = (int)record.ssi_signo;
         info.si_code = record.ssi_code;
         info.si_timerid = (int)record.ssi_tid;

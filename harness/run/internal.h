@@ -72,6 +72,8 @@ void progress_clear(struct progress *progress);
 void progress_observe(struct run *run, struct thread *thread, const struct event *event);
 /* Gives how many instructions it needs stepped. */
 size_t progress_stretch_begins(struct run *run, struct thread *thread);
+void progress_note_random(struct run *run);
+bool progress_needs_steps(struct run *run, const struct thread *thread);
 void progress_after_step(struct run *run, const struct effect *effect);
 void progress_after_call(struct run *run);
 /* Whether the turn that the thread has just taken counts against it. */

@@ -17,6 +17,7 @@ enum {
     ENDLESS_CALLS = 30000,
     CALM_READINGS = 64, /* of the clock, after which time speeds up */
     READINGS_TO_DOUBLE = 8,
+    DRAWS_AT_RANDOM = 1, /* a fact that can be learnt of a subject */
     MOST_DOUBLINGS = 17, /* of a microsecond */
 };
 
@@ -62,6 +63,23 @@ void progress_learn(struct run *run, uint64_t fact)
         return;
     if (g_hash_table_add(run->subject->endless, GSIZE_TO_POINTER(fact)))
         run->progress.has_learnt = run->machine.halted = true;
+}
+
+void progress_note_random(struct run *run)
+{
+    progress_learn(run, DRAWS_AT_RANDOM);
+}
+
+/*
+ * An instruction that draws a random number cannot be made to trap, so a subject that has one is
+ * always stepped. To find a seed that is drawn early, an undisturbed run steps a way past each
+ * call.
+ */
+bool progress_needs_steps(struct run *run, const struct thread *thread)
+{
+    return progress_knows(run, DRAWS_AT_RANDOM) ||
+           (!run->subject->is_settled && !run->booting && driver_of(run)->hides_progress &&
+            pace_of(run, thread)->computed < LONGEST_TRACED);
 }
 
 static void start_afresh(struct pace *pace)

@@ -73,8 +73,9 @@ static bool needs_steps(void *user, struct thread *thread)
 
     if (computing_is_on_trial(run, thread))
         return false;
-    return cursor->records || cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
-           run->driver_steps || (run->sweeping && plan->describe) ||
+    return progress_needs_steps(run, thread) || cursor->records || cursor->seeks ||
+           interruptions_watch(run, thread) || leads_to_event || run->driver_steps ||
+           (run->sweeping && plan->describe) ||
            (run->breakpoints->len > 0 &&
             (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now)));
 }
@@ -106,6 +107,8 @@ static void after_step(void *user, uint64_t pc, const struct effect *effect, boo
     struct run *run = user;
     const struct cursor *cursor = &run->points.cursor;
 
+    if (effect->flags & EFFECT_RANDOM)
+        progress_note_random(run);
     if (driver_of(run)->hides_progress)
         progress_after_step(run, effect);
     if (cursor->records)

@@ -225,8 +225,12 @@ static void begin(struct lockstep *lockstep, const char *story)
                            (int[]){0, 1, 2}, false, NULL));
     lockstep->memory = memory_new(tracee->cpu.tid, NULL);
     while (tracee_run(tracee).kind != STOP_RETURN ||
-           cpu_call(&tracee->cpu, true).number != MARK_SYSCALL)
+           cpu_call(&tracee->cpu, true).number != MARK_SYSCALL) {
         ck_assert_int_eq(kill(tracee->cpu.tid, 0), 0);
+        /* libc reads the cycle counter as it starts, which faults in a tracee. */
+        if (!tracee->entered && cpu_reads_counter(&tracee->cpu, lockstep->memory))
+            cpu_answer(&tracee->cpu, lockstep->memory, 1);
+    }
     lockstep->watched[0] = data_of(tracee->cpu.tid);
     lockstep->watched[1] =
         (struct range){cpu_sp(&tracee->cpu) - STACK_WATCHED, 2UL * STACK_WATCHED};

@@ -44,6 +44,8 @@ static _Noreturn void become(char *const *argv, const int stdio[3], bool isolate
     /* Where this is refused, searches of a program that execs are slower but find the same. */
     personality(ADDR_NO_RANDOMIZE);
     setenv("LD_BIND_NOW", "1", 1);
+    /* Reading the cycle counter then faults, and the harness answers. */
+    prctl(PR_SET_TSC, PR_TSC_SIGSEGV);
     execvp(argv[0], argv);
     _exit(errno);
 }

@@ -162,6 +162,13 @@ static enum operation classify(struct instruction *instruction,
         return OPERATION_FOREIGN;
     case ZYDIS_MNEMONIC_INT:
         return instruction->value == 0x80 ? OPERATION_FOREIGN : OPERATION_DECLINE;
+    case ZYDIS_MNEMONIC_RDTSC:
+        return OPERATION_COUNTER;
+    case ZYDIS_MNEMONIC_RDTSCP:
+        return OPERATION_COUNTER_AND_CORE;
+    case ZYDIS_MNEMONIC_RDRAND:
+    case ZYDIS_MNEMONIC_RDSEED:
+        return OPERATION_RANDOM;
     case ZYDIS_MNEMONIC_LEA:
         return decoded->operand_width >= 32 ? OPERATION_ADDRESS : OPERATION_DECLINE;
     case ZYDIS_MNEMONIC_PAUSE:
@@ -184,8 +191,7 @@ static enum operation classify(struct instruction *instruction,
     if (decoded->meta.category == ZYDIS_CATEGORY_X87_ALU ||
         decoded->meta.category == ZYDIS_CATEGORY_FCMOV ||
         decoded->mnemonic == ZYDIS_MNEMONIC_STMXCSR ||
-        decoded->mnemonic == ZYDIS_MNEMONIC_LDMXCSR || decoded->mnemonic == ZYDIS_MNEMONIC_CPUID ||
-        decoded->mnemonic == ZYDIS_MNEMONIC_RDTSC)
+        decoded->mnemonic == ZYDIS_MNEMONIC_LDMXCSR || decoded->mnemonic == ZYDIS_MNEMONIC_CPUID)
         return OPERATION_DECLINE_PLAIN;
     return classify_control(instruction, decoded);
 }
@@ -201,6 +207,9 @@ static unsigned flags_of(const struct instruction *instruction,
         return EFFECT_RETURN;
     case ZYDIS_MNEMONIC_PAUSE:
         return EFFECT_PAUSE;
+    case ZYDIS_MNEMONIC_RDRAND:
+    case ZYDIS_MNEMONIC_RDSEED:
+        return EFFECT_RANDOM;
     case ZYDIS_MNEMONIC_MFENCE:
         return EFFECT_FENCE;
     case ZYDIS_MNEMONIC_XCHG:

@@ -9,6 +9,9 @@ enum operation {
     OPERATION_DECLINE_PLAIN, /* but it touches no memory beside its operand */
     OPERATION_FOREIGN,
     OPERATION_SYSCALL,
+    OPERATION_COUNTER,
+    OPERATION_COUNTER_AND_CORE,
+    OPERATION_RANDOM,
     OPERATION_NOTHING,
     OPERATION_HOST, /* all that touches only registers and one memory operand */
     OPERATION_ADDRESS,

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum {
+    FLAG_CARRY = 1,
+    ARITHMETIC_FLAGS = 0x8d5,
     FLAG_DIRECTION = 0x400,
     SLOW_STRING = 512, /* longer strings move up to a page a step, as fast-string hardware may */
 };
@@ -195,6 +197,41 @@ static bool execute(const struct step *step, struct cpu *cpu, unsigned long long
     }
 }
 
+static bool reads_counter(const struct instruction *instruction)
+{
+    return instruction->operation == OPERATION_COUNTER ||
+           instruction->operation == OPERATION_COUNTER_AND_CORE;
+}
+
+bool cpu_reads_counter(const struct cpu *cpu, struct memory *memory)
+{
+    return reads_counter(decode(memory, cpu_pc(cpu)));
+}
+
+void cpu_answer(struct cpu *cpu, struct memory *memory, uint64_t cycles)
+{
+    const struct instruction *instruction = decode(memory, cpu_pc(cpu));
+    struct user_regs_struct *registers = &cpu->registers;
+
+    if (reads_counter(instruction)) {
+        registers->rax = (uint32_t)cycles;
+        registers->rdx = cycles >> 32;
+        if (instruction->operation == OPERATION_COUNTER_AND_CORE)
+            registers->rcx = 0;
+    } else {
+        unsigned long long *target =
+            named(&(struct step){.registers = registers}, instruction->operand);
+        uint64_t random = scramble(cycles);
+
+        /* Only a 16-bit result leaves the rest of its register alone. */
+        if (instruction->width > sizeof(uint16_t))
+            *target = 0;
+        memcpy(target, &random, instruction->width);
+        registers->eflags = (registers->eflags & ~ARITHMETIC_FLAGS) | FLAG_CARRY;
+    }
+    cpu_jump(cpu, cpu_pc(cpu) + instruction->length);
+}
+
 enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct effect *effect,
                                 size_t elements)
 {
@@ -210,6 +247,8 @@ enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct e
         return CPU_AT_SYSCALL;
     if (instruction->operation == OPERATION_FOREIGN)
         return CPU_FOREIGN;
+    if (reads_counter(instruction) || instruction->operation == OPERATION_RANDOM)
+        return CPU_ASKS;
     if (instruction->operation == OPERATION_DECLINE_PLAIN) {
         effect->read = (struct range){operand_address(&step), instruction->size};
         effect->write = instruction->writes ? effect->read : effect->write;

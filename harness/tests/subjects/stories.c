@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <x86intrin.h>
 
@@ -212,13 +213,17 @@ static void handler_reads_alias(void)
     }
 }
 
+/* Each pipe on the machine gets a new inode number. */
 static void wander(void)
 {
+    struct stat status;
+
     offer(SIGUSR1, set_flag);
     begin_sweep();
-    for (int i = 0; i < 64; i++)
-        if (__builtin_parityll(__rdtsc()))
-            cell++;
+    for (int i = 0; i < 8 && pipe(ends) == 0 && fstat(ends[0], &status) == 0; i++)
+        for (int bit = 0; bit < 16; bit++)
+            if (status.st_ino >> bit & 1)
+                cell++;
 }
 
 int main(int argc, char **argv)
