@@ -97,6 +97,7 @@ static bool call_once(struct machine *machine, struct thread *thread, struct cal
 
     call_touch_buffers(machine, thread);
     identity_before_call(machine, thread, call);
+    ipc_before_call(machine, call);
     if (!enter(machine, thread, call))
         return false;
     stop = tracee_proceed(&thread->tracee, probe);

@@ -5,6 +5,7 @@
 #include "machine/syscall.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #define OBSERVE(machine, what, ...)                                                                \
@@ -32,8 +33,8 @@ static inline bool is_interruption(long result)
 void readiness_observe(struct machine *machine, const struct thread *thread,
                        const struct event *event);
 /* The real kernel has made this call. It is `known` if its row describes all that it does. */
-void readiness_note_call(struct machine *machine, const struct thread *thread,
-                         const struct call *call, bool known);
+void readiness_note_call(struct machine *machine, struct thread *thread, const struct call *call,
+                         bool known);
 /* The thread has run. Unless that `counts`, it did nothing that could end another's spin. */
 void readiness_note_work(struct machine *machine, struct thread *thread, bool counts);
 /* The thread's call cannot go on as things stand. */
@@ -149,11 +150,35 @@ bool replaced_sleeps_on(struct machine *machine, struct thread *thread);
 
 /* transfers.c */
 
-/* What SO_RCVTIMEO or SO_SNDTIMEO allows the thread's call, or NEVER. */
-int64_t transfer_timeout(struct machine *machine, struct thread *thread);
-/* Whether the kernel would go on, after `moved` more bytes, with transfer_rest(). */
+/* Call as a call with no timeout argument begins. Gives how long it may sleep, or an error. */
+int64_t transfer_begin(struct machine *machine, struct thread *thread);
+/* As call_really() with a probe, but makes only what is left of the call. */
+bool transfer_probe(struct machine *machine, struct thread *thread, struct call *call);
+/* Whether the kernel would go on, after `moved` more bytes or messages. */
 bool transfer_goes_on(struct machine *machine, struct thread *thread, long moved);
-struct call transfer_rest(struct thread *thread);
+
+/* sockets.c. Each of these is about the socket that the thread's call names, if it names one. */
+
+/* An integer at the level SOL_SOCKET, or 0. */
+int sockets_option(struct machine *machine, struct thread *thread, int name);
+/* What SO_RCVTIMEO or SO_SNDTIMEO allows the call, or NEVER. */
+int64_t sockets_timeout(struct machine *machine, struct thread *thread);
+void sockets_enable_timeout(struct machine *machine, struct thread *thread, bool enabled);
+bool sockets_is_reset(struct machine *machine, struct thread *thread);
+void sockets_reconnect(struct machine *machine, struct thread *thread);
+void sockets_push(struct machine *machine, struct thread *thread);
+
+/* terminals.c */
+
+/* How long the thread's call waits for a terminal's first byte, or NEVER. */
+int64_t terminals_timeout(struct machine *machine, struct thread *thread);
+/* Returns when what has been written to a terminal has reached its other end. */
+void terminals_settle(const struct machine *machine);
+
+/* ipc.c */
+
+void ipc_before_call(const struct machine *machine, struct call *call);
+void ipc_remove_object(void *data);
 
 /* uring*.c */
 
@@ -172,7 +197,17 @@ void uring_expire(struct machine *machine);
 
 /* futex.c */
 
+GArray *futexes_new(void);
 void futex_wake_joiners(struct machine *machine, struct thread *thread);
+
+/* mutexes.c. These need the thread's memory, so they come before the kernel takes it away. */
+
+/* Gives up the locks of a thread that is about to exit. */
+void mutexes_release(struct machine *machine, struct thread *thread);
+/* The same for a whole process, if that signal will kill it. */
+void mutexes_before_signal(struct machine *machine, const struct process *process,
+                           int signal_number);
+void mutexes_before_exec(struct machine *machine, struct thread *thread);
 
 /* clock.c. Virtual time starts at 0; each clock reads that plus an offset. */
 
@@ -304,5 +339,7 @@ long streams_after_call(struct machine *machine, struct thread *thread, long res
 long streams_print(struct machine *machine, struct thread *thread);
 GString *written_bytes(struct thread *thread);
 char *descriptor_path(const struct thread *thread, uint64_t descriptor);
+/* All zero if it is not open. */
+struct stat descriptor_status(const struct thread *thread, uint64_t descriptor);
 
 #endif

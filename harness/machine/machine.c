@@ -16,6 +16,7 @@ void machine_init(struct machine *machine, const struct machine_options *options
         .readiness.changes = 1,
         .timers = timers_new(),
         .created = g_ptr_array_new_with_free_func(guard_remove_created),
+        .ipc_objects = g_ptr_array_new_with_free_func(ipc_remove_object),
     };
     file_times_init(&machine->file_times);
 }
@@ -57,6 +58,7 @@ bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
         thread->mask = origin->mask;
         thread->usage = origin->usage;
         thread->clear_tid = origin->clear_tid;
+        thread->robust_list = origin->robust_list;
     }
     cpu_restore(cpu_of(origin), &registers);
     return thread;
@@ -107,6 +109,7 @@ void machine_clear(struct machine *machine)
     g_array_unref(machine->timers);
     g_ptr_array_unref(machine->created);
     g_hash_table_unref(machine->file_times.stamps);
+    g_ptr_array_unref(machine->ipc_objects);
     g_ptr_array_unref(machine->threads);
     g_ptr_array_unref(machine->processes);
 }

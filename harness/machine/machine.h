@@ -105,7 +105,8 @@ struct machine {
     struct readiness readiness;
     pid_t origin;         /* the process that the first one was forked from, or 0 */
     unsigned long sleeps; /* numbers them in order of arrival */
-    bool has_socket_timeouts;
+    bool has_socket_timeouts, has_tcp, has_terminal_modes;
+    GPtrArray *ipc_objects;
     GArray *timers;
     GPtrArray *rings; /* of io_uring */
     uint64_t cycles;  /* that readings have added to the cycle counter */

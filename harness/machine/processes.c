@@ -103,20 +103,15 @@ void process_died(struct machine *machine, struct thread *thread, int status)
     jobs_note_orphans(machine);
 }
 
-/* An empty list points to its own head. */
-static bool holds_robust_mutex(struct thread *thread)
-{
-    return thread->robust_list &&
-           memory_word(memory_of(thread), thread->robust_list) != thread->robust_list;
-}
-
 static void leave(struct machine *machine, struct thread *thread, struct call call)
 {
     bool alone = call.number == SYS_exit && thread->process->thread_count > 1;
     struct stop stop;
 
-    if (alone && holds_robust_mutex(thread))
-        machine_give_up(machine, "a thread exits holding a robust mutex, which is not modelled");
+    if (alone)
+        mutexes_release(machine, thread);
+    else
+        mutexes_before_signal(machine, thread->process, SIGKILL);
     if (alone)
         futex_wake_joiners(machine, thread);
     else
@@ -263,6 +258,7 @@ void model_exec(struct machine *machine, struct thread *thread)
     struct call call = thread->call;
     pid_t identity = identity_of(machine, process->pid);
 
+    mutexes_before_exec(machine, thread);
     thread->offspring = 0;
     cpu_return_vectors(cpu_of(thread));
     if (!call_really(machine, thread, &call, false))

@@ -32,9 +32,8 @@ void readiness_observe(struct machine *machine, const struct thread *thread,
     case EVENT_EXIT:
         readiness->changes++;
         break;
-    case EVENT_ASLEEP:
-        /* TCP looks for a signal before it looks whether the handshake is over. */
-        readiness->changes += (syscall_row(thread->call.number)->flags & CALL_CONNECTS) != 0;
+    case EVENT_THREAD_END: /* a thread may have descriptors of its own, or a pidfd may watch it */
+        readiness->changes += thread->process->thread_count > 0;
         break;
     case EVENT_TIME_PASSES:
         readiness->activity++;
@@ -52,8 +51,14 @@ static bool met_terminal(const struct thread *thread, const struct call *call)
                                             (signal_bit(SIGTTIN) | signal_bit(SIGTTOU)));
 }
 
-void readiness_note_call(struct machine *machine, const struct thread *thread,
-                         const struct call *call, bool known)
+/* Files are watched and locked by calls that have no row, after which anything is expected. */
+static bool may_wake(const struct readiness *readiness, unsigned flags)
+{
+    return !(flags & CALL_QUIET) || ((flags & CALL_WATCHED) && readiness->expects_signals);
+}
+
+void readiness_note_call(struct machine *machine, struct thread *thread, const struct call *call,
+                         bool known)
 {
     struct readiness *readiness = &machine->readiness;
 
@@ -69,7 +74,7 @@ void readiness_note_call(struct machine *machine, const struct thread *thread,
     if (call->number != SYS_rt_sigreturn &&
         (call->result == -EPIPE || call->result == -EFBIG || call->result == -ERESTARTNOINTR))
         readiness->last_signal = ++readiness->changes;
-    else if (!(syscall_row(call->number)->flags & CALL_QUIET) && !blocked)
+    else if (!blocked && may_wake(readiness, syscall_facts(thread, call).flags))
         readiness->changes++;
 }
 

@@ -63,6 +63,7 @@ int signals_accept(struct machine *machine, struct thread *thread, int signal_nu
     if (!(process->handled & signal_bit(signal_number)) || signal_number == SIGSEGV)
         OBSERVE(machine, suspect, thread);
     stores_drain(machine, thread);
+    mutexes_before_signal(machine, process, signal_number);
     stop = tracee_deliver(&thread->tracee, signal_number);
     readiness_note_delivery(machine);
     if (stop.kind != STOP_PAUSED)
@@ -193,6 +194,8 @@ static void kill_group(struct machine *machine, struct thread *thread, pid_t tar
     for (size_t i = 0; i < members->len; i++) {
         struct process *process = members->pdata[i];
 
+        if (signal_number == SIGKILL)
+            mutexes_before_signal(machine, process, SIGKILL);
         if (signal_number != SIGKILL ||
             (process->thread_count > 0 && kill(process->pid, SIGKILL) == 0))
             signals_note_sent(machine, process, signal_number);
@@ -217,6 +220,8 @@ void model_pidfd_signal(struct machine *machine, struct thread *thread)
 
     if (signal_number == SIGKILL)
         OBSERVE(machine, suspect, thread);
+    if (signal_number == SIGKILL && receiver && !argument(call, 4))
+        mutexes_before_signal(machine, receiver->process, SIGKILL);
     if (!receiver) /* Nothing outside the run is ever signalled. */
         machine_return(machine, thread, target == 0 ? -EBADF : -ESRCH);
     else if ((uint32_t)argument(call, 4) == TO_GROUP)
@@ -237,6 +242,8 @@ void model_kill(struct machine *machine, struct thread *thread)
 
     if (signal_number == SIGKILL)
         OBSERVE(machine, suspect, thread);
+    if (signal_number == SIGKILL && receiver)
+        mutexes_before_signal(machine, receiver->process, SIGKILL);
     if (call->number == SYS_kill && target <= 0)
         kill_group(machine, thread, target, signal_number);
     else if (!receiver) /* Nothing outside the run is ever signalled. */

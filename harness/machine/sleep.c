@@ -39,7 +39,8 @@ static void report_remaining(struct machine *machine, struct thread *thread)
 static void complete(struct machine *machine, struct thread *thread, long result, bool slept)
 {
     long number = thread->call.number;
-    bool waits = syscall_row(number)->timeout.form != NO_TIMEOUT;
+    bool waits =
+        syscall_row(number)->timeout.form != NO_TIMEOUT && !(syscall_row(number)->flags & CALL_IPC);
     bool in_vain = result == 0 || result == -EAGAIN;
     bool found_no_child = false;
 
@@ -52,7 +53,7 @@ static void complete(struct machine *machine, struct thread *thread, long result
         (syscall_row(number)->flags & CALL_REAPS) && process_note_wait(machine, thread);
     if (!slept && waits)
         sleep_note_turn(machine, thread, TURN_WEIGHT, in_vain);
-    else if (!slept && (result == -EAGAIN || found_no_child))
+    else if (!slept && (result == -EAGAIN || result == -ETIMEDOUT || found_no_child))
         sleep_note_turn(machine, thread, 1, true);
 }
 
@@ -119,17 +120,21 @@ static bool probe(struct machine *machine, struct thread *thread, long *result)
     if (thread->sleep.ring_wait.ring)
         return uring_probe(machine, thread, result);
     for (;;) {
-        struct call call =
-            thread->sleep.transferred ? transfer_rest(thread) : without_timeout(thread, expired);
+        struct call call = without_timeout(thread, expired);
 
         replaced_redirect(thread, &call);
         sleepers_swap_sets(thread, false);
-        if (!call_really(machine, thread, &call, !cannot_sleep))
+        if (cannot_sleep ? !call_really(machine, thread, &call, false)
+                         : !transfer_probe(machine, thread, &call))
             return false;
         sleepers_swap_sets(thread, call.result >= 0);
         /* A sleeper is not woken by a thread that sets O_NONBLOCK. */
         if (call.result == -EAGAIN && thread->state == THREAD_IN_KERNEL && !cannot_sleep)
             call.result = -ERESTARTSYS;
+        /* The arguments were good when it went to sleep, so its object has been removed. */
+        if (call.result == -EINVAL && thread->state == THREAD_IN_KERNEL &&
+            (syscall_row(call.number)->flags & CALL_IPC))
+            call.result = -EIDRM;
         *result = sleepers_report_closed(thread, call.result);
 
         if (!transfer_goes_on(machine, thread, call.result))
@@ -152,8 +157,6 @@ static long outcome(const struct thread *thread, long result)
 void sleep_attempt(struct machine *machine, struct thread *thread)
 {
     bool slept = thread->state != THREAD_RUNNABLE;
-    bool is_socket_timeout = thread->sleep.deadline <= machine->now &&
-                             syscall_row(thread->call.number)->timeout.form == NO_TIMEOUT;
     long result = 0;
 
     while (probe(machine, thread, &result)) {
@@ -174,8 +177,8 @@ void sleep_attempt(struct machine *machine, struct thread *thread)
             continue;
         if (thread->sleep.was_stopped ? result == -EINTR || thread->sleep.transferred : signalled) {
             complete(machine, thread, outcome(thread, result), slept);
-        } else if (is_socket_timeout) {
-            complete(machine, thread, outcome(thread, -EAGAIN), slept);
+        } else if (thread->sleep.deadline <= machine->now) { /* of a socket or a terminal */
+            complete(machine, thread, outcome(thread, thread->sleep.expiry), slept);
         } else {
             if (!slept)
                 sleepers_save_sets(thread);
@@ -188,28 +191,33 @@ void sleep_attempt(struct machine *machine, struct thread *thread)
 static int64_t timeout_of(struct machine *machine, struct thread *thread, const struct syscall *row)
 {
     uint64_t given = argument(&thread->call, row->timeout.argument);
+    int64_t time = 0;
 
     if (row->timeout.form == NO_TIMEOUT)
-        return transfer_timeout(machine, thread);
+        return transfer_begin(machine, thread);
     if (row->timeout.form == MILLISECONDS)
         return (int)given < 0 ? NEVER : (int)given * INT64_C(1000000);
-    return given ? time_read(machine, thread, given, unit_of(row)) : NEVER;
+    time = given ? time_read(machine, thread, given, unit_of(row)) : NEVER;
+    if (row->timeout.form == REALTIME_DEADLINE && time >= 0 && time != NEVER)
+        return MAX(clock_from(CLOCK_REALTIME, time) - machine->now, 0);
+    return time;
 }
 
 void sleep_really(struct machine *machine, struct thread *thread)
 {
     const struct syscall *row = syscall_row(thread->call.number);
-    int64_t timeout = timeout_of(machine, thread, row);
     uint64_t mask = argument(&thread->call, row->mask);
+    int64_t timeout = 0;
 
+    thread->sleep = (struct sleep){.mask = thread->mask, .order = ++machine->sleeps};
+    timeout = timeout_of(machine, thread, row);
     if (machine->halted || thread->state == THREAD_GONE)
         return;
     if (timeout < 0) {
         machine_return(machine, thread, timeout);
         return;
     }
-    thread->sleep =
-        (struct sleep){.deadline = time_after(machine->now, timeout), .mask = thread->mask};
+    thread->sleep.deadline = time_after(machine->now, timeout);
     clock_note_deadline(machine, thread, thread->sleep.deadline);
     g_byte_array_set_size(thread->sets, 0);
     /* pselect6 has no argument to spare, so it points to a pointer to its mask. */
@@ -246,8 +254,7 @@ void sleep_retry(struct machine *machine, struct thread *thread)
             fall_asleep(machine, thread, THREAD_IN_KERNEL);
     } else if (thread->sleep.deadline <= machine->now) {
         machine_return(machine, thread, on_futex ? -ETIMEDOUT : 0);
-    } else if (!interrupt(machine, thread,
-                          on_futex && thread->sleep.deadline == NEVER ? -ERESTARTSYS : -EINTR)) {
+    } else if (!interrupt(machine, thread, on_futex ? -thread->sleep.futex_restart : -EINTR)) {
         fall_asleep(machine, thread, thread->state);
     }
 }

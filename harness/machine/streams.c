@@ -17,6 +17,15 @@ char *descriptor_path(const struct thread *thread, uint64_t descriptor)
     return g_strdup_printf("/proc/%d/fd/%d", thread->tracee.cpu.tid, (int)descriptor);
 }
 
+struct stat descriptor_status(const struct thread *thread, uint64_t descriptor)
+{
+    g_autofree char *path = descriptor_path(thread, descriptor);
+    struct stat status = {0};
+
+    stat(path, &status);
+    return status;
+}
+
 static void append(GString *bytes, struct thread *thread, uint64_t address, size_t size)
 {
     size_t start = bytes->len;
@@ -46,26 +55,30 @@ GString *written_bytes(struct thread *thread)
 static bool is_terminal(const struct machine *machine, const struct thread *thread,
                         uint64_t descriptor)
 {
-    g_autofree char *path = descriptor_path(thread, descriptor);
-    struct stat status;
+    struct stat status =
+        machine->options.terminal ? descriptor_status(thread, descriptor) : (struct stat){0};
 
-    return stat(path, &status) == 0 && S_ISCHR(status.st_mode) &&
-           status.st_rdev == machine->options.terminal;
+    return S_ISCHR(status.st_mode) && status.st_rdev == machine->options.terminal;
 }
 
-long streams_print(struct machine *machine, struct thread *thread)
+static long print(struct machine *machine, struct thread *thread, const GString *bytes)
 {
-    g_autoptr(GString) bytes = NULL;
-
-    if (!machine->options.terminal || !is_terminal(machine, thread, thread->call.arguments[0]))
-        return -1;
-    bytes = written_bytes(thread);
     call_touch_buffers(machine, thread);
     machine->output_size += bytes->len;
     if (machine->output_size > OUTPUT_LIMIT)
         machine_give_up(machine, "a run prints more than %d MiB", OUTPUT_LIMIT >> 20);
     machine_emit(machine, thread, (struct event){EVENT_OUTPUT, .output = {bytes->str, bytes->len}});
     return (long)bytes->len;
+}
+
+long streams_print(struct machine *machine, struct thread *thread)
+{
+    g_autoptr(GString) bytes = NULL;
+
+    if (!is_terminal(machine, thread, thread->call.arguments[0]))
+        return -1;
+    bytes = written_bytes(thread);
+    return print(machine, thread, bytes);
 }
 
 static void fill_randomly(struct machine *machine, struct thread *thread, uint64_t address,
@@ -79,41 +92,6 @@ static void fill_randomly(struct machine *machine, struct thread *thread, uint64
     call_write(machine, thread, address, bytes, size);
     g_rand_free(random);
     g_free(bytes);
-}
-
-/* The last part of the path that the thread's call opens, or NULL. */
-static char *opened_name(struct thread *thread)
-{
-    const struct call *call = &thread->call;
-    g_autofree char *path = NULL;
-
-    if (!(syscall_row(call->number)->flags & CALL_OPENS))
-        return NULL;
-    path = memory_string(memory_of(thread), call_buffer(call, PATH));
-    return g_path_get_basename(path);
-}
-
-/* Opening a FIFO waits for the other end, but two calls are never in the kernel together. */
-static bool meets_at_fifo(struct machine *machine, struct thread *thread)
-{
-    for (size_t i = 0; i < machine->threads->len; i++) {
-        struct thread *other = thread_at(machine, i);
-        g_autofree char *awaited = other->state == THREAD_IN_KERNEL ? opened_name(other) : NULL;
-        g_autofree char *name = awaited ? opened_name(thread) : NULL;
-
-        if (name && g_str_equal(name, awaited))
-            return true;
-    }
-    return false;
-}
-
-void model_open(struct machine *machine, struct thread *thread)
-{
-    if (meets_at_fifo(machine, thread))
-        machine_give_up(machine, "the subject opens a FIFO while it waits in open at the other "
-                                 "end, which is not modelled");
-    else
-        sleep_really(machine, thread);
 }
 
 void model_close(struct machine *machine, struct thread *thread)
@@ -131,6 +109,51 @@ void model_write(struct machine *machine, struct thread *thread)
         machine_return(machine, thread, printed);
     else
         sleep_really(machine, thread);
+}
+
+/* Reads the file that sendfile() would print. Gives 0 or an error. */
+static long read_source(struct machine *machine, struct thread *thread, GString *bytes)
+{
+    static const char room[1024];
+    const uint64_t *arguments = thread->call.arguments;
+    uint64_t offset = 0;
+    long result = 0;
+
+    if (arguments[2] && !call_read(machine, thread, arguments[2], &offset, sizeof offset))
+        return -EFAULT;
+    do {
+        uint64_t size = MIN(MIN(arguments[3], WRITE_LIMIT) - bytes->len, sizeof room);
+        struct call call = {
+            arguments[2] ? SYS_pread64 : SYS_read,
+            .arguments = {arguments[1], call_scratch(thread, room, sizeof room), size, offset}};
+
+        result = call_really(machine, thread, &call, false) ? call.result : -EINTR;
+        append(bytes, thread, call.arguments[1], MAX(result, 0));
+        offset += MAX(result, 0);
+    } while (result > 0);
+    if (arguments[2])
+        call_write(machine, thread, arguments[2], &offset, sizeof offset);
+    return bytes->len ? 0 : result;
+}
+
+/* Some kernels cannot splice to a terminal, so programs that try it fall back on write(). */
+void model_splice(struct machine *machine, struct thread *thread)
+{
+    const uint64_t *arguments = thread->call.arguments;
+    bool splices = thread->call.number == SYS_splice;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    long failure = -EINVAL;
+
+    if (!is_terminal(machine, thread, arguments[splices ? 2 : 0])) {
+        sleep_really(machine, thread);
+        return;
+    }
+    if (!splices && S_ISREG(descriptor_status(thread, arguments[1]).st_mode))
+        failure = read_source(machine, thread, bytes);
+    if (!failure)
+        machine_return(machine, thread, print(machine, thread, bytes));
+    else if (failure != -EINTR)
+        machine_return(machine, thread, failure);
 }
 
 void model_getrandom(struct machine *machine, struct thread *thread)

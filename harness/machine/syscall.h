@@ -19,7 +19,9 @@ enum call_flag {
     CALL_RETURNS_ID = 1 << 11, /* of a process, a thread or a group */
     CALL_NO_FENCE = 1 << 12,   /* libc makes it in the vDSO, which empties no store buffer */
     CALL_UNSHOWN = 1 << 13,    /* it gets no row in a timeline */
-    CALL_CONNECTS = 1 << 14,   /* it has acted on its peer by the time that it first sleeps */
+    CALL_CONNECTS = 1 << 14,   /* it sleeps until its peer has room for a connection */
+    CALL_IPC = 1 << 24,        /* its first argument names an object of IPC */
+    CALL_WATCHED = 1 << 25,    /* though quiet, it may wake one who watches or locks the file */
     CALL_CREATES = 1 << 28,    /* a file that it changes need not exist */
     CALL_EXCLUSIVE = 1 << 29,  /* and must not */
 };
@@ -52,7 +54,18 @@ enum timeout_form {
     NO_TIMEOUT,
     MILLISECONDS,
     TIMESPEC,
+    REALTIME_DEADLINE,
     TIMEVAL
+};
+
+/* How to ask for what is left of a transfer that the probe has cut short. */
+enum rest_form {
+    NO_REST,
+    REST_READ,
+    REST_WRITE,
+    REST_RECEIVE,
+    REST_COUNT, /* the same call, with a smaller count */
+    REST_BATCH  /* the same call, with the messages that are left */
 };
 
 /* A model ends the thread's call, puts the thread to sleep in it, or gives up. */
@@ -93,8 +106,9 @@ struct syscall {
     } timeout;
     struct {
         int timeout_option; /* SO_RCVTIMEO or SO_SNDTIMEO */
-        long rest;          /* the call that moves what is left, from a single buffer; or -1 */
-        uint8_t flags;      /* the argument that holds MSG_ flags */
+        enum rest_form rest;
+        uint8_t flags; /* the argument that holds MSG_ flags */
+        uint8_t count; /* the argument that REST_COUNT lowers */
     } transfer;
     struct {
         uint8_t descriptor, path;
@@ -146,6 +160,8 @@ refinement refine_waitid, refine_priority;
 id_finder ids_in_fcntl, ids_in_ioctl, ids_in_option, ids_in_messages, ids_in_capabilities,
     ids_in_ipc_status;
 
+refinement refine_setsockopt, refine_connect; /* sockets.c */
+
 /* The models, by file. */
 model model_bind, model_forbidden;                                              /* guard.c */
 model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
@@ -153,13 +169,16 @@ model model_clock, model_nanosleep;                                             
 model model_timer;                                                              /* timer_calls.c */
 model model_timerfd_create;                                                     /* timerfd.c */
 model model_uring_setup, model_uring_enter, model_uring_register;               /* uring.c */
-model model_futex;                                                              /* futex.c */
+model model_futex, model_futex_waitv;                                           /* futex.c */
 model model_getpid, model_gettid, model_setpgid;                                /* identity.c */
 model model_readlink, model_getdents;                                           /* procfs.c */
 model model_pidfd_signal;                                                       /* signals.c */
 model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
 model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
-model model_open, model_close, model_write, model_getrandom;                    /* streams.c */
-model model_setsockopt;                                                         /* transfers.c */
+model model_close, model_write, model_splice, model_getrandom;                  /* streams.c */
+model model_setsockopt;                                                         /* sockets.c */
+model model_open;                                                               /* fifos.c */
+model model_ipc_get, model_ipc_control, model_ipc_transfer;                     /* ipc.c */
+model model_segment, model_mq_send;                                             /* ipc.c */
 
 #endif

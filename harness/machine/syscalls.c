@@ -30,6 +30,13 @@ enum {
     USAGE = 144
 };
 
+/* Linux 6.7 added these, with the same numbers on every processor. Older headers lack them. */
+enum {
+    FUTEX2_WAKE = 454,
+    FUTEX2_WAIT,
+    FUTEX2_REQUEUE
+};
+
 /*
  * Failures follow the man pages. EAGAIN from a descriptor is not among them: it states a fact
  * about a buffer, and the flood scenarios bring it about for real.
@@ -56,25 +63,29 @@ static const int queue_full[] = {EAGAIN, 0};
 static const struct syscall table[] = {
     /* Reading and writing. */
     [SYS_read] = {SLEEPS | FD | CALL_PRIVATE, {{2, 3, 1}}, .failures = interrupted,
-                  .transfer = {SO_RCVTIMEO, SYS_read}, .refine = refine_above_stdio},
-    [SYS_readv] = {SLEEPS | FD, {{2, 3, .form = IOVEC}}, .transfer = {SO_RCVTIMEO, SYS_read}},
-    [SYS_pread64] = {PRIVATE | FD, .buffers = {{2, 3, 1}}},
+                  .transfer = {SO_RCVTIMEO, REST_READ}, .refine = refine_above_stdio},
+    [SYS_readv] = {SLEEPS | FD, {{2, 3, .form = IOVEC}}, .transfer = {SO_RCVTIMEO, REST_READ}},
+    [SYS_pread64] = {PRIVATE | FD | CALL_WATCHED, .buffers = {{2, 3, 1}}},
     [SYS_write] = {SLEEPS | FD | CALL_SENDS, {{2, 3, 1}}, model_write, .failures = interrupted,
-                   .transfer = {SO_SNDTIMEO, SYS_write}, .stamps = {1}},
+                   .transfer = {SO_SNDTIMEO, REST_WRITE}, .stamps = {1}},
     [SYS_writev] = {SLEEPS | FD | CALL_SENDS, {{2, 3, .form = IOVEC}}, model_write,
-                    .transfer = {SO_SNDTIMEO, SYS_write}, .stamps = {1}},
+                    .transfer = {SO_SNDTIMEO, REST_WRITE}, .stamps = {1}},
     [SYS_pwrite64] = {CALL_SENDS, .buffers = {{2, 3, 1}}, .stamps = {1}},
     [SYS_pwritev] = {.stamps = {1}},
-    [SYS_pwritev2] = {.stamps = {1}},
-    [SYS_sendfile] = {.stamps = {1}},
-    [SYS_splice] = {.stamps = {3}},
     [SYS_copy_file_range] = {.stamps = {3}},
     [SYS_ftruncate] = {.stamps = {1}},
     [SYS_fallocate] = {.stamps = {1}},
+    [SYS_preadv2] = {SLEEPS | FD, {{2, 3, .form = IOVEC}}, .transfer = {SO_RCVTIMEO, REST_READ}},
+    [SYS_pwritev2] = {SLEEPS | FD | CALL_SENDS, {{2, 3, .form = IOVEC}}, model_write,
+                      .transfer = {SO_SNDTIMEO, REST_WRITE}, .stamps = {1}},
+    [SYS_sendfile] = {FD, .model = model_splice, .transfer = {SO_SNDTIMEO, REST_COUNT, .count = 4},
+                      .stamps = {1}},
+    [SYS_splice] = {FD, .model = model_splice, .transfer = {SO_RCVTIMEO, REST_COUNT, .count = 5},
+                    .stamps = {3}},
     [SYS_lseek] = {.flags = PRIVATE | FD},
     [SYS_fsync] = {.flags = QUIET | FD},
     [SYS_fdatasync] = {.flags = QUIET | FD},
-    [SYS_getdents64] = {PRIVATE | FD, .buffers = {{2, 3, 1}}, .model = model_getdents},
+    [SYS_getdents64] = {PRIVATE | FD | CALL_WATCHED, .buffers = {{2, 3, 1}}, .model = model_getdents},
     [SYS_getrandom] = {PRIVATE, .model = model_getrandom},
 
     /* Descriptors. */
@@ -100,26 +111,28 @@ static const struct syscall table[] = {
     [SYS_socket] = {PRIVATE, .failures = no_descriptor},
     [SYS_socketpair] = {PRIVATE, {{4, 0, 8}}, .failures = no_descriptor},
     [SYS_bind] = {OUTSIDE, .model = model_bind},
-    [SYS_listen] = {.flags = QUIET | FD},
-    [SYS_connect] = {.flags = CALL_OUTSIDE | CALL_CONNECTS,
-                     .address = 2},
-    [SYS_accept] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}, .transfer = {SO_RCVTIMEO, -1}},
-    [SYS_accept4] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}, .transfer = {SO_RCVTIMEO, -1}},
+    [SYS_listen] = {.flags = INSTANT | FD},
+    [SYS_connect] = {CALL_OUTSIDE | CALL_CONNECTS, .transfer = {SO_SNDTIMEO},
+                     .address = 2, .refine = refine_connect},
+    [SYS_accept] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}, .transfer = {SO_RCVTIMEO}},
+    [SYS_accept4] = {SLEEPS | FD, {{2, 0, ADDRESS}, {3, 0, 4}}, .transfer = {SO_RCVTIMEO}},
     [SYS_sendto] = {SLEEPS | FD | CALL_SENDS, {{2, 3, 1}, {5, 6, 1}},
-                    .transfer = {SO_SNDTIMEO, SYS_sendto, 4},
+                    .transfer = {SO_SNDTIMEO, REST_WRITE, 4},
                     .address = 5},
     [SYS_sendmsg] = {SLEEPS | FD | CALL_SENDS, {{2, .form = MSGHDR}},
-                     .transfer = {SO_SNDTIMEO, SYS_sendto, 3},
+                     .transfer = {SO_SNDTIMEO, REST_WRITE, 3},
                      .address = 2, .address_in_message = true, .id_fields = ids_in_messages},
-    [SYS_sendmmsg] = {FD, .address = 2, .address_in_message = true, .id_fields = ids_in_messages},
+    [SYS_sendmmsg] = {FD, .transfer = {SO_SNDTIMEO, REST_BATCH, 4},
+                      .address = 2, .address_in_message = true, .id_fields = ids_in_messages},
     [SYS_recvfrom] = {SLEEPS | FD, {{2, 3, 1}, {5, 0, ADDRESS}, {6, 0, 4}},
-                      .transfer = {SO_RCVTIMEO, SYS_recvfrom, 4}},
+                      .transfer = {SO_RCVTIMEO, REST_RECEIVE, 4}},
     [SYS_recvmsg] = {SLEEPS | FD, {{2, .form = MSGHDR}},
-                     .transfer = {SO_RCVTIMEO, SYS_recvfrom, 3}, .id_fields = ids_in_messages},
+                     .transfer = {SO_RCVTIMEO, REST_RECEIVE, 3}, .id_fields = ids_in_messages},
+    [SYS_recvmmsg] = {FD, .transfer = {SO_RCVTIMEO, REST_BATCH, 4}, .id_fields = ids_in_messages},
     [SYS_shutdown] = {.flags = INSTANT | FD},
     [SYS_getsockopt] = {QUIET | FD, .buffers = {{4, 0, 256}, {5, 0, 4}},
                         .id_fields = ids_in_option},
-    [SYS_setsockopt] = {QUIET | FD, {{4, 5, 1}}, .model = model_setsockopt},
+    [SYS_setsockopt] = {INSTANT | FD, {{4, 5, 1}}, model_setsockopt, .refine = refine_setsockopt},
     [SYS_getsockname] = {PRIVATE | FD, .buffers = {{2, 0, ADDRESS}, {3, 0, 4}}},
 
     /* Waiting. */
@@ -141,12 +154,38 @@ static const struct syscall table[] = {
     [SYS_pselect6] = {WAITS, FD_SETS, .failures = poll_fails, .mask = 6,
                       .timeout = {5, TIMESPEC, true}, .refine = refine_select},
     [SYS_futex] = {PRIVATE, .model = model_futex},
+    [SYS_futex_waitv] = {QUIET, .model = model_futex_waitv},
     [SYS_sched_yield] = {QUIET, .model = model_yield},
 
     /* io_uring. Each request is a call of its own, with its own row. */
     [SYS_io_uring_setup] = {QUIET, .model = model_uring_setup, .failures = no_newer_descriptor},
     [SYS_io_uring_enter] = {WAITS, .model = model_uring_enter},
     [SYS_io_uring_register] = {QUIET, .model = model_uring_register},
+
+    /* System V IPC and POSIX message queues. */
+    [SYS_shmget] = {OUTSIDE | CALL_KNOWN, .model = model_ipc_get},
+    [SYS_semget] = {OUTSIDE | CALL_KNOWN, .model = model_ipc_get},
+    [SYS_msgget] = {OUTSIDE | CALL_KNOWN, .model = model_ipc_get},
+    [SYS_mq_open] = {OUTSIDE, .model = model_ipc_get},
+    [SYS_mq_unlink] = {.flags = OUTSIDE},
+    [SYS_shmctl] = {CALL_INSTANT | CALL_IPC, .model = model_ipc_control,
+                    .id_fields = ids_in_ipc_status},
+    [SYS_semctl] = {CALL_INSTANT | CALL_IPC, .model = model_ipc_control},
+    [SYS_msgctl] = {CALL_INSTANT | CALL_IPC, .model = model_ipc_control,
+                    .id_fields = ids_in_ipc_status},
+    [SYS_shmat] = {CALL_INSTANT | CALL_IPC | CALL_REMAPS | UNSHOWN, .model = model_segment},
+    [SYS_shmdt] = {CALL_INSTANT | CALL_REMAPS, .model = model_segment},
+    [SYS_semop] = {SLEEPS | CALL_IPC, {{2, 3, 6}}, model_ipc_transfer},
+    [SYS_semtimedop] = {SLEEPS | CALL_IPC, {{2, 3, 6}}, model_ipc_transfer,
+                        .timeout = {4, TIMESPEC}},
+    [SYS_msgsnd] = {CALL_IPC, .model = model_ipc_transfer},
+    [SYS_msgrcv] = {CALL_IPC, .model = model_ipc_transfer},
+    [SYS_mq_timedsend] = {SLEEPS | FD | CALL_IPC | CALL_SENDS, {{2, 3, 1}}, model_mq_send,
+                          .timeout = {5, REALTIME_DEADLINE}},
+    [SYS_mq_timedreceive] = {SLEEPS | FD | CALL_IPC, {{2, 3, 1}, {4, 0, 4}}, model_ipc_transfer,
+                             .timeout = {5, REALTIME_DEADLINE}},
+    [SYS_mq_getsetattr] = {QUIET | FD, .buffers = {{2, 0, 64}, {3, 0, 64}}},
+    [SYS_mq_notify] = {.flags = CALL_INSTANT | FD},
 
     /* Signals. */
     [SYS_pause] = {.flags = SLEEPS},
@@ -228,11 +267,8 @@ static const struct syscall table[] = {
     [SYS_sched_setaffinity] = {.ids = {1}},
     [SYS_sched_getattr] = {PRIVATE, {{2, 3, 1}}, .ids = {1}},
     [SYS_sched_setattr] = {QUIET, {{2, 0, 64}}, .ids = {1}},
-    [SYS_recvmmsg] = {.id_fields = ids_in_messages},
     [SYS_capget] = {.id_fields = ids_in_capabilities},
     [SYS_capset] = {.id_fields = ids_in_capabilities},
-    [SYS_shmctl] = {.id_fields = ids_in_ipc_status},
-    [SYS_msgctl] = {.id_fields = ids_in_ipc_status},
     [SYS_sched_rr_get_interval] = {.ids = {1}},
     [SYS_get_robust_list] = {.ids = {1}},
     [SYS_process_vm_readv] = {.ids = {1}},
@@ -250,7 +286,7 @@ static const struct syscall table[] = {
     [SYS_brk] = {.flags = MAPS | UNSHOWN},
     [SYS_mmap] = {MAPS | UNSHOWN, .model = model_mapping, .failures = no_memory,
                   .refine = refine_mmap},
-    [SYS_munmap] = {MAPS | UNSHOWN, .model = model_mapping},
+    [SYS_munmap] = {MAPS | UNSHOWN | CALL_WATCHED, .model = model_mapping},
     [SYS_mremap] = {MAPS, .model = model_mapping},
     [SYS_mprotect] = {MAPS | UNSHOWN, .model = model_mapping},
     [SYS_madvise] = {MAPS | UNSHOWN, .model = model_mapping, .refine = refine_madvise},
@@ -306,9 +342,6 @@ static const struct syscall table[] = {
     [SYS_fsetxattr] = {OUTSIDE, .changes = {{1}}},
     [SYS_fremovexattr] = {OUTSIDE, .changes = {{1}}},
     [SYS_flock] = {.flags = CALL_OUTSIDE},
-    [SYS_mq_open] = {.flags = OUTSIDE},
-    [SYS_msgget] = {.flags = OUTSIDE},
-    [SYS_semget] = {.flags = OUTSIDE},
     [SYS_truncate] = {.flags = OUTSIDE, .changes = {{0, 1, true}}, .stamps = {.path = 1}},
 
     /* Changing the machine itself, or getting round the isolation. */
@@ -349,16 +382,13 @@ static const struct syscall table[] = {
 
     /* libc does without these, as it would on an older kernel. */
     [SYS_clone3] = {QUIET | UNSHOWN, .model = model_absent},
+    [FUTEX2_WAKE] = {QUIET, .model = model_absent},
+    [FUTEX2_WAIT] = {QUIET, .model = model_absent},
+    [FUTEX2_REQUEUE] = {QUIET, .model = model_absent},
     [SYS_rseq] = {PRIVATE | UNSHOWN, .model = model_absent},
 
     /* No run that makes one of these proves anything. */
     [SYS_io_setup] = {.model = model_unsupported},
-    [SYS_futex_waitv] = {.model = model_unsupported},
-    [SYS_mq_timedreceive] = {.model = model_unsupported},
-    [SYS_mq_timedsend] = {.model = model_unsupported},
-    [SYS_mq_notify] = {.model = model_unsupported},
-    [SYS_semtimedop] = {.model = model_unsupported},
-    [SYS_shmat] = {.model = model_unsupported},
     [SYS_ptrace] = {.model = model_unsupported},
     [SYS_userfaultfd] = {.model = model_unsupported},
 };

@@ -34,14 +34,19 @@ struct sleep {
     uint64_t mask;       /* signals that do not end it */
     uint64_t awaited;    /* signals that it takes though they are blocked */
     uint64_t signal_set; /* the address from which the call read one of those two, or 0 */
-    unsigned long order; /* futex waiters wake first come, first served */
+    unsigned long order; /* futex and IPC waiters wake first come, first served */
     long transferred;    /* bytes, by a write or a read that has more to do */
     bool is_displaced;   /* a descriptor of its call has been given to another file */
     bool was_stopped;    /* which ends the calls that the kernel does not restart */
     struct ring_wait ring_wait;
-    struct location futex;
-    uint32_t futex_bits;
-    bool futex_is_private;
+    bool was_cut_short; /* by the probe, where the kernel would have slept and gone on */
+    long expiry;        /* the result when a socket's or a terminal's timeout is over */
+    struct timeval socket_timeout;
+    uint64_t control_size;  /* the room that recvmsg() was given for control messages */
+    int64_t batch_deadline; /* after which recvmmsg() asks for no further message */
+    int minimum;            /* bytes that a terminal's reader waits for */
+    int64_t patience;       /* and how long it waits between two of them */
+    int futex_restart;      /* the error that a signal gives a waiter; 0 once it is doomed */
     bool futex_is_lock;
 };
 
@@ -77,6 +82,7 @@ struct thread {
     struct last_look looked;
     GByteArray *sets; /* of descriptors and signals, as the call that it sleeps in read them */
     GArray *held;     /* a pollfd for each file that this call sleeps on */
+    GArray *futexes;  /* that it waits on */
     uint64_t clear_tid, robust_list; /* addresses that the kernel looks at when it exits */
     pid_t offspring;                 /* the thread its call made, or -1 if that was an exec */
 

@@ -56,6 +56,7 @@ struct thread *thread_add(struct machine *machine, struct process *process, pid_
     stores_init(thread);
     thread->sets = g_byte_array_new();
     thread->held = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+    thread->futexes = futexes_new();
     process->thread_count++;
     g_ptr_array_add(machine->threads, thread);
     if (!machine->current)
@@ -72,6 +73,7 @@ void thread_free(void *data)
     g_array_unref(thread->loads);
     g_byte_array_unref(thread->sets);
     g_array_unref(thread->held);
+    g_array_unref(thread->futexes);
     g_free(thread);
 }
 

@@ -36,6 +36,9 @@ static void read_mappings(struct memory *memory)
         device = g_ascii_strtoull(line, &line, 16) << MINOR_BITS;
         device |= g_ascii_strtoull(line + 1, &line, 16);
         mapping.file = device << 32 ^ g_ascii_strtoull(line, NULL, 10);
+        /* A System V segment shows its id as its inode, and another file may have that number. */
+        if (strstr(line, " /SYSV"))
+            mapping.file |= UINT64_C(1) << 63;
         g_array_append_val(memory->mappings, mapping);
     }
 }

@@ -52,14 +52,6 @@ START_TEST(a_program_may_rely_on_what_the_kernel_promises)
 }
 END_TEST
 
-START_TEST(a_promise_that_is_not_modelled_is_named)
-{
-    ck_assert_int_eq(chdir(scratch(".")), 0);
-    assert_undecided(exec(HANDLED, "--", program("promises"), "fifo"), 3, "FIFO");
-    assert_undecided(exec(HANDLED, "--", program("promises"), "robust"), 3, "robust mutex");
-}
-END_TEST
-
 static const struct {
     struct corner corner;
     const char *kind;
@@ -82,6 +74,5 @@ void add_tests(TCase *tests)
                         G_N_ELEMENTS(sleepers));
     tcase_add_loop_test(tests, a_program_may_rely_on_what_the_kernel_promises, 0,
                         G_N_ELEMENTS(promises));
-    tcase_add_test(tests, a_promise_that_is_not_modelled_is_named);
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(findings));
 }

@@ -43,3 +43,12 @@ bool process_is_asleep(pid_t process)
 
     return second && strcmp(first, second) == 0;
 }
+
+bool thread_is_asleep(pid_t tid)
+{
+    g_autofree char *name = g_strdup_printf("%d", tid);
+    g_autofree char *call = read_task_file("/proc", name, "syscall");
+    g_autofree char *status = read_task_file("/proc", name, "status");
+
+    return !g_str_has_prefix(call, "running") && strstr(status, "\nState:\tS");
+}

@@ -6,5 +6,7 @@
 
 /* Whether there was one moment, during this call, at which all threads of a descendant slept. */
 bool process_is_asleep(pid_t process);
+/* Whether a tracee is in a sleep that a signal would end. */
+bool thread_is_asleep(pid_t tid);
 
 #endif

@@ -1,6 +1,9 @@
 #include "tracer/tracee.h"
 
+#include "tracer/asleep.h"
+
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -251,11 +254,37 @@ struct stop tracee_enter(struct tracee *tracee, uint64_t pc, const struct call *
     return stop;
 }
 
+/* Returns when the thread has stopped, or is asleep in its call. True for the second. */
+static bool falls_asleep(pid_t tid)
+{
+    enum {
+        PAUSE_US = 50
+    };
+    int64_t limit = g_get_monotonic_time() + WATCHDOG_PATIENCE * WATCHDOG_TICK_MS * 1000L;
+
+    for (sched_yield(); g_get_monotonic_time() < limit; g_usleep(PAUSE_US)) {
+        siginfo_t info = {0};
+
+        if (waitid(P_PID, tid, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0 ||
+            info.si_pid)
+            return false;
+        if (thread_is_asleep(tid))
+            return true;
+    }
+    return false;
+}
+
 struct stop tracee_proceed(struct tracee *tracee, bool probe)
 {
-    if (probe)
+    bool late = probe && tracee->probes_late;
+
+    if (probe && !late)
         interrupt(tracee);
     resume(tracee, PTRACE_SYSCALL, 0);
+    tracee->probes_late = false;
+    tracee->was_asleep = late && falls_asleep(tracee->cpu.tid);
+    if (tracee->was_asleep)
+        interrupt(tracee);
     return next_stop(tracee, WATCHDOG_PATIENCE);
 }
 

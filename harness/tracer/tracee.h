@@ -22,6 +22,8 @@ struct tracee {
     struct cpu cpu;
     bool entering; /* on its way into a call that we have set up */
     bool entered;  /* at a syscall-entry stop */
+    /* The user sets the first, to have the next probe interrupt a call only once it is asleep. */
+    bool probes_late, was_asleep;
 };
 
 enum stop_kind {

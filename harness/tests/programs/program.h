@@ -85,4 +85,16 @@ static inline void tell_story(const struct story *stories, const char *name)
     stories->tell();
 }
 
+/* For stories that check their own outcome. Only one that has ended well goes on to answer signals.
+ */
+static inline int tell_and_serve(const struct story *stories, const char *name)
+{
+    sigset_t set = block(SIGUSR1);
+
+    tell_story(stories, name);
+    while (sigwaitinfo(&set, NULL) > 0)
+        say("handled\n");
+    return EXIT_FAILURE;
+}
+
 #endif

@@ -173,41 +173,6 @@ static void makes_a_bare_call_in_a_handler(void)
     serve();
 }
 
-static void *open_for_writing(void *unused)
-{
-    must(open("fifo", O_WRONLY) >= 0);
-    return unused;
-}
-
-static void meets_at_a_fifo(void)
-{
-    must(mkfifo("fifo", S_IRUSR | S_IWUSR) == 0 || errno == EEXIST);
-    start(open_for_writing);
-    must(open("fifo", O_RDONLY) >= 0);
-    serve();
-}
-
-static pthread_mutex_t robust;
-
-static void *die_holding_the_lock(void *unused)
-{
-    pthread_mutex_lock(&robust);
-    return unused;
-}
-
-static void inherits_a_lock(void)
-{
-    pthread_mutexattr_t attributes;
-
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&robust, &attributes);
-    start(die_holding_the_lock);
-    usleep(TICK_NS / 1000);
-    must(pthread_mutex_lock(&robust) == EOWNERDEAD);
-    serve();
-}
-
 static void *rest_for_ever(void *unused)
 {
     for (;;)
@@ -255,8 +220,6 @@ int main(int argc, char **argv)
         {"connect", connects_to_itself},
         {"bare-call", makes_a_bare_call_in_a_handler},
         {"guarded", guards_its_sigaction},
-        {"fifo", meets_at_a_fifo},
-        {"robust", inherits_a_lock},
         {0},
     };
 
