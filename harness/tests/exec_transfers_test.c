@@ -46,6 +46,7 @@ START_TEST(no_object_outlives_its_run)
 {
     name_objects();
     assert_verdict(exec(HANDLED, "--", program("ipc_ok"), "leaves"), NULL);
+    assert_verdict(exec(HANDLED, "--no-isolation", "--", program("ipc_ok"), "leaves"), NULL);
     ck_assert(shmget(getpid(), 0, 0) < 0 && semget(getpid(), 0, 0) < 0 && msgget(getpid(), 0) < 0);
     ck_assert(mq_open(g_getenv("QUEUE"), O_RDONLY) < 0);
 }

@@ -260,7 +260,8 @@ static bool falls_asleep(pid_t tid)
     enum {
         PAUSE_US = 50
     };
-    int64_t limit = g_get_monotonic_time() + WATCHDOG_PATIENCE * WATCHDOG_TICK_MS * 1000L;
+    int64_t limit =
+        g_get_monotonic_time() + G_TIME_SPAN_MILLISECOND * WATCHDOG_TICK_MS * WATCHDOG_PATIENCE;
 
     for (sched_yield(); g_get_monotonic_time() < limit; g_usleep(PAUSE_US)) {
         siginfo_t info = {0};

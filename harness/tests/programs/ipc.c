@@ -155,6 +155,14 @@ static void passes_a_message(void)
     must(msgctl(queue, IPC_RMID, NULL) == 0);
 }
 
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+
+    must(value);
+    return value;
+}
+
 static mqd_t new_queue(const char *name)
 {
     return mq_open(name, O_RDWR | O_CREAT | O_EXCL, 0600,
@@ -165,11 +173,11 @@ static void is_notified(void)
 {
     const struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR2};
     sigset_t set = block(SIGUSR2);
-    mqd_t queue = new_queue(getenv("QUEUE"));
+    mqd_t queue = new_queue(setting("QUEUE"));
     struct timespec deadline = soon();
     char byte = 0;
 
-    must(mq_unlink(getenv("QUEUE")) == 0 && mq_notify(queue, &event) == 0);
+    must(mq_unlink(setting("QUEUE")) == 0 && mq_notify(queue, &event) == 0);
     must(mq_timedreceive(queue, &byte, 1, NULL, &deadline) < 0 && errno == ETIMEDOUT);
     if (fork() == 0)
         _exit(mq_receive(queue, &byte, 1, NULL) != 1 || byte != 'a');
@@ -183,11 +191,11 @@ static void is_notified(void)
 /* Every run insists on new objects, and none removes them. */
 static void leaves_objects(void)
 {
-    key_t key = (key_t)strtol(getenv("KEY"), NULL, 10);
+    key_t key = (key_t)strtol(setting("KEY"), NULL, 10);
     int flags = IPC_CREAT | IPC_EXCL | 0600;
 
     must(shmget(key, 1, flags) >= 0 && semget(key, 1, flags) >= 0 && msgget(key, flags) >= 0);
-    must(new_queue(getenv("QUEUE")) >= 0);
+    must(new_queue(setting("QUEUE")) >= 0);
 }
 
 /* The faulty twin says that it sleeps after its last look at the flag, and not before. */
