@@ -191,6 +191,8 @@ void uring_before_call(struct machine *machine, struct thread *thread);
 void uring_settle(struct machine *machine, bool has_news);
 /* Looks whether a wait on a ring is over; EINTR if not. False if the thread did not come back. */
 bool uring_probe(struct machine *machine, struct thread *thread, long *result);
+/* Adds to a list of `struct polled` what the ring that the thread waits on has asked for. */
+void uring_add_polled(const struct thread *thread, GArray *list);
 int64_t uring_next_deadline(const struct machine *machine);
 void uring_add_deadlines(const struct machine *machine, GArray *deadlines);
 void uring_expire(struct machine *machine);

@@ -87,6 +87,8 @@ GArray *call_polled(struct thread *thread)
         add_poll(list, thread, answered);
     else if (row->buffers[0].form == FD_SET_BITS)
         add_select(list, thread, answered);
+    else if (row->model == model_uring_enter && thread->sleep.ring_wait.ring)
+        uring_add_polled(thread, list);
     else if (row->flags & CALL_EPOLL)
         add_epoll(list, thread, answered);
     else if (row->transfer.timeout_option == SO_RCVTIMEO)

@@ -36,6 +36,7 @@ void uring_free(void *data)
 
     g_queue_clear_full(&ring->requests, request_free);
     g_array_unref(ring->backlog);
+    g_hash_table_unref(ring->served);
     if (ring->eventfd >= 0)
         close(ring->eventfd);
     close(ring->pipe);
@@ -111,6 +112,7 @@ static void add_ring(struct machine *machine, const struct thread *thread,
         .pipe = pipe,
         .inode = status.st_ino,
         .eventfd = -1,
+        .served = g_hash_table_new(NULL, NULL),
         .backlog = g_array_new(FALSE, FALSE, sizeof(struct io_uring_cqe)),
     };
     g_ptr_array_add(machine->rings, ring);
@@ -307,14 +309,16 @@ static int register_eventfd(struct machine *machine, struct thread *thread, stru
 static int describe_opcodes(struct machine *machine, struct thread *thread)
 {
     uint8_t count = MIN((uint32_t)thread->call.arguments[3], IORING_OP_LAST);
-    size_t size = sizeof(struct io_uring_probe) + count * sizeof(struct io_uring_probe_op);
-    g_autofree struct io_uring_probe *probe = g_malloc0(size);
+    uint64_t address = thread->call.arguments[2];
+    const struct io_uring_probe probe = {.last_op = IORING_OP_LAST - 1, .ops_len = count};
+    struct io_uring_probe_op opcodes[IORING_OP_LAST];
 
-    probe->last_op = IORING_OP_LAST - 1;
-    probe->ops_len = count;
     for (uint8_t i = 0; i < count; i++)
-        probe->ops[i] = (struct io_uring_probe_op){.op = i, .flags = IO_URING_OP_SUPPORTED};
-    return call_write(machine, thread, thread->call.arguments[2], probe, size) ? 0 : -EFAULT;
+        opcodes[i] = (struct io_uring_probe_op){.op = i, .flags = IO_URING_OP_SUPPORTED};
+    if (!call_write(machine, thread, address, &probe, sizeof probe) ||
+        !call_write(machine, thread, address + sizeof probe, opcodes, count * sizeof *opcodes))
+        return -EFAULT;
+    return 0;
 }
 
 static int register_with(struct machine *machine, struct thread *thread, struct ring *ring)

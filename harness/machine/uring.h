@@ -40,6 +40,7 @@ struct ring {
     int eventfd; /* the harness's copy of the one that is registered, or -1 */
 
     GQueue requests;      /* the first of each chain, oldest first */
+    GHashTable *served;   /* the descriptors that some request has found ready */
     GArray *backlog;      /* completions that found no room, or that wait to be asked for */
     uint32_t completions; /* so far, other than those of timeouts */
     uint32_t timeouts;    /* that have ended so far */

@@ -195,6 +195,29 @@ int request_transfer(struct machine *machine, struct request *request)
     return result;
 }
 
+static void add_polled(GArray *list, const struct thread *thread, int descriptor, bool ready)
+{
+    g_autofree char *target = descriptor_target(thread, descriptor);
+
+    if (target)
+        g_array_append_vals(list, &(struct polled){descriptor, ready}, 1);
+}
+
+void uring_add_polled(const struct thread *thread, GArray *list)
+{
+    const struct ring *ring = thread->sleep.ring_wait.ring;
+    g_autoptr(GList) served = g_hash_table_get_keys(ring->served);
+
+    for (const GList *link = served; link; link = link->next)
+        add_polled(list, thread, GPOINTER_TO_INT(link->data), true);
+    for (const GList *link = ring->requests.head; link; link = link->next) {
+        const struct request *request = link->data;
+
+        if (request->file >= 0 && request->thread->process == thread->process)
+            add_polled(list, thread, request->entry.fd, false);
+    }
+}
+
 int request_epoll_ctl(struct machine *machine, struct request *request)
 {
     const struct io_uring_sqe *entry = &request->entry;

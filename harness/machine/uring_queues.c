@@ -173,6 +173,8 @@ void ring_post(struct machine *machine, const struct request *request, int resul
     /* The kernel would interrupt the thread to do this, which empties its store buffer. */
     if (thread->hidden)
         stores_drain(machine, thread);
+    if (request->file >= 0 && result >= 0)
+        g_hash_table_add(ring->served, GINT_TO_POINTER(request->entry.fd));
     ring->completions += request->entry.opcode != IORING_OP_TIMEOUT;
     if (is_deferred || ring->backlog->len > 0 || is_full(machine, thread, ring))
         g_array_append_vals(ring->backlog, &completion, 1);

@@ -233,7 +233,7 @@ bool request_advance(struct machine *machine, struct request *request)
     struct thread *thread = request->thread;
     int result = request->error;
 
-    if (thread->state == THREAD_IN_VFORK)
+    if (thread->state == THREAD_IN_VFORK || thread->process->is_stopped)
         return false;
     if (thread->state == THREAD_GONE || !ring_is_mapped(request->ring, thread))
         result = -ECANCELED;

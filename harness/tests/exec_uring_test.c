@@ -40,6 +40,14 @@ START_TEST(the_answers_are_those_of_linux)
 }
 END_TEST
 
+START_TEST(a_pass_names_the_request_that_never_completed)
+{
+    struct outcome outcome = exec(HANDLED, "--format", "text", "--", program("uring_ok"), "input");
+
+    assert_contains(outcome.out, "not exercised: stdin\n");
+}
+END_TEST
+
 START_TEST(what_is_not_modelled_is_named)
 {
     assert_undecided(exec(HANDLED, "--", program("uring_ok"), "fsync"), 3, "IORING_OP_FSYNC");
@@ -52,5 +60,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(races));
     tcase_add_test(tests, the_reduction_sees_the_ring);
     tcase_add_test(tests, the_answers_are_those_of_linux);
+    tcase_add_test(tests, a_pass_names_the_request_that_never_completed);
     tcase_add_test(tests, what_is_not_modelled_is_named);
 }

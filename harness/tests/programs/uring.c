@@ -144,6 +144,12 @@ static void is_watched_by_epoll(void)
     pthread_join(watcher, NULL);
 }
 
+static void also_reads_input(void)
+{
+    io_uring_prep_poll_add(entry(), STDIN_FILENO, POLLIN);
+    polls();
+}
+
 static void syncs_a_file(void)
 {
     io_uring_prep_fsync(entry(), wake[0], 0);
@@ -164,6 +170,7 @@ int main(int argc, char **argv)
         {"mask", waits_with_mask},
         {"linked-timeout", has_linked_timeout},
         {"in-epoll", is_watched_by_epoll},
+        {"input", also_reads_input},
         {"fsync", syncs_a_file},
         {"sqpoll", has_a_kernel_thread},
         {0},

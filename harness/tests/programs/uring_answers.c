@@ -215,6 +215,7 @@ int main(int argc, char **argv)
     if (io_uring_queue_init(4, &ring, IORING_SETUP_SINGLE_ISSUER) != 0)
         return NO_IO_URING;
     must(pipe2(ends, O_NONBLOCK) == 0);
+    same(io_uring_opcode_supported(io_uring_get_probe_ring(&ring), IORING_OP_READ), true);
     transfers();
     polls();
     timeouts();
@@ -225,11 +226,12 @@ int main(int argc, char **argv)
     io_uring_queue_exit(&ring);
     defers();
     set = block(SIGUSR1);
-    while (argc > 1) {
+    if (argc == 1)
+        return EXIT_SUCCESS;
+    for (;;) {
         if (sigwaitinfo(&set, NULL) < 0)
             continue;
         queue(1, 0, write, STDOUT_FILENO, "handled\n", 8, -1);
         next(1, 8);
     }
-    return EXIT_SUCCESS;
 }
