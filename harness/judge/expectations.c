@@ -95,6 +95,14 @@ static bool is_too_late(const struct reaction *reaction)
     return reaction->stale && (!reaction->record_taken || reaction->record_erased);
 }
 
+bool judge_heeds_output(const struct judge *judge)
+{
+    for (size_t i = 0; judge->expectations && i < judge->expectations->count; i++)
+        if (judge->expectations->list[i].kind == EXPECT_OUTPUT)
+            return true;
+    return false;
+}
+
 bool judge_has_stale_input(const struct judge *judge)
 {
     for (size_t i = 0; i < judge->expectations->count; i++)
@@ -130,6 +138,7 @@ static void follow_reaction(struct judge *judge, size_t index, const struct even
     if (!comes_true(judge, index, event) || is_too_late(reaction))
         return;
     judge->verdict.met |= 1U << index;
+    judge->verdict.paid |= (unsigned)creditor->debt.open << index;
     if (creditor->debt.open && !reaction->has_read_since)
         judge->verdict.met_without_input |= 1U << index;
     reaction->read = reaction->stale = 0;

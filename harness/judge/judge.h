@@ -36,6 +36,7 @@ struct judgement {
     bool final;                 /* the run can show nothing more */
     bool overdue;               /* a reaction has been slept on for longer than is allowed */
     unsigned met;               /* a bit for each of the program's expectations that came true */
+    unsigned paid;              /* the same, where a signal had asked for it */
     unsigned met_without_input; /* the same, where no file was read between signal and payment */
     int exit_status;            /* of the first process, as a shell would give it, or NEVER_EXITS */
 };
@@ -54,6 +55,8 @@ const struct judgement *judge_verdict(const struct judge *judge);
 bool judge_is_owed(const struct judge *judge, int64_t now);
 /* Whether a reaction that has been slept on for too long is still owed. */
 bool judge_is_overdue(const struct judge *judge);
+/* Whether anything that is printed could pay a debt. */
+bool judge_heeds_output(const struct judge *judge);
 /* How long a timeout may keep a reaction waiting. */
 int64_t judge_allowed_delay(const struct judge *judge);
 /* When the next debt falls due, or NEVER. */

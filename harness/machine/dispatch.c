@@ -231,6 +231,7 @@ static void dispatch(struct machine *machine, struct thread *thread, const struc
 
 void call_make(struct machine *machine, struct thread *thread)
 {
+    uint64_t mask = thread->mask;
     struct syscall row;
 
     if (OBSERVE(machine, before_call, thread) || machine->halted)
@@ -241,10 +242,12 @@ void call_make(struct machine *machine, struct thread *thread)
     if (!(row.flags & CALL_NO_FENCE))
         stores_drain(machine, thread);
     machine->calls++;
+    objects_before_call(machine, thread, &row);
     uring_before_call(machine, thread);
     if (!guard_call(machine, thread, &row) && !sleepers_defer_close(machine, thread))
         dispatch(machine, thread, &row);
     usage_note_call(machine, thread);
+    objects_after_call(machine, thread, &row, mask);
     readiness_note_work(machine, thread, !OBSERVE(machine, is_circling, thread));
     if (!machine->halted)
         machine->options.observer->after_call(machine->options.user);

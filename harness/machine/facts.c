@@ -72,6 +72,8 @@ void refine_fcntl(struct syscall *row, struct thread *thread, const struct call 
     set_flag(row, CALL_KNOWN,
              command != F_SETOWN && command != F_SETOWN_EX && command != F_NOTIFY &&
                  command != F_SETLEASE);
+    if (command == F_GETFD || command == F_SETFD || command == F_GETFL)
+        row->touches = command == F_SETFD ? TOUCHES_CLOSED : TOUCHES_FILE;
     row->ids[0] = command == F_SETOWN ? 3 : 0;
     set_flag(row, CALL_RETURNS_ID, command == F_GETOWN);
 }

@@ -329,6 +329,11 @@ bool call_read_signals(const struct thread *thread, const struct call *call);
 /* Puts the sender's identity into a siginfo that the kernel has stored. */
 void identity_disguise_info(const struct machine *machine, struct thread *thread, uint64_t address);
 
+/* objects.c: these report what a call touches, if accesses are being reported. */
+void objects_before_call(struct machine *machine, struct thread *thread, const struct syscall *row);
+void objects_after_call(struct machine *machine, struct thread *thread, const struct syscall *row,
+                        uint64_t old_mask);
+
 /* guard.c */
 /* True if the call must not be made: it has been answered, or the machine has halted. */
 bool guard_call(struct machine *machine, struct thread *thread, struct syscall *row);

@@ -141,6 +141,17 @@ struct symbols *machine_symbols(const struct machine *machine, const struct thre
     return machine->options.symbols;
 }
 
+static void retry(struct machine *machine, struct thread *thread)
+{
+    struct syscall row = syscall_facts(thread, &thread->call);
+
+    /* Only a real call does anything as it is tried again. */
+    if (thread->state == THREAD_IN_KERNEL)
+        objects_before_call(machine, thread, &row);
+    sleep_retry(machine, thread);
+    objects_after_call(machine, thread, &row, thread->mask);
+}
+
 void machine_move(struct machine *machine, struct thread *thread)
 {
     struct thread *previous = machine->current;
@@ -163,7 +174,7 @@ void machine_move(struct machine *machine, struct thread *thread)
     if (thread->state == THREAD_PARKED)
         thread->state = THREAD_RUNNABLE;
     if (thread->state != THREAD_RUNNABLE)
-        sleep_retry(machine, thread);
+        retry(machine, thread);
     else if (!signals_deliver(machine, thread))
         stretch_run(machine, thread);
 }

@@ -9,6 +9,7 @@
 #ifndef WAKECHECK_MACHINE_H
 #define WAKECHECK_MACHINE_H
 
+#include "machine/objects.h"
 #include "machine/thread.h"
 #include "symbols/symbols.h"
 
@@ -38,6 +39,7 @@ struct observer {
     void (*access)(void *user, struct thread *thread, struct range range, bool written);
     void (*access_all)(void *user, struct thread *thread, bool written);
     void (*access_file)(void *user, uint32_t inode, bool written);
+    void (*touch)(void *user, struct thread *thread, const struct objects *objects);
     /* Some thread's store buffer has been emptied. */
     void (*fence)(void *user);
     /* What the thread is doing now may prove to be a fault, when its stack is gone. */

@@ -268,3 +268,11 @@ void model_sigreturn(struct machine *machine, struct thread *thread)
     if (call_really(machine, thread, &call, false))
         thread->mask = tracee_mask(&thread->tracee);
 }
+
+void model_signalfd(struct machine *machine, struct thread *thread)
+{
+    uint64_t signals = memory_word(memory_of(thread), thread->call.arguments[1]);
+
+    if (call_through(machine, thread, thread->call))
+        thread->process->read_as_data |= signals;
+}

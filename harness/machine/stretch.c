@@ -115,7 +115,9 @@ static enum ending step(struct machine *machine, struct thread *thread, struct e
         observe(machine, thread, pc, effect);
         is_turning_point = thread->handler_count && handler_watch(machine, thread, effect);
     }
-    OBSERVE(machine, after_step, pc, effect, outcome == CPU_DONE && !is_turning_point);
+    OBSERVE(machine, after_step, pc, effect,
+            outcome == CPU_DONE ? !is_turning_point
+                                : outcome == CPU_DECLINED && !(effect->flags & EFFECT_OPAQUE));
     if (outcome == CPU_FOREIGN)
         machine_give_up(machine, "the subject makes a 32-bit system call, which is not modelled");
     if (outcome == CPU_ASKS)

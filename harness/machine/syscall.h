@@ -26,6 +26,23 @@ enum call_flag {
     CALL_EXCLUSIVE = 1 << 29,  /* and must not */
 };
 
+/* What a call touches in the kernel. A row that names nothing here touches everything. */
+enum touch {
+    TOUCHES_NOTHING = 1 << 0,
+    TOUCHES_DATA = 1 << 1,   /* it moves data or the offset of its first argument */
+    TOUCHES_FILE = 1 << 2,   /* it looks at that descriptor's file, or sets its options */
+    TOUCHES_CLOSED = 1 << 3, /* it closes that descriptor */
+    TOUCHES_NEW = 1 << 4,    /* it makes a descriptor */
+    TOUCHES_PATH = 1 << 5,
+    TOUCHES_READY = 1 << 6, /* it asks which descriptors are */
+    TOUCHES_MAPPINGS = 1 << 7,
+    TOUCHES_SIGNALS = 1 << 8, /* the one that it names, or else all */
+    TOUCHES_MASK = 1 << 9,
+    TOUCHES_CLOCK = 1 << 10,
+    TOUCHES_FUTEX = 1 << 11,
+    TOUCHES_PROCESSES = 1 << 12,
+};
+
 enum buffer_form {
     BYTES,
     PATH,
@@ -90,7 +107,8 @@ typedef void id_finder(struct thread *thread, const struct call *call, GArray *f
 struct syscall {
     unsigned flags;
     struct buffer buffers[3];
-    model *model;        /* NULL to have the real kernel make the call */
+    model *model; /* NULL to have the real kernel make the call */
+    unsigned touches;
     const int *failures; /* the errors, ending with 0, that it could give at any time */
     uint8_t ids[2];      /* arguments that name a process, a thread or a group */
     struct changed_file changes[2];
@@ -174,6 +192,7 @@ model model_getpid, model_gettid, model_setpgid;                                
 model model_readlink, model_getdents;                                           /* procfs.c */
 model model_pidfd_signal;                                                       /* signals.c */
 model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
+model model_signalfd;                                                           /* signals.c */
 model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
 model model_close, model_write, model_splice, model_getrandom;                  /* streams.c */
 model model_setsockopt;                                                         /* sockets.c */

@@ -27,6 +27,7 @@ struct process *process_add(struct machine *machine, pid_t pid, const struct pro
         process->relocated = parent->relocated;
         process->handled = parent->handled;
         process->one_shot = parent->one_shot;
+        process->read_as_data = parent->read_as_data;
         process->ignored = parent->ignored;
 
         memcpy(process->fault_action, parent->fault_action, sizeof parent->fault_action);

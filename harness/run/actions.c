@@ -11,10 +11,13 @@ static void offer(GArray *actions, enum action_kind kind, const struct thread *t
     g_array_append_val(actions, action);
 }
 
+/* Any thread that sleeps on descriptors may be waiting for a signalfd. */
 static bool can_take(const struct thread *thread, int signal_number)
 {
-    uint64_t open = thread->state == THREAD_IN_KERNEL ? ~thread->sleep.mask | thread->sleep.awaited
-                                                      : ~thread->mask;
+    uint64_t open =
+        thread->state == THREAD_IN_KERNEL
+            ? ~thread->sleep.mask | thread->sleep.awaited | thread->process->read_as_data
+            : ~thread->mask;
 
     return thread->state != THREAD_GONE && thread->state != THREAD_IN_VFORK &&
            (open & signal_bit(signal_number));

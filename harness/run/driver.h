@@ -98,6 +98,7 @@ struct interruption {
     struct thread *thread; /* NULL once it is over */
     int handler_count;
     struct footprint *footprint;
+    uint64_t mask;
 };
 
 /* Where the current stretch stands with the plan. */
@@ -145,6 +146,7 @@ struct run {
     } scheduler;
     struct {
         bool counting; /* stretches are numbered from when the sweep first opens */
+        bool in_call;  /* that of the last recorded stretch is under way */
         uint32_t next;
         size_t reference_at;
         struct cursor cursor;

@@ -1,7 +1,10 @@
 #include "run/footprint.h"
 
+#include <string.h>
+
 enum {
     WORD = 8,
+    PAGE_WORDS = MEMORY_PAGE / WORD,
     LONG_RANGE = 256,
     READ_BITS = 0x00ff,
     WRITTEN_BITS = 0xff00
@@ -22,6 +25,8 @@ void footprint_clear(struct footprint *footprint)
 void footprint_reset(struct footprint *footprint)
 {
     footprint->reads_all = footprint->writes_all = footprint->reads_registers = false;
+    footprint->objects = (struct objects){0};
+    memset(footprint->pages, 0, sizeof footprint->pages);
     g_hash_table_remove_all(footprint->words);
     g_array_set_size(footprint->areas, 0);
 }
@@ -66,6 +71,7 @@ void footprint_add(struct footprint *footprint, struct range range, bool written
         unsigned known = lookup(footprint, word);
         unsigned bits = bytes_of(word, range) & (written ? WRITTEN_BITS : READ_BITS);
 
+        footprint->pages[word / PAGE_WORDS / 64 % 4] |= UINT64_C(1) << word / PAGE_WORDS % 64;
         if (bits & ~known)
             g_hash_table_insert(footprint->words, GSIZE_TO_POINTER(word),
                                 GUINT_TO_POINTER(known | bits));
@@ -74,9 +80,12 @@ void footprint_add(struct footprint *footprint, struct range range, bool written
 
 static bool overlaps(const struct footprint *footprint, struct range range, unsigned bits)
 {
-    for (uint64_t word = range.address / WORD; word * WORD < range.address + range.size; word++)
-        if (lookup(footprint, word) & bytes_of(word, range) & bits)
+    for (uint64_t word = range.address / WORD; word * WORD < range.address + range.size; word++) {
+        if (!(footprint->pages[word / PAGE_WORDS / 64 % 4] >> word / PAGE_WORDS % 64 & 1))
+            word |= PAGE_WORDS - 1;
+        else if (lookup(footprint, word) & bytes_of(word, range) & bits)
             return true;
+    }
     for (size_t i = 0; i < footprint->areas->len; i++)
         if (ranges_overlap(range, g_array_index(footprint->areas, struct range, i)))
             return true;
@@ -96,4 +105,24 @@ bool footprint_changes_load(const struct footprint *footprint, const struct poin
     return point->read_size > 0 &&
            (footprint->writes_all ||
             overlaps(footprint, (struct range){point->read, point->read_size}, WRITTEN_BITS));
+}
+
+bool footprint_passes_call(const struct footprint *footprint, const struct recording *recording,
+                           const struct stretch *stretch)
+{
+    enum {
+        LONGEST_BUFFER = 1 << 30
+    };
+
+    if (!stretch->is_plain || footprint->reads_registers ||
+        objects_conflict(&footprint->objects, &stretch->objects))
+        return false;
+    for (size_t i = 0; i < stretch->buffer_count; i++) {
+        const struct point *buffer =
+            &g_array_index(recording->buffers, struct point, stretch->first_buffer + i);
+
+        if (buffer->read_size > LONGEST_BUFFER || !footprint_commutes(footprint, buffer))
+            return false;
+    }
+    return true;
 }

@@ -1,6 +1,7 @@
 /*
- * The memory that a timed event touches, from when it fires until the instruction that it
- * interrupted goes ahead. An instruction that shares no written byte with it commutes with it.
+ * The memory and the kernel objects that a timed event touches, from when it fires until the
+ * instruction that it interrupted goes ahead. An instruction that shares no written byte with it
+ * commutes with it.
  */
 #ifndef WAKECHECK_FOOTPRINT_H
 #define WAKECHECK_FOOTPRINT_H
@@ -9,9 +10,11 @@
 
 struct footprint {
     bool reads_all, writes_all;
-    bool reads_registers; /* of the interrupted code, so that nothing commutes with it */
-    GHashTable *words;    /* by address / 8: a bit for each byte read, then for each byte written */
-    GArray *areas;        /* ranges too long for that, taken as both read and written */
+    bool reads_registers;   /* of the interrupted code, so that nothing commutes with it */
+    struct objects objects; /* in the kernel */
+    uint64_t pages[4];      /* a bit for each page among the words, by its number modulo 256 */
+    GHashTable *words; /* by address / 8: a bit for each byte read, then for each byte written */
+    GArray *areas;     /* ranges too long for that, taken as both read and written */
 };
 
 void footprint_init(struct footprint *footprint);
@@ -22,6 +25,10 @@ void footprint_add(struct footprint *footprint, struct range range, bool written
 
 bool footprint_sees_store(const struct footprint *footprint, const struct point *point);
 bool footprint_changes_load(const struct footprint *footprint, const struct point *point);
+
+/* Whether it commutes with the system call that ends the stretch. */
+bool footprint_passes_call(const struct footprint *footprint, const struct recording *recording,
+                           const struct stretch *stretch);
 
 static inline bool footprint_commutes(const struct footprint *footprint, const struct point *point)
 {

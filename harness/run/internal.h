@@ -32,6 +32,17 @@ void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray 
 void actions_offer_failures(const struct run *run, struct thread *thread, GArray *actions);
 void action_fire(struct run *run, struct thread *thread, const struct timed_event *event);
 
+/* calls.c. All but the first do nothing unless a recorded stretch's call is under way. */
+void calls_begin(struct run *run);
+void calls_end(struct run *run);
+/* No timed event commutes with this call. */
+void calls_bar(struct run *run);
+void calls_note_access(struct run *run, const struct thread *thread, struct range range,
+                       bool written);
+void calls_note_objects(struct run *run, const struct thread *thread,
+                        const struct objects *objects);
+void calls_note_event(struct run *run, const struct thread *thread, const struct event *event);
+
 /* stalls.c */
 void stalls_begin(struct run *run);
 void stalls_note_request(struct run *run, const struct event *event);
@@ -45,6 +56,9 @@ bool stall_finish(struct run *run, struct thread *thread);
 
 /* interruptions.c */
 void interruption_begin(struct run *run, struct thread *thread);
+void interruptions_ask_for_accesses(struct run *run);
+void interruptions_touch(void *user, struct thread *thread, const struct objects *objects);
+void interruptions_note_event(struct run *run, struct thread *thread, const struct event *event);
 void interruptions_resume(struct run *run, struct thread *thread);
 void interruptions_abandon(struct run *run, struct thread *thread);
 /* Whether the thread's accesses belong to some footprint. */

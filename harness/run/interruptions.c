@@ -1,10 +1,10 @@
 /* Collects each timed event's footprint, until the instruction that it interrupted goes ahead. */
 #include "run/internal.h"
 
-/* The machine reports accesses only while some footprint wants them. */
-static void ask_for_accesses(struct run *run)
+/* The machine reports accesses only while a footprint or the recording wants them. */
+void interruptions_ask_for_accesses(struct run *run)
 {
-    run->machine.reports_accesses = false;
+    run->machine.reports_accesses = run->points.in_call;
     for (int i = 0; i < run->fired; i++)
         run->machine.reports_accesses |=
             run->interruptions[i].thread && run->interruptions[i].footprint;
@@ -15,14 +15,14 @@ void interruption_begin(struct run *run, struct thread *thread)
     struct footprint *footprint = run->plan->footprints[run->fired];
 
     run->interruptions[run->fired++] =
-        (struct interruption){thread, thread->handler_count, footprint};
-    ask_for_accesses(run);
+        (struct interruption){thread, thread->handler_count, footprint, thread->mask};
+    interruptions_ask_for_accesses(run);
 }
 
 static void end_interruption(struct run *run, struct interruption *interruption)
 {
     interruption->thread = NULL;
-    ask_for_accesses(run);
+    interruptions_ask_for_accesses(run);
 }
 
 void interruptions_resume(struct run *run, struct thread *thread)
@@ -30,6 +30,9 @@ void interruptions_resume(struct run *run, struct thread *thread)
     for (int i = 0; i < run->fired; i++) {
         if (run->interruptions[i].thread == thread &&
             thread->handler_count <= run->interruptions[i].handler_count) {
+            /* A handler can edit the mask that its frame restores. */
+            if (run->interruptions[i].footprint && thread->mask != run->interruptions[i].mask)
+                run->interruptions[i].footprint->objects = ALL_OBJECTS;
             end_interruption(run, &run->interruptions[i]);
             run->resumed = i == run->fired - 1;
         }
@@ -44,8 +47,10 @@ void interruptions_abandon(struct run *run, struct thread *thread)
 
         if (interruption->thread != thread || thread->handler_count > interruption->handler_count)
             continue;
-        if (interruption->footprint)
+        if (interruption->footprint) {
             interruption->footprint->reads_all = true;
+            interruption->footprint->objects = ALL_OBJECTS;
+        }
         end_interruption(run, interruption);
     }
 }
@@ -100,6 +105,8 @@ void interruptions_access(void *user, struct thread *thread, struct range range,
 {
     struct run *run = user;
 
+    calls_note_access(run, thread, range, written);
+
     for (int i = 0; i < run->fired; i++) {
         struct interruption *interruption = &run->interruptions[i];
 
@@ -118,6 +125,8 @@ void interruptions_access(void *user, struct thread *thread, struct range range,
 void interruptions_access_all(void *user, struct thread *thread, bool written)
 {
     struct run *run = user;
+
+    calls_bar(run);
 
     for (int i = 0; i < run->fired; i++) {
         const struct interruption *interruption = &run->interruptions[i];
@@ -140,4 +149,56 @@ void interruptions_access_file(void *user, uint32_t inode, bool written)
     for (int i = 0; i < run->fired; i++)
         if (is_measured(&run->interruptions[i]))
             sharing_add_file(run, &run->interruptions[i], inode, written);
+}
+
+void interruptions_touch(void *user, struct thread *thread, const struct objects *objects)
+{
+    struct run *run = user;
+    const struct objects shared = {.read = objects->read, .written = objects->written};
+
+    calls_note_objects(run, thread, objects);
+    for (int i = 0; i < run->fired; i++)
+        if (is_measured(&run->interruptions[i]))
+            objects_add(&run->interruptions[i].footprint->objects,
+                        is_in_same_space(&run->interruptions[i], thread) ? objects : &shared);
+}
+
+/* What an event shows to have been touched, beside what the calls have reported. */
+static struct objects objects_of(const struct run *run, const struct event *event)
+{
+    switch (event->type) {
+    case EVENT_SENT: /* which makes a signalfd ready */
+        return (struct objects){.written = OBJECT_ANONYMOUS,
+                                .signals = signal_bit(event->signal.number)};
+    case EVENT_HANDLER:
+        return (struct objects){.written = OBJECT_ANONYMOUS,
+                                .signals = signal_bit(event->handler.signal_number)};
+    case EVENT_TIMER:
+    case EVENT_STALL:
+    case EVENT_TIME_PASSES:
+    case EVENT_DEADLINE:
+        return (struct objects){.written = OBJECT_CLOCK |
+                                           (event->type == EVENT_TIMER ? OBJECT_ANONYMOUS : 0)};
+    case EVENT_THREAD_END:
+    case EVENT_EXIT:
+        /* The interrupted code never goes on in a run that is over, so it cannot tell. */
+        return (struct objects){
+            .written =
+                run->machine.halted ? 0 : OBJECT_CHANNELS | OBJECT_PROCESSES | OBJECT_FUTEXES};
+    case EVENT_SPIN: /* which any call may end */
+    case EVENT_STOPPED:
+        return ALL_OBJECTS;
+    default:
+        return (struct objects){0};
+    }
+}
+
+void interruptions_note_event(struct run *run, struct thread *thread, const struct event *event)
+{
+    struct objects objects = objects_of(run, event);
+
+    calls_note_event(run, thread, event);
+    for (int i = 0; i < run->fired; i++)
+        if (is_measured(&run->interruptions[i]))
+            objects_add(&run->interruptions[i].footprint->objects, &objects);
 }

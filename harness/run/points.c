@@ -68,6 +68,7 @@ void points_open(struct run *run, struct thread *thread, bool at_rest)
     const struct plan *plan = run->plan;
     const struct timed_event *event = next_event(run);
 
+    calls_end(run);
     *cursor = (struct cursor){.number = UINT32_MAX};
     run->points.counting |= run->sweeping;
     if (!run->points.counting)
@@ -164,6 +165,8 @@ static void end_record(struct run *run, struct thread *thread, long call)
     if (stretch->count == 0 || progress_repeats(run, thread, stretch)) {
         g_array_set_size(recording->points, stretch->first);
         g_array_set_size(recording->stretches, recording->stretches->len - 1);
+    } else if (stretch->calls_kernel) {
+        calls_begin(run);
     }
 }
 

@@ -13,7 +13,7 @@
 enum {
     FEW_TURNS = 4,                       /* after which a thread is stepped, to look for a cycle */
     LONGEST_TRACED = 10 * SHORT_STRETCH, /* instructions in a stretch */
-    MANY_TURNS = 16,                     /* after which only new paths are swept */
+
     ENDLESS_CALLS = 30000,
     CALM_READINGS = 64, /* of the clock, after which time speeds up */
     READINGS_TO_DOUBLE = 8,
@@ -219,9 +219,9 @@ bool progress_is_futile(struct run *run, struct thread *thread)
 bool progress_repeats(struct run *run, struct thread *thread, const struct stretch *stretch)
 {
     struct pace *pace = pace_of(run, thread);
-    bool loops = driver_of(run)->hides_progress
-                     ? MAX(pace->turns, pace->readings) >= MANY_TURNS
-                     : judge_is_circling(run->result.judge, thread->number);
+    /* Only a loop that has no end, or that waits for the clock, has too many turns to sweep. */
+    bool loops =
+        judge_is_circling(run->result.judge, thread->number) || pace->readings >= CALM_READINGS;
     uint64_t path = stretch->action_count;
 
     if (!loops || stretch->at_rest || stretch->interrupts || stretch->resumes)

@@ -95,6 +95,7 @@ struct recording *recording_new(void)
     struct recording *recording = g_new0(struct recording, 1);
 
     recording->points = g_array_new(FALSE, FALSE, sizeof(struct packed_point));
+    recording->buffers = g_array_new(FALSE, FALSE, sizeof(struct point));
     recording->pairs = g_array_new(FALSE, FALSE, sizeof(struct point));
     recording->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
     recording->actions = g_array_new(FALSE, FALSE, sizeof(struct action));
@@ -113,6 +114,7 @@ void recording_free(struct recording *recording)
 {
     g_array_unref(recording->points);
     g_array_unref(recording->pairs);
+    g_array_unref(recording->buffers);
     g_array_unref(recording->stretches);
     g_array_unref(recording->actions);
     g_free(recording);

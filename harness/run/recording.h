@@ -39,6 +39,10 @@ struct stretch {
     int64_t deadline; /* the next that is set as it begins, or NEVER */
     bool may_fail;    /* its thread is offered failures */
     bool has_company; /* other threads are alive, in any process */
+    /* If its call is plain, these are all that it touches. See calls.c. */
+    bool is_plain;
+    struct objects objects;
+    uint32_t first_buffer, buffer_count;
     bool at_rest;
     bool has_siblings; /* other threads share its memory */
     bool interrupts;   /* it is part of the interruption by the schedule's last event */
@@ -48,8 +52,9 @@ struct stretch {
 /* The points that follow a schedule's last event, where one more could land. */
 struct recording {
     GArray *points, *stretches, *actions;
-    GArray *pairs; /* the points that do not fit the packed form of `points` */
-    bool spins;    /* some thread gave way in mid-stretch, which only stepping can see */
+    GArray *buffers; /* of calls, as points */
+    GArray *pairs;   /* the points that do not fit the packed form of `points` */
+    bool spins;      /* some thread gave way in mid-stretch, which only stepping can see */
 };
 
 struct recording *recording_new(void);

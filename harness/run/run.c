@@ -48,6 +48,8 @@ static void on_event(void *user, struct thread *thread, const struct event *even
         stalls_note_request(run, event);
     else if (event->type == EVENT_TURN)
         after_turn(run, thread, event->turn.weight);
+    if (run->machine.reports_accesses)
+        interruptions_note_event(run, thread, event);
 }
 
 static size_t on_stretch_begins(void *user, struct thread *thread)
@@ -165,6 +167,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .access = interruptions_access,
         .access_all = interruptions_access_all,
         .access_file = interruptions_access_file,
+        .touch = interruptions_touch,
         .fence = on_fence,
         .suspect = narrator_suspect,
         .is_circling = is_circling,
@@ -206,6 +209,7 @@ void run_finish(struct run *run)
 {
     struct machine *machine = &run->machine;
 
+    calls_bar(run);
     if (machine->met_limit)
         name_place_of_limit(run);
     run->result.has_evidence = !run->is_astray && run->fired == run->plan->schedule.count &&

@@ -6,7 +6,7 @@
 #include "run/internal.h"
 
 enum {
-    MOVE_LIMIT = 500000,
+    MOVE_LIMIT = 1000000,
     FREE_CALLS = 50000,
     CALL_BATCH = 1000,
     BATCH_TIME = 20000000, /* in nanoseconds */

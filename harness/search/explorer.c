@@ -24,6 +24,7 @@ bool explorer_open(struct explorer *explorer, const struct job *job, GError **er
     }
     explorer->failing = g_array_new(FALSE, FALSE, sizeof(struct point_range));
     explorer->findings = findings_new();
+    explorer->units = g_array_new(FALSE, FALSE, sizeof(size_t));
     explorer->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     explorer_note_problem(explorer, subject_facts(explorer->subject)->problem);
     return true;
@@ -39,6 +40,7 @@ void explorer_close(struct explorer *explorer)
     g_clear_pointer(&explorer->root.recording, recording_free);
     g_array_unref(explorer->failing);
     g_array_unref(explorer->findings);
+    g_array_unref(explorer->units);
     g_hash_table_unref(explorer->seen);
     g_free(explorer->problem);
 }
@@ -83,12 +85,35 @@ void explorer_record(struct explorer *explorer, struct node *node)
         return;
     result = run_subject(explorer->subject, &plan);
     node_keep_violations(node, judge_verdict(result.judge));
-    explorer->met |= judge_verdict(result.judge)->met;
+    explorer->met |= judge_verdict(result.judge)->paid;
     explorer_note_problem(explorer, result.problem);
     /* The search ends here, so this is the only chance to report them. */
     if (result.problem && result.has_evidence)
         findings_add_placed(explorer, &node->schedule, judge_verdict(result.judge), ~0U);
     run_result_clear(&result);
+}
+
+/* A unit ends where no class could go on, or when it has grown to a fair share of the work. */
+size_t explorer_list_units(struct explorer *explorer)
+{
+    enum {
+        SHARES = 8,
+        LEAST_SHARE = 64
+    };
+    const struct recording *recording = NULL;
+    size_t count = 0;
+
+    explorer_record(explorer, &explorer->root);
+    recording = explorer->root.recording;
+    count = recording->stretches->len;
+    for (size_t i = 0, start = 0; i <= count; i++) {
+        if (i == 0 || i == count || !recording_stretch(recording, i - 1)->is_plain ||
+            i - start >= MAX(count / SHARES, LEAST_SHARE)) {
+            g_array_append_val(explorer->units, i);
+            start = i;
+        }
+    }
+    return explorer->units->len - 1;
 }
 
 void explorer_check_root(struct explorer *explorer)
@@ -116,6 +141,7 @@ bool search_answers(const struct job *job, int64_t give_up_at)
         RUN_LIMIT = 2000
     }; /* a mistyped expectation should be refused soon */
     struct explorer explorer;
+    size_t unit = 0;
     unsigned calm = 0;
     bool answers = false;
 
@@ -123,11 +149,10 @@ bool search_answers(const struct job *job, int64_t give_up_at)
         return false;
     explorer.give_up_at = give_up_at;
     explorer.seeks_answer = true;
-    explorer_record(&explorer, &explorer.root);
+    unit = explorer_list_units(&explorer);
     calm = explorer.met;
     /* The reaction comes last, and is the likelier place. */
-    for (size_t unit = explorer.root.recording->stretches->len;
-         unit > 0 && !answers && explorer.runs < RUN_LIMIT; unit--) {
+    for (; unit > 0 && !answers && explorer.runs < RUN_LIMIT; unit--) {
         explorer_sweep(&explorer, unit, 1);
         answers = explorer.met != calm;
     }

@@ -1,7 +1,7 @@
 /*
  * An explorer searches one subject in one process. Its work comes in units that do not depend on
  * each other, so that any sharing out of them gives the same result: unit 0 is the undisturbed
- * run, and unit N the schedules whose first timed event lands in its Nth stretch.
+ * run, and unit N the schedules whose first timed event lands in the Nth group of its stretches.
  */
 #ifndef WAKECHECK_EXPLORER_H
 #define WAKECHECK_EXPLORER_H
@@ -42,6 +42,7 @@ struct explorer {
     /* By level: how many schedules below its last run begin at each instruction it interrupted. */
     GArray *resumed[DEPTH_LIMIT];
     struct node root;
+    GArray *units; /* the first stretch of each, and then the number of stretches */
     /* For search_answers(): only switches are tried, and only `met` is kept. */
     bool seeks_answer;
     unsigned met; /* a bit for each expectation that some run has met */
@@ -64,6 +65,8 @@ void node_keep_violations(struct node *node, const struct judgement *verdict);
 bool node_knows(const struct node *node, const struct violation *violation);
 /* The kinds of those violations that the node does not have. */
 unsigned node_new_kinds(const struct node *node, const struct judgement *verdict);
+/* Records the undisturbed run, and gives the number of units after unit 0. */
+size_t explorer_list_units(struct explorer *explorer);
 /* Unit 0. Also makes sure that the subject repeats itself. */
 void explorer_check_root(struct explorer *explorer);
 /* The schedules of one later unit that have exactly `depth` timed events. */
@@ -78,6 +81,9 @@ void explorer_note_problem(struct explorer *explorer, const char *problem);
 /* windows.c */
 /* Whether a window of this action can reach from `point` to the one after it. */
 bool window_continues(const struct recording *recording, size_t point, struct action action);
+/* The same from the end of a stretch that is not the last. */
+bool window_crosses(const struct recording *recording, const struct stretch *here,
+                    struct action action);
 void windows_add(GArray *windows, const struct recording *recording, struct window window);
 
 /* findings.c */

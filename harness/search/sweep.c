@@ -13,7 +13,11 @@
  * instructions at points 0 and 1 do not touch `flag`, so they commute with the handler: a signal
  * after them leaves the same state as one before them. The load at point 2 does not commute. So
  * this run stands for points 0 to 2, which form a class. The second run lands at point 3 and stands
- * for points 3 and 4, since a system call ends every class. That run fails, which gives the window.
+ * for points 3 and 4, since a call that sleeps ends every class. That run fails, which gives the
+ * window.
+ *
+ * A footprint holds the kernel's objects too, so a class reaches across a call that shares none of
+ * them, as most calls do with a handler that sets a flag.
  *
  * Each run measures its own footprint, because a handler's path depends on the state. With more
  * events to come, the footprint is the union over all the deeper runs, since a second event may
@@ -35,7 +39,7 @@ struct trial {
     uint64_t schedules;
 };
 
-static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch);
+static void sweep_stretches(struct sweep *sweep, size_t first, size_t end);
 
 static bool is_store(const struct recording *recording, size_t point)
 {
@@ -71,8 +75,7 @@ static uint64_t descend(struct explorer *explorer, const struct node *child, int
 {
     struct sweep sweep = sweep_begin(explorer, child, depth);
 
-    for (size_t i = 0; i < child->recording->stretches->len; i++)
-        sweep_stretch(&sweep, recording_stretch(child->recording, i));
+    sweep_stretches(&sweep, 0, child->recording->stretches->len);
     report_windows(&sweep);
     return sweep.schedules;
 }
@@ -104,7 +107,7 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
         plan.footprints[i] = &explorer->footprints[i];
     result = run_subject(explorer->subject, &plan);
     explorer->runs++;
-    explorer->met |= judge_verdict(result.judge)->met;
+    explorer->met |= judge_verdict(result.judge)->paid;
     explorer_note_problem(explorer, result.problem);
     node_keep_violations(&child, judge_verdict(result.judge));
     trial.kinds = result.has_evidence ? node_new_kinds(node, judge_verdict(result.judge)) : 0;
@@ -249,37 +252,89 @@ static void sweep_string(struct sweep *sweep, struct action action, size_t point
     }
 }
 
-static void sweep_action(struct sweep *sweep, const struct stretch *stretch, struct action action)
+static size_t last_point(const struct stretch *stretch)
+{
+    return stretch->first + stretch->count - 1;
+}
+
+/*
+ * The last point of the class that starts at `first`, whose stretch moves on with it. With more
+ * events to come, a later landing leaves them other choices, so the class stays in its stretch.
+ */
+static size_t follow_class(const struct sweep *sweep, struct variant variant, size_t first,
+                           const struct stretch **stretch, const struct stretch *final)
+{
+    size_t last = class_end(sweep, variant, first, last_point(*stretch));
+
+    while (sweep->explorer->reduce && sweep->depth == 1 && last == last_point(*stretch) &&
+           *stretch != final &&
+           footprint_passes_call(footprint_of(sweep), sweep->node->recording, *stretch)) {
+        ++*stretch;
+        last = class_end(sweep, variant, last + 1, last_point(*stretch));
+    }
+    return last;
+}
+
+/* The action is offered in each of these stretches, and they follow one another on one thread. */
+static void sweep_action(struct sweep *sweep, const struct stretch *stretch,
+                         const struct stretch *final, struct action action)
 {
     const struct variant variant = {action, SIZE_MAX, 0};
-    size_t limit = stretch->first + stretch->count - 1;
-    size_t first = action.kind == ACTION_FAILURE ? limit : stretch->first;
+    size_t first = action.kind == ACTION_FAILURE ? last_point(stretch) : stretch->first;
     unsigned earlier = 0; /* what the class before failed with */
 
-    if (sweep->explorer->seeks_answer && action.kind != ACTION_SWITCH)
-        return;
-    for (size_t last = 0; first <= limit && !sweep->explorer->problem; first = last + 1) {
+    for (size_t last = 0; first <= last_point(final) && !sweep->explorer->problem;
+         first = last + 1) {
+        const struct stretch *start = stretch += first > last_point(stretch);
         struct trial trial;
 
         footprint_reset(footprint_of(sweep));
         trial = try_point(sweep, variant, first);
-        last = class_end(sweep, variant, first, limit);
-        credit(sweep, stretch, first, last, count_class(sweep, last - first + 1, trial.schedules));
+        last = follow_class(sweep, variant, first, &stretch, final);
+        for (const struct stretch *part = start; part <= stretch; part++) {
+            size_t from = MAX(first, part->first);
+            size_t to = MIN(last, last_point(part));
+
+            credit(sweep, part, from, to, count_class(sweep, to - from + 1, trial.schedules));
+        }
         note_class(sweep, variant, first, last, trial.kinds);
         if (can_buffer(sweep, stretch, action, last))
             credit(sweep, stretch, last, last, sweep_buffered(sweep, action, last, trial));
-        if (first > stretch->first && action.kind != ACTION_FAILURE)
+        if (first > start->first && action.kind != ACTION_FAILURE)
             sweep_string(sweep, action, first - 1, earlier | trial.kinds);
+        if (last == last_point(stretch))
+            sweep_string(sweep, action, last, trial.kinds);
         earlier = trial.kinds;
     }
-    sweep_string(sweep, action, limit, earlier);
 }
 
-static void sweep_stretch(struct sweep *sweep, const struct stretch *stretch)
+/* Whether the run still has one calm signal: with a switch, or sent in a sleep of start-up. */
+static bool keeps_calm(const struct stretch *stretch, struct action action)
 {
-    for (size_t i = 0; i < stretch->action_count; i++)
-        sweep_action(sweep, stretch,
-                     recording_action(sweep->node->recording, stretch->first_action + i));
+    return action.kind == ACTION_SWITCH ||
+           (action.kind == ACTION_SIGNAL && stretch->at_rest && stretch->round == 0);
+}
+
+static void sweep_stretches(struct sweep *sweep, size_t first, size_t end)
+{
+    const struct recording *recording = sweep->node->recording;
+
+    for (size_t i = first; i < end; i++) {
+        const struct stretch *stretch = recording_stretch(recording, i);
+
+        for (size_t j = 0; j < stretch->action_count; j++) {
+            struct action action = recording_action(recording, stretch->first_action + j);
+            const struct stretch *final = stretch;
+
+            if ((sweep->explorer->seeks_answer && !keeps_calm(stretch, action)) ||
+                (i > first && window_crosses(recording, stretch - 1, action)))
+                continue;
+            while (final != recording_stretch(recording, end - 1) &&
+                   window_crosses(recording, final, action))
+                final++;
+            sweep_action(sweep, stretch, final, action);
+        }
+    }
 }
 
 static bool fails_at(struct sweep *sweep, const struct window *window, size_t point)
@@ -307,18 +362,18 @@ static void follow_window(struct sweep *sweep, struct window *window)
 }
 
 /* A window belongs to the unit in which it opens, which follows it to its end. */
-static void settle_edges(struct sweep *sweep, const struct stretch *stretch)
+static void settle_edges(struct sweep *sweep, size_t first, size_t last)
 {
     for (size_t i = sweep->windows->len; i-- > 0;) {
         struct window *window = &g_array_index(sweep->windows, struct window, i);
 
         if (window->variant.hidden_from != SIZE_MAX || window->variant.elements > 0)
             continue;
-        if (window->first == stretch->first &&
+        if (window->first == first &&
             window_continues(sweep->node->recording, window->first - 1, window->variant.action) &&
             fails_at(sweep, window, window->first - 1))
             g_array_remove_index(sweep->windows, i);
-        else if (window->last == stretch->first + stretch->count - 1)
+        else if (window->last == last)
             follow_window(sweep, window);
     }
 }
@@ -334,16 +389,20 @@ static uint64_t count_points(const struct recording *recording, const struct str
 
 void explorer_sweep(struct explorer *explorer, size_t unit, int depth)
 {
-    const struct stretch *stretch = recording_stretch(explorer->root.recording, unit - 1);
+    const struct recording *recording = explorer->root.recording;
+    size_t first = g_array_index(explorer->units, size_t, unit - 1);
+    size_t end = g_array_index(explorer->units, size_t, unit);
     struct sweep sweep = sweep_begin(explorer, &explorer->root, depth);
 
     explorer->unit = unit;
     g_hash_table_remove_all(explorer->seen);
-    sweep_stretch(&sweep, stretch);
-    settle_edges(&sweep, stretch);
+    sweep_stretches(&sweep, first, end);
+    settle_edges(&sweep, recording_stretch(recording, first)->first,
+                 last_point(recording_stretch(recording, end - 1)));
     report_windows(&sweep);
     explorer->schedules += sweep.schedules;
-    explorer->points += depth == 1 ? count_points(explorer->root.recording, stretch) : 0;
+    for (size_t i = first; i < end && depth == 1; i++)
+        explorer->points += count_points(recording, recording_stretch(recording, i));
 }
 
 void explorer_revisit(struct explorer *explorer, const struct node *node,

@@ -16,18 +16,24 @@ static bool offers(const struct recording *recording, const struct stretch *stre
     return false;
 }
 
+bool window_crosses(const struct recording *recording, const struct stretch *here,
+                    struct action action)
+{
+    const struct stretch *next = here + 1;
+
+    return action.kind != ACTION_FAILURE && next->number == here->number + 1 &&
+           next->thread == here->thread && next->interrupts == here->interrupts &&
+           offers(recording, here, action) && offers(recording, next, action);
+}
+
 bool window_continues(const struct recording *recording, size_t point, struct action action)
 {
     const struct stretch *here = NULL;
-    const struct stretch *next = NULL;
 
     if (point + 1 == 0 || point + 1 == recording->points->len || action.kind == ACTION_FAILURE)
         return false;
     here = recording_locate(recording, point);
-    next = recording_locate(recording, point + 1);
-    return here == next || (next->number == here->number + 1 && next->thread == here->thread &&
-                            next->interrupts == here->interrupts &&
-                            offers(recording, here, action) && offers(recording, next, action));
+    return point + 1 < here->first + here->count || window_crosses(recording, here, action);
 }
 
 void windows_add(GArray *windows, const struct recording *recording, struct window window)

@@ -39,31 +39,13 @@ static unsigned long shape_of(const struct recording *recording)
     return hash | 1;
 }
 
-/* Each of these costs a run, and each run has to pass them all. */
-static void refuse_long_sweep(struct explorer *explorer)
-{
-    enum {
-        BARRIER_LIMIT = 2000
-    };
-    size_t barriers = 0;
-
-    for (size_t i = 0; i < explorer->root.recording->points->len; i++)
-        barriers += (recording_point(explorer->root.recording, i).flags & POINT_BARRIER) != 0;
-    if (barriers > BARRIER_LIMIT && !explorer->give_up_at) {
-        g_autofree char *problem = g_strdup_printf("the sweep holds more than %d calls and single "
-                                                   "steps; to try it anyway, give a --budget",
-                                                   BARRIER_LIMIT);
-
-        explorer_note_problem(explorer, problem);
-    }
-}
-
 static void list_units(struct explorer *explorer, struct job_progress *progress, int depth)
 {
     unsigned long known = 0;
     int unset = 0;
 
-    explorer_record(explorer, &explorer->root);
+    size_t units = explorer_list_units(explorer);
+
     if (!atomic_compare_exchange_strong(&progress->shape, &known,
                                         shape_of(explorer->root.recording)) &&
         known != shape_of(explorer->root.recording))
@@ -72,7 +54,7 @@ static void list_units(struct explorer *explorer, struct job_progress *progress,
     if (depth > 0)
         depth = MAX(depth, subject_facts(explorer->subject)->least_depth);
     atomic_compare_exchange_strong(&progress->depth, &unset, depth);
-    progress->units = 1 + (depth > 0 ? explorer->root.recording->stretches->len : 0);
+    progress->units = 1 + (depth > 0 ? units : 0);
 }
 
 /* Every shard judges the undisturbed run, and the first counts it. */
@@ -92,14 +74,11 @@ static GArray *do_units(const struct search_state *state, struct explorer *explo
     struct job_progress *progress = &shared->jobs[job];
     GArray *timeline = NULL;
     size_t unit = 0;
-    int measured = 0;
 
     while (!explorer->problem && progress->depth >= 0 &&
            (unit = progress->next[depth]++) < progress->units) {
         uint64_t runs = explorer->runs;
 
-        if (unit > 0 && !measured++)
-            refuse_long_sweep(explorer);
         if (unit == 0 && depth == 1)
             timeline = do_root(explorer, options);
         else if (unit > 0 && !explorer->problem &&
