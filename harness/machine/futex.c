@@ -115,17 +115,15 @@ static void wait_on(struct machine *machine, struct thread *thread, struct futex
     futex_sleep(machine, thread, futex, deadline, arguments[3] ? EINTR : ERESTARTSYS);
 }
 
-static void wait_or_lock(struct machine *machine, struct thread *thread, struct futex futex)
+static void wait_or_lock(struct machine *machine, struct thread *thread, struct futex futex,
+                         int64_t time)
 {
     const uint64_t *arguments = thread->call.arguments;
     int operation = operation_of(thread);
     bool is_real = operation == FUTEX_LOCK_PI || (arguments[1] & FUTEX_CLOCK_REALTIME);
-    int64_t time = arguments[3] ? time_read(machine, thread, arguments[3], 1) : NEVER;
     int64_t deadline = clock_from(is_real ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
 
-    if (time < 0)
-        machine_return(machine, thread, time);
-    else if (operation == FUTEX_WAIT)
+    if (operation == FUTEX_WAIT)
         wait_on(machine, thread, futex, time_after(machine->now, time));
     else if (operation == FUTEX_WAIT_BITSET)
         wait_on(machine, thread, futex, deadline);
@@ -140,8 +138,6 @@ static long requeue(struct machine *machine, struct thread *thread, struct futex
     long result = check_address(thread, arguments[4], futex.is_private);
     struct thread *waiter = NULL;
 
-    if ((int)arguments[2] < 0 || (int)arguments[3] < 0)
-        return -EINVAL;
     if (result == 0 && operation_of(thread) == FUTEX_CMP_REQUEUE)
         result = compare(machine, thread, arguments[0], (uint32_t)arguments[5]);
     if (result < 0)
@@ -195,14 +191,15 @@ static long change_and_wake(struct machine *machine, struct thread *thread, stru
     return result;
 }
 
-static void operate(struct machine *machine, struct thread *thread, struct futex futex)
+static void operate(struct machine *machine, struct thread *thread, struct futex futex,
+                    int64_t time)
 {
     switch (operation_of(thread)) {
     case FUTEX_WAIT:
     case FUTEX_WAIT_BITSET:
     case FUTEX_LOCK_PI:
     case FUTEX_LOCK_PI2:
-        wait_or_lock(machine, thread, futex);
+        wait_or_lock(machine, thread, futex, time);
         break;
     case FUTEX_TRYLOCK_PI:
         mutexes_lock(machine, thread, futex, NEVER);
@@ -238,16 +235,24 @@ void model_futex(struct machine *machine, struct thread *thread)
     int operation = operation_of(thread);
     struct futex futex = futex_at(machine, thread, arguments[0], arguments[1] & FUTEX_PRIVATE_FLAG);
     long failure = check_address(thread, arguments[0], futex.is_private);
+    bool is_timed = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET ||
+                    operation == FUTEX_LOCK_PI || operation == FUTEX_LOCK_PI2;
+    int64_t time = is_timed && arguments[3] ? time_read(machine, thread, arguments[3], 1) : NEVER;
 
     if (operation == FUTEX_WAIT_BITSET || operation == FUTEX_WAKE_BITSET)
         futex.bits = (uint32_t)arguments[5];
-    if ((arguments[1] & FUTEX_CLOCK_REALTIME) && operation != FUTEX_WAIT_BITSET &&
-        operation != FUTEX_LOCK_PI2 && operation != FUTEX_WAIT_REQUEUE_PI)
+    if (time < 0)
+        machine_return(machine, thread, time);
+    else if ((arguments[1] & FUTEX_CLOCK_REALTIME) && operation != FUTEX_WAIT_BITSET &&
+             operation != FUTEX_LOCK_PI2 && operation != FUTEX_WAIT_REQUEUE_PI)
         machine_return(machine, thread, -ENOSYS);
+    else if ((operation == FUTEX_REQUEUE || operation == FUTEX_CMP_REQUEUE) &&
+             ((int)arguments[2] < 0 || (int)arguments[3] < 0))
+        machine_return(machine, thread, -EINVAL);
     else if (failure || !futex.bits)
         machine_return(machine, thread, futex.bits ? failure : -EINVAL);
     else
-        operate(machine, thread, futex);
+        operate(machine, thread, futex, time);
 }
 
 /* Lists the futexes of futex_waitv(). Gives 0, or why it does not sleep. */

@@ -131,12 +131,13 @@ static long change_mask(struct machine *machine, struct thread *thread)
     int how = (int)arguments[0];
     uint64_t set = 0;
 
-    if (arguments[3] != sizeof set ||
-        (arguments[1] && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
+    if (arguments[3] != sizeof set)
         return -EINVAL;
     if (arguments[1]) {
         if (!call_read(machine, thread, arguments[1], &set, sizeof set))
             return -EFAULT;
+        if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
+            return -EINVAL;
         thread->mask = how == SIG_BLOCK ? old | set : how == SIG_UNBLOCK ? old & ~set : set;
         thread->mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
     }
@@ -235,7 +236,9 @@ void model_pidfd_signal(struct machine *machine, struct thread *thread)
 void model_kill(struct machine *machine, struct thread *thread)
 {
     const struct call *call = &thread->call;
-    unsigned at = syscall_row(call->number)->signal;
+    const struct syscall *row = syscall_row(call->number);
+    unsigned at = row->signal;
+    siginfo_t info;
     pid_t target = (pid_t)argument(call, at - 1);
     int signal_number = (int)argument(call, at);
     struct thread *receiver = thread_find(machine, identity_resolve(machine, target));
@@ -246,6 +249,9 @@ void model_kill(struct machine *machine, struct thread *thread)
         mutexes_before_signal(machine, receiver->process, SIGKILL);
     if (call->number == SYS_kill && target <= 0)
         kill_group(machine, thread, target, signal_number);
+    else if (row->buffers[0].pointer &&
+             !call_read(machine, thread, argument(call, at + 1), &info, sizeof info))
+        machine_return(machine, thread, -EFAULT);
     else if (!receiver) /* Nothing outside the run is ever signalled. */
         machine_return(machine, thread, target == PARENT_IDENTITY ? 0 : -ESRCH);
     else if (receiver->process->thread_count == 0) /* Its pid may be a stranger's by now. */

@@ -214,7 +214,11 @@ void sleep_really(struct machine *machine, struct thread *thread)
     if (machine->halted || thread->state == THREAD_GONE)
         return;
     if (timeout < 0) {
-        machine_return(machine, thread, timeout);
+        /* The kernel refuses such a timespec too, and knows which of two faults comes first. */
+        if (row->timeout.form == TIMESPEC)
+            call_through(machine, thread, thread->call);
+        else
+            machine_return(machine, thread, timeout);
         return;
     }
     thread->sleep.deadline = time_after(machine->now, timeout);

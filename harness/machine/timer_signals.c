@@ -114,21 +114,27 @@ bool timers_before_delivery(struct machine *machine, struct thread *thread)
 
 void timers_before_call(struct thread *thread, struct call *call)
 {
-    /* We must see the siginfo. It goes below the scratch copy of the timeout. */
+    siginfo_t info;
+
+    /* We must see the siginfo, even if the caller cannot. It goes below the scratch copy of the
+     * timeout. */
     if (thread->process->has_timer_signals && call->number == SYS_rt_sigtimedwait &&
-        !call->arguments[1])
+        !memory_read(memory_of(thread), call->arguments[1], &info, sizeof info))
         call->arguments[1] = cpu_sp(cpu_of(thread)) - CPU_RED_ZONE - 2 * sizeof(siginfo_t);
 }
 
-static bool take_awaited(struct machine *machine, struct thread *thread, uint64_t address)
+static bool take_awaited(struct machine *machine, struct thread *thread, struct call *call)
 {
-    siginfo_t info;
+    uint64_t address = call->arguments[1];
+    uint64_t given = thread->call.arguments[1];
+    siginfo_t info = {0};
     bool counts = true;
 
-    if (memory_read(memory_of(thread), address, &info, sizeof info)) {
-        counts = take(machine, thread->process, &info);
-        memory_write(memory_of(thread), address, &info, sizeof info);
-    }
+    memory_read(memory_of(thread), address, &info, sizeof info);
+    counts = take(machine, thread->process, &info);
+    memory_write(memory_of(thread), address, counts ? &info : &(siginfo_t){0}, sizeof info);
+    if (given && given != address)
+        call->result = -EFAULT;
     return counts;
 }
 
@@ -160,13 +166,26 @@ static long take_records(struct machine *machine, struct thread *thread, uint64_
     return kept;
 }
 
+/* Later signals take the places of those that were dropped. */
+static void take_read(struct machine *machine, struct thread *thread, struct call *call)
+{
+    long kept = take_records(machine, thread, call->arguments[1], call->result);
+    struct call rest = *call;
+
+    rest.arguments[1] += kept;
+    rest.arguments[2] -= kept;
+    if (kept > 0 && kept < call->result && call_really(machine, thread, &rest, true))
+        kept += MAX(rest.result, 0);
+    call->result = kept;
+}
+
 bool timers_after_call(struct machine *machine, struct thread *thread, struct call *call)
 {
     if (!thread->process->has_timer_signals || call->result <= 0)
         return true;
     if (call->number == SYS_rt_sigtimedwait)
-        return take_awaited(machine, thread, call->arguments[1]);
+        return take_awaited(machine, thread, call);
     if (call->number == SYS_read && call_read_signals(thread, call))
-        call->result = take_records(machine, thread, call->arguments[1], call->result);
+        take_read(machine, thread, call);
     return call->result > 0;
 }

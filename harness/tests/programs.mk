@@ -17,7 +17,7 @@ PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promise
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,sharing kin))
 PROGRAMS += $(PROGRAM_FOLDER)/listener
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
-PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks))
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0

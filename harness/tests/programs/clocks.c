@@ -1,6 +1,7 @@
 /* Programs that depend on timers, processor time, the cycle counter and the times of files. */
 #include "program.h"
 
+#include <cpuid.h>
 #include <immintrin.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
@@ -136,18 +137,24 @@ static void reads_counter(void)
 }
 
 static unsigned long long seed;
+static bool has_rdrand;
 
 __attribute__((target("rdrnd"))) static void jitter_at_random(void)
 {
     unsigned long long number = 0;
 
-    must(!__builtin_cpu_supports("rdrnd") || _rdrand64_step(&number));
+    must(!has_rdrand || _rdrand64_step(&number));
     seed += number;
     count_to(seed);
 }
 
 static void draws_at_random(void)
 {
+    unsigned features = 0;
+    unsigned unused = 0;
+
+    __cpuid(1, unused, unused, features, unused);
+    has_rdrand = features & bit_RDRND;
     jitter_at_random();
     serve(jitter_at_random);
 }
