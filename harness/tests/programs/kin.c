@@ -27,9 +27,10 @@ static pid_t fork_sleeper(void)
 {
     pid_t child = fork();
 
-    while (child == 0)
+    if (child != 0)
+        return child;
+    for (;;)
         pause();
-    return child;
 }
 
 static int status_of(pid_t child, int options)
