@@ -73,6 +73,8 @@ int64_t timer_remaining(const struct machine *machine, const struct timer *timer
 
 /* timer_signals.c */
 
+/* Whether it can only add to the overrun of a signal that is still queued, which wakes nobody. */
+bool timer_is_overrunning(const struct machine *machine, const struct timer *timer);
 /* Gives the signal that it has queued, or 0. */
 int timer_send(struct machine *machine, struct timer *timer);
 

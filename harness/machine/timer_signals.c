@@ -36,6 +36,14 @@ static struct thread *target_of(const struct machine *machine, const struct time
     return thread && thread->state != THREAD_GONE ? thread : NULL;
 }
 
+bool timer_is_overrunning(const struct machine *machine, const struct timer *timer)
+{
+    const struct thread *target =
+        timer->kind == TIMER_POSIX && timer->expirations > 1 ? target_of(machine, timer) : NULL;
+
+    return target && tracee_has_timer_signal(&target->tracee, (int)timer->id);
+}
+
 int timer_send(struct machine *machine, struct timer *timer)
 {
     const struct thread *target = target_of(machine, timer);

@@ -48,7 +48,7 @@ static bool is_running(const struct timer *timer)
 /* In virtual time. */
 static int64_t expiry_of(const struct machine *machine, const struct timer *timer)
 {
-    if (!is_running(timer))
+    if (!is_running(timer) || timer_is_overrunning(machine, timer))
         return NEVER;
     return timer->clock.process ? usage_deadline(machine, timer->clock, timer->deadline)
                                 : timer->deadline;

@@ -62,16 +62,14 @@ static void move(struct scheduler *scheduler, struct machine *machine, struct th
 static void charge_for_calls(struct run *run, unsigned long *free_until)
 {
     struct machine *machine = &run->machine;
-    int64_t deadline = NEVER;
 
     if (machine->calls < *free_until || machine->halted)
         return;
     *free_until = machine->calls + CALL_BATCH;
     machine->yielded = true;
-    deadline = machine_next_deadline(machine);
-    if (deadline != NEVER && deadline > machine->now &&
+    if (machine_next_deadline(machine) != NEVER &&
         !judge_is_owed(run->result.judge, machine->now + BATCH_TIME))
-        machine_advance(machine, MIN(deadline, machine->now + BATCH_TIME));
+        machine_advance(machine, machine->now + BATCH_TIME);
 }
 
 bool scheduler_has_company(const struct run *run, const struct thread *thread)

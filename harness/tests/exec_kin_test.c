@@ -21,9 +21,10 @@ START_TEST(a_child_that_is_continued_too_early_stays_stopped)
 }
 END_TEST
 
-START_TEST(a_sleep_ends_while_another_thread_stays_busy)
+START_TEST(a_sleep_ends_beside_a_busy_thread_or_timer)
 {
     assert_undecided(exec(HANDLED, "--", program("kin_ok"), "busy"), 2, "status 7");
+    assert_verdict(exec(HANDLED, "--allow-delay=1s", "--", program("kin_ok"), "overrun"), NULL);
 }
 END_TEST
 
@@ -65,7 +66,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_kernel_keeps_its_promises, 0, G_N_ELEMENTS(stories));
     tcase_add_test(tests, a_child_that_is_continued_too_early_stays_stopped);
-    tcase_add_test(tests, a_sleep_ends_while_another_thread_stays_busy);
+    tcase_add_test(tests, a_sleep_ends_beside_a_busy_thread_or_timer);
     tcase_add_test(tests, an_unsafe_function_is_named_as_it_was_called);
     tcase_add_loop_test(tests, a_file_that_cannot_be_run_is_refused, 0, G_N_ELEMENTS(damage));
 }

@@ -12,6 +12,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <wchar.h>
 
 static _Noreturn void serve(void)
@@ -230,6 +231,22 @@ static void works_for_a_time(void)
     _exit(pthread_join(thread, NULL) == 0 ? 7 : EXIT_FAILURE);
 }
 
+static void overruns_a_timer(void)
+{
+    const struct itimerspec fast = {{0, 100}, {0, 100}};
+    sigset_t set = block(SIGALRM);
+    siginfo_t info;
+    timer_t timer;
+    sigset_t key = block(SIGUSR1);
+
+    must(sigwaitinfo(&key, NULL) == SIGUSR1);
+    must(timer_create(CLOCK_MONOTONIC, NULL, &timer) == 0);
+    must(timer_settime(timer, 0, &fast, NULL) == 0 && usleep(100000) == 0);
+    must(sigwaitinfo(&set, &info) == SIGALRM && info.si_overrun >= 999999);
+    must(timer_delete(timer) == 0);
+    say("handled\n");
+}
+
 /* The fault continues the child without waiting for it to stop, and so may come too early. */
 static void continues_a_child(void)
 {
@@ -278,6 +295,7 @@ int main(int argc, char **argv)
         {"terminal", leads_a_terminal},
         {"background", reads_in_the_background},
         {"busy", works_for_a_time},
+        {"overrun", overruns_a_timer},
         {"proc", reads_proc},
         {"pidfd", signals_by_pidfd},
         {"group", signals_its_group},
