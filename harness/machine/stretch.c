@@ -171,6 +171,7 @@ static enum ending run_freely(struct machine *machine, struct thread *thread, si
         enum ending ending = GOES_ON;
 
         stores_drain(machine, thread);
+        thread->jump = 0;
         stop = tracee_run(&thread->tracee);
         readiness_note_work(machine, thread, true);
         if (stop.kind == STOP_ENTRY)

@@ -59,6 +59,9 @@ static size_t on_stretch_begins(void *user, struct thread *thread)
 
     interruptions_resume(run, thread);
     points_open(run, thread, false);
+    /* A stack can name a function that has made a tail call only if that call was stepped. */
+    if (run->sweeping && run->plan->describe)
+        needed = MAX(needed, 10 * (size_t)SHORT_STRETCH);
     /* Among threads one may spin, and only stepping sees that soon. */
     if (run->points.counting && machine_has_peers(&run->machine, thread))
         return MAX(needed, SHORT_STRETCH);
@@ -77,7 +80,6 @@ static bool needs_steps(void *user, struct thread *thread)
         return false;
     return progress_needs_steps(run, thread) || cursor->records || cursor->seeks ||
            interruptions_watch(run, thread) || leads_to_event || run->driver_steps ||
-           (run->sweeping && plan->describe) ||
            (run->breakpoints->len > 0 &&
             (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now)));
 }

@@ -8,6 +8,11 @@ static struct run_result describe(struct explorer *explorer, struct plan plan)
 {
     struct run_result result;
 
+    const struct recording *root = explorer->root.recording;
+
+    /* Hidden stores and spins exist only while stepping. Otherwise the way there can be run. */
+    if (plan.schedule.count == 1 && plan.schedule.events[0].hidden == 0 && root && !root->spins)
+        plan.step_from = UINT32_MAX;
     plan.describe = true;
     result = run_subject(explorer->subject, &plan);
     explorer_note_problem(explorer, result.problem);
