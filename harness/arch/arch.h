@@ -87,6 +87,7 @@ enum effect_flag {
 
 /* What one instruction did. */
 struct effect {
+    uint64_t pc;
     struct range read, write;
     unsigned flags;
     unsigned element; /* its size in bytes, if several of a string were moved at once; or 0 */
@@ -107,6 +108,24 @@ enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect
 /* The same, but a step that would move many elements of a string moves at most so many. */
 enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct effect *effect,
                                 size_t elements);
+
+/* Where a batch of steps must end. */
+struct stops {
+    uint64_t offsets[MEMORY_PAGE / 64]; /* before an instruction at one of these in its page */
+    const struct registers *state;      /* on coming to these registers; may be NULL */
+};
+
+static inline void stops_add(struct stops *stops, uint64_t pc)
+{
+    stops->offsets[pc % MEMORY_PAGE / 64] |= UINT64_C(1) << pc % 64;
+}
+
+/*
+ * Executes up to `most` instructions, and gives how many. It also ends before one that pauses, or
+ * for which cpu_step() would not give CPU_DONE.
+ */
+size_t cpu_step_batch(struct cpu *cpu, struct memory *memory, const struct stops *stops,
+                      struct effect *effects, size_t most);
 
 /* Executes an instruction that asks: it gets this count of cycles, or a number made from it. */
 void cpu_answer(struct cpu *cpu, struct memory *memory, uint64_t cycles);

@@ -15,7 +15,8 @@
 
 enum {
     STORE_BUFFER_LIMIT = 64,
-    STRETCH_LIMIT = 1 << 25, /* instructions stepped with no system call */
+    BATCH_LIMIT = 64,        /* instructions that are stepped before the observer is told */
+    STRETCH_LIMIT = 1 << 25, /* batches and single steps with no system call */
     SHORT_STRETCH = 2000,    /* is cheaper to step than to hand to the real processor */
     ANY_INODE = 0,
 };
@@ -30,6 +31,12 @@ struct observer {
     bool (*before_step)(void *user, struct thread *thread);
     /* The effect is `complete` if the instruction did nothing beside its accesses. */
     void (*after_step)(void *user, uint64_t pc, const struct effect *effect, bool complete);
+    /*
+     * In place of those two, for instructions whose effects are complete. The first adds the places
+     * that need `before_step`, and is false if all do.
+     */
+    bool (*before_batch)(void *user, struct thread *thread, struct stops *stops);
+    void (*after_batch)(void *user, const struct effect *effects, size_t count);
     /* `call` is the system call that ends it, or -1. */
     void (*stretch_ends)(void *user, struct thread *thread, long call);
     /* True if the observer has answered the call itself. */

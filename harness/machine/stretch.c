@@ -2,6 +2,7 @@
  * Takes a thread to its next syscall. Where the instructions matter they are stepped, in the
  * harness; a long stretch that nobody is looking at runs at full speed in the subject.
  */
+#include "machine/cycle.h"
 #include "machine/internal.h"
 
 enum {
@@ -13,40 +14,11 @@ enum {
     SECOND_LOOK = 1 << 19, /* stepped when the watchdog has paused a program */
 };
 
-/* Brent's cycle finder, over the registers and a running hash of what memory has changed. */
-struct cycle {
-    uint64_t memory;
-    size_t renew_at;
-    uint64_t seen_pc, seen_memory, seen_registers;
-    bool reads; /* memory, since that state was seen */
-};
-
 enum ending {
     GOES_ON,
     AT_SYSCALL,
     CUT_SHORT
 };
-
-static bool closes_cycle(struct cycle *cycle, const struct cpu *cpu, const struct effect *effect,
-                         size_t steps)
-{
-    const struct range *write = &effect->write;
-
-    cycle->reads |= effect->read.size > 0 && !(effect->flags & EFFECT_RETURN);
-    if (write->size > CPU_WIDEST_STORE)
-        cycle->memory++;
-    for (size_t i = 0; i < write->size && write->size <= CPU_WIDEST_STORE; i++)
-        if (effect->before[i] != effect->after[i])
-            cycle->memory += scramble((write->address + i) << 8 | effect->after[i]) -
-                             scramble((write->address + i) << 8 | effect->before[i]);
-    if (steps == cycle->renew_at) {
-        *cycle = (struct cycle){cycle->memory,        steps * 2, cpu_pc(cpu), cycle->memory,
-                                cpu_fingerprint(cpu), false};
-        return false;
-    }
-    return cpu_pc(cpu) == cycle->seen_pc && cycle->memory == cycle->seen_memory &&
-           cpu_fingerprint(cpu) == cycle->seen_registers;
-}
 
 static bool another_can_move(struct machine *machine, const struct thread *thread)
 {
@@ -127,37 +99,63 @@ static enum ending step(struct machine *machine, struct thread *thread, struct e
     return outcome == CPU_AT_SYSCALL ? AT_SYSCALL : GOES_ON;
 }
 
-/* Steps until the stretch ends, or `budget` instructions are done and nobody needs more. */
+/* Gives how many instructions were done, which is 0 if the next needs a step of its own. */
+static size_t step_batch(struct machine *machine, struct thread *thread, const struct cycle *cycle,
+                         struct effect *effects, size_t most)
+{
+    struct stops stops = {.state = &cycle->seen};
+    size_t count = 0;
+
+    if (thread->handler_count || !OBSERVE(machine, before_batch, thread, &stops))
+        return 0;
+    count = cpu_step_batch(cpu_of(thread), thread->process->memory, &stops, effects, most);
+    if (machine->reports_accesses || machine->options.describes ||
+        machine_has_peers(machine, thread))
+        for (size_t i = 0; i < count; i++)
+            observe(machine, thread, effects[i].pc, &effects[i]);
+    OBSERVE(machine, after_batch, effects, count);
+    return count;
+}
+
+/*
+ * Steps until the stretch ends, or `budget` instructions are done and nobody needs more. Every
+ * count that matters here is the end of a batch, so a thread stops at the same place without them.
+ */
 static enum ending step_on(struct machine *machine, struct thread *thread, size_t budget,
                            size_t always_stepped)
 {
-    struct cycle cycle = {.renew_at = 16};
-    struct effect effect;
+    struct cycle cycle = {.renew_at = CYCLE_FIRST_LOOK};
+    struct effect effects[BATCH_LIMIT];
     enum ending ending = GOES_ON;
 
     memory_of(thread); /* aims the cache at this thread, once and not at every step */
     if (machine->options.describes)
         machine_symbols(machine, thread);
-    for (size_t steps = 1; ending == GOES_ON && !machine->halted; steps++) {
-        if (steps % 64 == 1 && steps > budget && !thread->handler_count &&
+    for (size_t steps = 0, turns = 1; ending == GOES_ON && !machine->halted; turns++) {
+        size_t count = MIN(BATCH_LIMIT - steps % BATCH_LIMIT, cycle.renew_at - steps);
+
+        if (steps % BATCH_LIMIT == 0 && steps >= budget && !thread->handler_count &&
             !OBSERVE(machine, needs_steps, thread) && !usage_needs_steps(machine, thread))
             break;
-        ending = step(machine, thread, &effect);
+        count = step_batch(machine, thread, &cycle, effects, count);
+        if (count == 0)
+            ending = step(machine, thread, &effects[count++]);
         if (ending != GOES_ON)
             break;
-        if (closes_cycle(&cycle, cpu_of(thread), &effect, steps) ||
-            steps == machine->options.spin_limit) {
+        steps += count;
+        cycle_note(&cycle, effects, count);
+        if (cycle_closes(&cycle, cpu_of(thread), steps) || steps == machine->options.spin_limit) {
             machine_park(machine, thread);
             machine_emit(machine, thread, (struct event){EVENT_SPIN, .waits = cycle.reads});
             ending = give_way(machine, steps >= always_stepped);
         } else if (steps % USAGE_SLICE == 0 && usage_note_slice(machine, thread)) {
             ending = CUT_SHORT;
-        } else if ((effect.flags & EFFECT_PAUSE || steps % TIME_SLICE == 0) &&
+        } else if ((effects[0].flags & EFFECT_PAUSE || steps % TIME_SLICE == 0) &&
                    another_can_move(machine, thread)) {
             ending = give_way(machine, steps >= always_stepped);
-        } else if (steps == STRETCH_LIMIT) {
-            machine_meet_limit(machine, "more than %d instructions pass without a system call",
-                               STRETCH_LIMIT);
+        } else if (turns == STRETCH_LIMIT) {
+            machine_meet_limit(machine, "more than %zu instructions pass without a system call",
+                               steps);
         }
     }
     readiness_note_work(machine, thread, cycle.memory && !OBSERVE(machine, is_circling, thread));

@@ -185,7 +185,7 @@ bool memory_read(struct memory *memory, uint64_t address, void *bytes, size_t si
     return true;
 }
 
-static void soil(struct memory *memory, struct page *page, size_t start, size_t end)
+static inline void soil(struct memory *memory, struct page *page, size_t start, size_t end)
 {
     if (page->dirty_end == 0) {
         if (dirty_count == DIRTY_LIMIT || dirty_memory != memory)
@@ -214,6 +214,18 @@ bool memory_write(struct memory *memory, uint64_t address, const void *bytes, si
         soil(memory, page, start, start + part);
     }
     return true;
+}
+
+uint8_t *memory_locate(struct memory *memory, uint64_t address, size_t size, bool for_store)
+{
+    size_t start = address % MEMORY_PAGE;
+    struct page *page = start + size <= MEMORY_PAGE ? readable_page(memory, address) : NULL;
+
+    if (!page || (for_store && !page->writable && !writable_page(memory, address)))
+        return NULL;
+    if (for_store)
+        soil(memory, page, start, start + size);
+    return page->bytes + start;
 }
 
 uint64_t memory_word(struct memory *memory, uint64_t address)

@@ -51,6 +51,12 @@ void memory_release(struct memory *memory);
 bool memory_read(struct memory *memory, uint64_t address, void *bytes, size_t size);
 bool memory_write(struct memory *memory, uint64_t address, const void *bytes, size_t size);
 
+/*
+ * The cached bytes themselves, until the next call; or NULL if they span two pages or would fault.
+ * With `for_store` the caller may change them.
+ */
+uint8_t *memory_locate(struct memory *memory, uint64_t address, size_t size, bool for_store);
+
 /* Zero if unreadable. */
 uint64_t memory_word(struct memory *memory, uint64_t address);
 char *memory_string(struct memory *memory, uint64_t address);

@@ -125,6 +125,16 @@ bool computing_slice_is_over(struct run *run, struct thread *thread)
     return true;
 }
 
+bool computing_allows_batch(struct run *run, struct thread *thread)
+{
+    const struct pace *pace = pace_of(run, thread);
+
+    if (pace->slice_end)
+        return pace->computed + BATCH_LIMIT <= pace->slice_end;
+    return !run->progress.has_learnt &&
+           (pace->computed + BATCH_LIMIT <= ENDLESS || !computing_is_on_trial(run, thread));
+}
+
 bool computing_is_background(struct run *run, const struct thread *thread)
 {
     const struct pace *pace = pace_of(run, thread);

@@ -24,7 +24,11 @@ void scheduler_preempt(struct run *run, const struct thread *thread, struct thre
 void points_open(struct run *run, struct thread *thread, bool at_rest);
 /* At the point before the thread's next instruction. True if a timed event ended the stretch. */
 bool points_arrive(struct run *run, struct thread *thread);
-void points_record(struct run *run, uint64_t pc, const struct effect *effect, unsigned flags);
+/* Adds the places at which points_arrive() might do more than count, within the next batch. */
+void points_add_stops(const struct run *run, struct stops *stops);
+/* Counts the points of that batch. */
+void points_pass(struct run *run, const struct effect *effects, size_t count);
+void points_record(struct run *run, const struct effect *effects, size_t count, unsigned flags);
 void points_close(struct run *run, struct thread *thread, long call);
 
 /* actions.c */
@@ -88,7 +92,7 @@ void progress_observe(struct run *run, struct thread *thread, const struct event
 size_t progress_stretch_begins(struct run *run, struct thread *thread);
 void progress_note_random(struct run *run);
 bool progress_needs_steps(struct run *run, const struct thread *thread);
-void progress_after_step(struct run *run, const struct effect *effect);
+void progress_after_steps(struct run *run, const struct effect *effects, size_t count);
 void progress_after_call(struct run *run);
 /* Whether the turn that the thread has just taken counts against it. */
 bool progress_is_futile(struct run *run, struct thread *thread);
@@ -108,6 +112,8 @@ void computing_after_call(struct run *run, struct thread *thread, bool reads_clo
 bool computing_is_on_trial(struct run *run, struct thread *thread);
 /* Before each instruction. If it is, the thread is parked. */
 bool computing_slice_is_over(struct run *run, struct thread *thread);
+/* Whether that would be false, and do nothing, all through the next batch. */
+bool computing_allows_batch(struct run *run, struct thread *thread);
 /* Whether it is no fault for this thread to compute for ever. */
 bool computing_is_harmless(const struct run *run, const struct thread *thread);
 /* Whether it is doing so, and is given only short slices. */

@@ -129,20 +129,51 @@ bool points_arrive(struct run *run, struct thread *thread)
     return true;
 }
 
-void points_record(struct run *run, uint64_t pc, const struct effect *effect, unsigned flags)
+/* The positions that the cursor counts visits to: the next event's, and then the probes'. */
+static const struct position *sought(const struct run *run, size_t index)
 {
-    struct point point = {
-        .pc = pc,
-        .flags = flags | (effect->flags & EFFECT_FENCE ? POINT_FENCE : 0),
-        .read = effect->read.size ? effect->read.address : 0,
-        .read_size = effect->read.size,
-        .write = effect->write.size ? effect->write.address : 0,
-        .write_size = effect->write.size,
-        .element = effect->element,
-    };
+    const struct timed_event *event = next_event(run);
+    const struct position *position = index > 0 ? &run->plan->probes[index - 1]
+                                      : event   ? &event->position
+                                                : NULL;
 
-    recording_add(run->plan->recording, point);
-    if (run->plan->recording->points->len == POINT_LIMIT)
+    return position && position->stretch == run->points.cursor.number ? position : NULL;
+}
+
+void points_add_stops(const struct run *run, struct stops *stops)
+{
+    for (size_t i = 0; i <= run->plan->probe_count; i++) {
+        const struct position *position = sought(run, i);
+
+        if (position && position->visits - run->points.cursor.visits[i] < BATCH_LIMIT)
+            stops_add(stops, position->offset);
+    }
+}
+
+void points_pass(struct run *run, const struct effect *effects, size_t count)
+{
+    struct cursor *cursor = &run->points.cursor;
+
+    for (size_t i = 0; i <= run->plan->probe_count; i++) {
+        const struct position *position = sought(run, i);
+        uint32_t visits = 0;
+
+        for (size_t j = 0; position && j < count; j++)
+            visits += effects[j].pc % MEMORY_PAGE == position->offset;
+        cursor->visits[i] += visits;
+    }
+    for (size_t i = 0; run->plan->verify && cursor->reference && i < count; i++) {
+        if (!follows_reference(run, cursor, effects[i].pc)) {
+            diverge(run, run->machine.current, "took another path");
+            return;
+        }
+    }
+}
+
+void points_record(struct run *run, const struct effect *effects, size_t count, unsigned flags)
+{
+    recording_add(run->plan->recording, effects, count, flags);
+    if (run->plan->recording->points->len >= POINT_LIMIT)
         machine_meet_limit(&run->machine, "a run has more than %d points", POINT_LIMIT);
 }
 

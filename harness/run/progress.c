@@ -119,20 +119,24 @@ size_t progress_stretch_begins(struct run *run, struct thread *thread)
     return driver_of(run)->hides_progress && pace->turns >= FEW_TURNS ? LONGEST_TRACED : 0;
 }
 
-void progress_after_step(struct run *run, const struct effect *effect)
+static void trace_step(struct run *run, struct pace *pace, const struct effect *effect)
 {
-    struct pace *pace = pace_of(run, run->machine.current);
-
-    pace->computed += !run->machine.current->handler_count;
-    if (pace->turns < FEW_TURNS || ++pace->steps > LONGEST_TRACED)
-        return;
-    if (pace->steps == LONGEST_TRACED || effect->write.size > CPU_WIDEST_STORE ||
+    if (++pace->steps == LONGEST_TRACED || effect->write.size > CPU_WIDEST_STORE ||
         (effect->flags & EFFECT_OPAQUE)) {
         trace(pace, ++run->progress.novelties);
         return;
     }
     for (size_t i = 0; i < effect->write.size; i++)
         trace(pace, (effect->write.address + i) << 8 | effect->after[i]);
+}
+
+void progress_after_steps(struct run *run, const struct effect *effects, size_t count)
+{
+    struct pace *pace = pace_of(run, run->machine.current);
+
+    pace->computed += run->machine.current->handler_count ? 0 : count;
+    for (size_t i = 0; i < count && pace->turns >= FEW_TURNS && pace->steps < LONGEST_TRACED; i++)
+        trace_step(run, pace, &effects[i]);
 }
 
 /* A loop that waits for a deadline would need a million readings to see one second pass. */

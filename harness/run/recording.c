@@ -14,24 +14,41 @@ static struct packed_point *packed_at(const struct recording *recording, size_t 
     return &g_array_index(recording->points, struct packed_point, index);
 }
 
-void recording_add(struct recording *recording, struct point point)
+static struct packed_point pack(struct recording *recording, const struct effect *effect,
+                                unsigned flags)
 {
-    bool reads = point.read_size > 0;
-    bool writes = point.write_size > 0;
-    struct packed_point packed = {point.pc,
-                                  point.flags,
-                                  reads ? point.read : point.write,
-                                  reads ? point.read_size : point.write_size,
-                                  reads,
-                                  writes,
-                                  false};
+    const struct range *read = &effect->read;
+    const struct range *write = &effect->write;
+    const struct range *range = read->size ? read : write;
 
-    if (point.element ||
-        (reads && writes && (point.read != point.write || point.read_size != point.write_size))) {
-        packed.is_pair = true;
-        packed.address = g_array_append_val(recording->pairs, point)->len - 1;
+    flags |= effect->flags & EFFECT_FENCE ? POINT_FENCE : 0;
+    if (effect->element || (read->size && write->size &&
+                            (read->address != write->address || read->size != write->size))) {
+        struct point point = {effect->pc,
+                              0,
+                              read->size ? read->address : 0,
+                              read->size,
+                              write->address,
+                              write->size,
+                              effect->element};
+
+        return (struct packed_point){effect->pc, flags,
+                                     g_array_append_val(recording->pairs, point)->len - 1,
+                                     .is_pair = true};
     }
-    g_array_append_val(recording->points, packed);
+    return (struct packed_point){effect->pc,  flags,          range->size ? range->address : 0,
+                                 range->size, read->size > 0, write->size > 0,
+                                 false};
+}
+
+void recording_add(struct recording *recording, const struct effect *effects, size_t count,
+                   unsigned flags)
+{
+    size_t first = recording->points->len;
+
+    g_array_set_size(recording->points, first + count);
+    for (size_t i = 0; i < count; i++)
+        *packed_at(recording, first + i) = pack(recording, &effects[i], flags);
 }
 
 struct point recording_point(const struct recording *recording, size_t index)

@@ -61,7 +61,9 @@ struct recording *recording_new(void);
 void recording_free(struct recording *recording);
 void recording_empty(struct recording *recording);
 
-void recording_add(struct recording *recording, struct point point);
+/* A point for each instruction, with these flags beside its own. */
+void recording_add(struct recording *recording, const struct effect *effects, size_t count,
+                   unsigned flags);
 struct point recording_point(const struct recording *recording, size_t index);
 /* Drops the stretches in which no timed event can land. */
 void recording_trim(struct recording *recording);

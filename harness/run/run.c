@@ -114,11 +114,36 @@ static void after_step(void *user, uint64_t pc, const struct effect *effect, boo
     if (effect->flags & EFFECT_RANDOM)
         progress_note_random(run);
     if (driver_of(run)->hides_progress)
-        progress_after_step(run, effect);
+        progress_after_steps(run, effect, 1);
     if (cursor->records)
-        points_record(run, pc, effect, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
+        points_record(run, effect, 1, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
     if (run->driver_steps)
         driver_of(run)->after_step(run, run->machine.current, pc, effect);
+}
+
+static bool before_batch(void *user, struct thread *thread, struct stops *stops)
+{
+    struct run *run = user;
+
+    if (run->driver_steps || !computing_allows_batch(run, thread))
+        return false;
+    for (size_t i = 0; i < run->breakpoints->len; i++)
+        stops_add(stops, g_array_index(run->breakpoints, struct breakpoint, i).address);
+    if (run->points.cursor.seeks)
+        points_add_stops(run, stops);
+    return true;
+}
+
+static void after_batch(void *user, const struct effect *effects, size_t count)
+{
+    struct run *run = user;
+
+    if (driver_of(run)->hides_progress)
+        progress_after_steps(run, effects, count);
+    if (run->points.cursor.seeks)
+        points_pass(run, effects, count);
+    if (run->points.cursor.records)
+        points_record(run, effects, count, 0);
 }
 
 static void on_stretch_ends(void *user, struct thread *thread, long call)
@@ -163,6 +188,8 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .needs_steps = needs_steps,
         .before_step = before_step,
         .after_step = after_step,
+        .before_batch = before_batch,
+        .after_batch = after_batch,
         .stretch_ends = on_stretch_ends,
         .before_call = before_call,
         .after_call = after_call,

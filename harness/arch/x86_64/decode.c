@@ -1,25 +1,8 @@
 #include "arch/x86_64/decode.h"
-#include "arch/x86_64/host.h"
-
-#include <string.h>
-#include <sys/mman.h>
-
-/* One page of code. Several can share an address, since processes and runs differ. */
-struct code {
-    uint64_t address;
-    struct code *other;
-    unsigned long layout; /* of the address space in which the bytes were last seen */
-    bool writable;
-    uint8_t bytes[MEMORY_PAGE + ZYDIS_MAX_INSTRUCTION_LENGTH];
-    uint16_t index[MEMORY_PAGE]; /* into `instructions`, from 1 */
-    GArray *instructions;
-};
 
 static const struct instruction declined = {.operation = OPERATION_DECLINE};
-static GHashTable *codes;
-static struct code *recent[256];
 
-static uint8_t register_offset(ZydisRegister name)
+uint8_t register_offset(ZydisRegister name)
 {
 #define AT(name) offsetof(struct user_regs_struct, name)
     static const uint8_t offsets[] = {AT(rax), AT(rcx), AT(rdx), AT(rbx), AT(rsp), AT(rbp),
@@ -151,6 +134,22 @@ static enum operation classify_control(const struct instruction *instruction,
     }
 }
 
+static bool is_plain_move(struct instruction *instruction, const ZydisDecodedInstruction *decoded,
+                          const ZydisDecodedOperand *operands)
+{
+    enum {
+        STORE = 0x89,
+        LOAD = 0x8b
+    };
+
+    if (decoded->mnemonic != ZYDIS_MNEMONIC_MOV || decoded->operand_width < 32 ||
+        (decoded->opcode != STORE && decoded->opcode != LOAD))
+        return false;
+    if (!instruction->reads)
+        instruction->second = register_offset(operands[1].reg.value);
+    return true;
+}
+
 static enum operation classify(struct instruction *instruction,
                                const ZydisDecodedInstruction *decoded,
                                const ZydisDecodedOperand *operands)
@@ -186,6 +185,8 @@ static enum operation classify(struct instruction *instruction,
     }
     if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP)
         return classify_string(instruction, decoded);
+    if (is_plain_move(instruction, decoded, operands))
+        return OPERATION_MOVE;
     if (suits_host(instruction, decoded, operands))
         return OPERATION_HOST;
     if (decoded->meta.category == ZYDIS_CATEGORY_X87_ALU ||
@@ -241,7 +242,7 @@ static bool take_operands(struct instruction *instruction, const ZydisDecodedIns
     return decoded->meta.category != ZYDIS_CATEGORY_STRINGOP || decoded->address_width == 64;
 }
 
-static struct instruction translate(const uint8_t *bytes, uint64_t pc)
+struct instruction translate(const uint8_t *bytes, uint64_t pc)
 {
     struct instruction instruction = {
         .operand = NO_REGISTER, .base = NO_REGISTER, .index = NO_REGISTER};
@@ -265,98 +266,12 @@ static struct instruction translate(const uint8_t *bytes, uint64_t pc)
     instruction.condition = decoded.opcode & 0xf;
     instruction.flags = flags_of(&instruction, &decoded);
     instruction.operation = classify(&instruction, &decoded, operands);
-    if (instruction.operation == OPERATION_HOST) {
+    if (instruction.operation == OPERATION_HOST && !instruction.uses_vectors)
+        instruction.stub = host_make_stub(&decoded, operands, bytes, instruction.size);
+    if (instruction.operation == OPERATION_HOST && !instruction.stub) {
         instruction.copies[0] = host_copy(&decoded, bytes, instruction.size, false);
         if (instruction.size >= 16)
             instruction.copies[1] = host_copy(&decoded, bytes, true, true);
     }
     return instruction;
-}
-
-static void free_code(void *data)
-{
-    for (struct code *code = data, *next = NULL; code; code = next) {
-        next = code->other;
-        g_array_unref(code->instructions);
-        g_free(code);
-    }
-}
-
-void cpu_forget_code(void)
-{
-    g_clear_pointer(&codes, g_hash_table_unref);
-    memset(recent, 0, sizeof recent);
-    host_forget_copies();
-}
-
-static struct code *add_code(struct memory *memory, uint64_t address, const uint8_t *bytes)
-{
-    int protection = memory_mapping(memory, address).protection;
-    struct code *code = NULL;
-
-    if (!(protection & PROT_EXEC))
-        return NULL;
-    code = g_new0(struct code, 1);
-    code->address = address;
-    code->writable = protection & PROT_WRITE;
-    code->instructions = g_array_new(FALSE, FALSE, sizeof(struct instruction));
-    memcpy(code->bytes, bytes, sizeof code->bytes);
-    code->other = g_hash_table_lookup(codes, &address);
-    g_hash_table_steal(codes, &address);
-    g_hash_table_add(codes, code);
-    return code;
-}
-
-static struct code *find_code(struct memory *memory, uint64_t address)
-{
-    uint8_t bytes[MEMORY_PAGE + ZYDIS_MAX_INSTRUCTION_LENGTH];
-    struct code *code = NULL;
-
-    if (!codes)
-        codes = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_code, NULL);
-    for (code = g_hash_table_lookup(codes, &address); code; code = code->other)
-        if (code->layout == memory->layout)
-            return code;
-    if (!memory_read(memory, address, bytes, MEMORY_PAGE))
-        return NULL;
-    if (!memory_read(memory, address + MEMORY_PAGE, bytes + MEMORY_PAGE,
-                     sizeof bytes - MEMORY_PAGE))
-        memset(bytes + MEMORY_PAGE, 0, sizeof bytes - MEMORY_PAGE);
-    code = g_hash_table_lookup(codes, &address);
-    while (code && !code->writable && memcmp(code->bytes, bytes, sizeof bytes) != 0)
-        code = code->other;
-    if (!code)
-        code = add_code(memory, address, bytes);
-    if (code)
-        code->layout = memory->layout;
-    return code;
-}
-
-const struct instruction *decode(struct memory *memory, uint64_t pc)
-{
-    struct code **slot = &recent[pc / MEMORY_PAGE % G_N_ELEMENTS(recent)];
-    size_t offset = pc % MEMORY_PAGE;
-    struct code *code = *slot;
-
-    if (!code || code->address != pc - offset || code->layout != memory->layout)
-        code = *slot = find_code(memory, pc - offset);
-    if (!code)
-        return &declined;
-    if (code->writable) {
-        uint8_t now[ZYDIS_MAX_INSTRUCTION_LENGTH];
-
-        if (!memory_read(memory, pc, now, sizeof now))
-            return &declined;
-        if (memcmp(now, code->bytes + offset, sizeof now) != 0) {
-            memcpy(code->bytes + offset, now, sizeof now);
-            memset(code->index, 0, sizeof code->index);
-            g_array_set_size(code->instructions, 0);
-        }
-    }
-    if (!code->index[offset]) {
-        struct instruction instruction = translate(code->bytes + offset, pc);
-
-        code->index[offset] = g_array_append_val(code->instructions, instruction)->len;
-    }
-    return &g_array_index(code->instructions, struct instruction, code->index[offset] - 1);
 }

@@ -2,7 +2,7 @@
 #ifndef WAKECHECK_DECODE_H
 #define WAKECHECK_DECODE_H
 
-#include "arch/arch.h"
+#include "arch/x86_64/host.h"
 
 enum operation {
     OPERATION_DECLINE,
@@ -14,6 +14,7 @@ enum operation {
     OPERATION_RANDOM,
     OPERATION_NOTHING,
     OPERATION_HOST, /* all that touches only registers and one memory operand */
+    OPERATION_MOVE, /* of 32 or 64 bits, between a general register and another or memory */
     OPERATION_ADDRESS,
     OPERATION_BRANCH,
     OPERATION_JUMP,
@@ -37,14 +38,20 @@ struct instruction {
     uint8_t condition; /* of a branch */
     uint8_t width;     /* of the result or the string's element, in bytes */
     uint8_t operand;   /* a register that is the first operand */
+    uint8_t second;    /* and one that a move takes from */
     uint8_t base, index, scale;
     uint8_t size; /* of the memory operand; 0 if there is none */
     bool reads, writes, thread_local, repeats, uses_vectors;
     uint64_t value;        /* a displacement, a target or an immediate */
     const void *copies[2]; /* for the host, by misalignment */
+    host_stub *stub;       /* or a quicker way to run it there */
 };
 
-/* Valid until the next call. */
+/* Of the general register that holds this one, or NO_REGISTER. */
+uint8_t register_offset(ZydisRegister name);
+
+struct instruction translate(const uint8_t *bytes, uint64_t pc);
+/* The same, from a cache. Valid until the next call. */
 const struct instruction *decode(struct memory *memory, uint64_t pc);
 
 #endif

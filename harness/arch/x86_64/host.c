@@ -1,4 +1,4 @@
-#include "arch/x86_64/host.h"
+#include "arch/x86_64/decode.h"
 
 #include <signal.h>
 #include <string.h>
@@ -6,8 +6,9 @@
 #include <ucontext.h>
 
 enum {
-    ARENA_SIZE = 64 << 20, /* the first page holds the operand, the rest the copies */
+    ARENA_SIZE = 256 << 20, /* the first page holds the operand, the rest the copies */
     COPY_SIZE = 32,
+    LONGEST_STUB = 256,
     VECTOR_STATE = 0xe6, /* XSAVE's bits for SSE, AVX and AVX-512 */
 };
 
@@ -145,6 +146,111 @@ const void *host_copy(const ZydisDecodedInstruction *decoded, const uint8_t *byt
     memcpy(copy + length + sizeof jump_through_next_word, &leave, sizeof leave);
     used += COPY_SIZE;
     return copy;
+}
+
+/* The opcodes of `mov`, and the processor's numbers for some registers. */
+enum {
+    TO_MEMORY = 0x89,
+    FROM_MEMORY = 0x8b,
+    R8 = 8,
+    REGISTER_COUNT = 16,
+    CALLEE_SAVED = 0xf038, /* a bit each for rbx, rsp, rbp and r12 to r15 */
+};
+
+/* Moves each register of the set to or from its field of the struct that `base` points to. */
+static uint8_t *emit_moves(uint8_t *at, uint8_t opcode, unsigned set, unsigned base)
+{
+    for (unsigned number = 0; number < REGISTER_COUNT; number++) {
+        if (!(set >> number & 1))
+            continue;
+        const uint8_t move[] = {0x49 | number / 8 << 2,
+                                opcode,
+                                0x80 | number % 8 << 3 | base % 8,
+                                register_offset(ZYDIS_REGISTER_RAX + number),
+                                0,
+                                0,
+                                0};
+
+        at = mempcpy(at, move, sizeof move);
+    }
+    return at;
+}
+
+/* Parks the harness's own registers in the first page, or fetches them back. */
+static uint8_t *emit_spills(uint8_t *at, uint8_t opcode, unsigned set)
+{
+    for (size_t number = 0; number < REGISTER_COUNT; number++) {
+        const uint8_t move[] = {0x48 | number / 8 << 2, opcode, 0x05 | number % 8 << 3};
+        const uint8_t *slot = arena + MEMORY_PAGE / 2 + number * sizeof(uint64_t);
+        int32_t displacement = (int32_t)(slot - (at + sizeof move + sizeof displacement));
+
+        if ((set & CALLEE_SAVED) >> number & 1)
+            at = mempcpy(mempcpy(at, move, sizeof move), &displacement, sizeof displacement);
+    }
+    return at;
+}
+
+/* A bit for each general register among the operands on which the instruction has these actions. */
+static unsigned registers_of(const ZydisDecodedInstruction *decoded,
+                             const ZydisDecodedOperand *operands, unsigned actions)
+{
+    unsigned set = 0;
+
+    for (size_t i = 0; i < decoded->operand_count; i++) {
+        if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER || !(operands[i].actions & actions) ||
+            register_offset(operands[i].reg.value) == NO_REGISTER)
+            continue;
+        set |= 1U << (ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64,
+                                                       operands[i].reg.value) -
+                      ZYDIS_REGISTER_RAX);
+    }
+    return set;
+}
+
+static bool may_fault(const ZydisDecodedInstruction *decoded)
+{
+    return (decoded->meta.isa_ext != ZYDIS_ISA_EXT_BASE &&
+            decoded->meta.isa_ext != ZYDIS_ISA_EXT_LONGMODE) ||
+           (decoded->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) ||
+           decoded->mnemonic == ZYDIS_MNEMONIC_DIV || decoded->mnemonic == ZYDIS_MNEMONIC_IDIV ||
+           decoded->mnemonic == ZYDIS_MNEMONIC_CMPXCHG16B;
+}
+
+host_stub *host_make_stub(const ZydisDecodedInstruction *decoded,
+                          const ZydisDecodedOperand *operands, const uint8_t *bytes,
+                          bool has_operand)
+{
+    /* mov %esi, %eax; add $0x7f, %al; sahf */
+    static const uint8_t set_flags[] = {0x89, 0xf0, 0x04, 0x7f, 0x9e};
+    /* lahf; seto %al; ret */
+    static const uint8_t return_flags[] = {0x9f, 0x0f, 0x90, 0xc0, 0xc3};
+    unsigned named = registers_of(decoded, operands, ~0U);
+    unsigned base = R8; /* no instruction names all of r8 to r11 */
+    size_t length = decoded->length;
+    host_stub *stub = NULL;
+    uint8_t *at = NULL;
+
+    if (!arena)
+        prepare();
+    if (may_fault(decoded) || used + LONGEST_STUB > ARENA_SIZE)
+        return NULL;
+    while (named >> base & 1)
+        base++;
+    at = arena + used;
+    memcpy(&stub, &at, sizeof stub);
+    at = mempcpy(at, (uint8_t[]){0x49, TO_MEMORY, 0xf8 | base % 8}, 3); /* mov %rdi, base */
+    at = mempcpy(at, set_flags, sizeof set_flags);
+    at = emit_moves(emit_spills(at, TO_MEMORY, named), FROM_MEMORY, named, base);
+    memcpy(at, bytes, length);
+    if (has_operand)
+        length = redirect(at, decoded, bytes, host_operand(false));
+    if (length == 0)
+        return NULL;
+    at = emit_moves(at + length, TO_MEMORY,
+                    registers_of(decoded, operands, ZYDIS_OPERAND_ACTION_MASK_WRITE), base);
+    at = mempcpy(emit_spills(at, FROM_MEMORY, named), return_flags, sizeof return_flags);
+    used = ((size_t)(at - arena) / COPY_SIZE + 1) * COPY_SIZE;
+    return stub;
 }
 
 void host_forget_copies(void)

@@ -3,12 +3,15 @@
  * much, and does not say what memory was touched. tests/cpu_test.c holds the two in lockstep.
  */
 #include "arch/x86_64/decode.h"
-#include "arch/x86_64/host.h"
 
 #include <string.h>
 
 enum {
     FLAG_CARRY = 1,
+    FLAG_PARITY = 4,
+    FLAG_ZERO = 0x40,
+    FLAG_SIGN = 0x80,
+    FLAG_OVERFLOW = 0x800,
     ARITHMETIC_FLAGS = 0x8d5,
     FLAG_DIRECTION = 0x400,
     SLOW_STRING = 512, /* longer strings move up to a page a step, as fast-string hardware may */
@@ -40,22 +43,55 @@ static inline uint64_t operand_address(const struct step *step)
     return instruction->thread_local ? address + step->registers->fs_base : address;
 }
 
-static bool load(const struct step *step, uint64_t address, void *bytes, size_t size)
+/* A call of memcpy() would cost as much as the rest of a step. */
+static inline void copy(void *to, const void *from, size_t size)
 {
-    step->effect->read = (struct range){address, size};
-    return memory_read(step->memory, address, bytes, size);
+    if (size == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
+    else if (size == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else if (size == 1)
+        memcpy(to, from, 1);
+    else
+        memcpy(to, from, size);
 }
 
-static bool store(const struct step *step, uint64_t address, const void *bytes, size_t size)
+/* With `for_store`, it also fails where a store would. */
+static inline bool fetch(struct memory *memory, uint64_t address, void *bytes, size_t size,
+                         bool for_store)
+{
+    const uint8_t *cached = memory_locate(memory, address, size, for_store);
+
+    if (cached)
+        copy(bytes, cached, size);
+    return cached || (memory_read(memory, address, bytes, size) &&
+                      (!for_store || memory_write(memory, address, bytes, size)));
+}
+
+static inline bool load(const struct step *step, uint64_t address, void *bytes, size_t size)
+{
+    step->effect->read = (struct range){address, size};
+    return fetch(step->memory, address, bytes, size, false);
+}
+
+static inline bool store(const struct step *step, uint64_t address, const void *bytes, size_t size)
 {
     struct effect *effect = step->effect;
+    uint8_t *cached = NULL;
 
     effect->write = (struct range){address, size};
-    if (size > CPU_WIDEST_STORE)
+    if (size > CPU_WIDEST_STORE) {
         effect->flags |= EFFECT_FENCE;
-    else if (memory_read(step->memory, address, effect->before, size))
-        memcpy(effect->after, bytes, size);
-    return memory_write(step->memory, address, bytes, size);
+        return memory_write(step->memory, address, bytes, size);
+    }
+    copy(effect->after, bytes, size);
+    cached = memory_locate(step->memory, address, size, true);
+    if (!cached)
+        return memory_read(step->memory, address, effect->before, size) &&
+               memory_write(step->memory, address, bytes, size);
+    copy(effect->before, cached, size);
+    copy(cached, bytes, size);
+    return true;
 }
 
 static bool source(const struct step *step, uint64_t *value)
@@ -90,38 +126,61 @@ static bool pop(const struct step *step, uint64_t from, unsigned long long *targ
 
 static bool holds(unsigned condition, uint64_t flags)
 {
-    unsigned carry = flags & 1;
-    unsigned parity = flags >> 2 & 1;
-    unsigned zero = flags >> 6 & 1;
-    unsigned sign = flags >> 7 & 1;
-    unsigned overflow = flags >> 11 & 1;
-    unsigned less = sign ^ overflow;
-    const unsigned tests[] = {overflow, carry, zero, carry | zero, sign, parity, less, less | zero};
+    /* Any of these flags makes the condition true. "Less" is given a bit that is otherwise 0. */
+    enum {
+        LESS = 8
+    };
+    static const uint16_t tests[] = {FLAG_OVERFLOW, FLAG_CARRY,  FLAG_ZERO, FLAG_CARRY | FLAG_ZERO,
+                                     FLAG_SIGN,     FLAG_PARITY, LESS,      LESS | FLAG_ZERO};
 
-    return tests[condition / 2] != condition % 2;
+    flags |= !(flags & FLAG_SIGN) != !(flags & FLAG_OVERFLOW) ? LESS : 0;
+    return ((flags & tests[condition / 2]) != 0) != condition % 2;
+}
+
+static bool move(const struct step *step)
+{
+    const struct instruction *instruction = step->instruction;
+    uint64_t value = instruction->reads ? 0 : *named(step, instruction->second);
+
+    if (instruction->writes)
+        return store(step, operand_address(step), &value, instruction->size);
+    if (instruction->reads && !load(step, operand_address(step), &value, instruction->size))
+        return false;
+    *named(step, instruction->operand) = instruction->width == 4 ? (uint32_t)value : value;
+    return true;
+}
+
+static void run_stub(host_stub *stub, struct user_regs_struct *registers)
+{
+    uint64_t flags = registers->eflags;
+    unsigned result =
+        stub(registers, (flags & 0xff) << 8 | (flags & FLAG_OVERFLOW) / FLAG_OVERFLOW);
+
+    registers->eflags = (flags & ~ARITHMETIC_FLAGS) | (result >> 8 & ARITHMETIC_FLAGS) |
+                        (uint64_t)(result & 1) * FLAG_OVERFLOW;
 }
 
 static bool on_host(const struct step *step, struct cpu *cpu)
 {
     const struct instruction *instruction = step->instruction;
-    uint64_t address = operand_address(step);
     size_t size = instruction->size;
+    uint64_t address = size ? operand_address(step) : 0;
     bool misaligned = size >= 16 && address % size != 0;
-    const void *copy = instruction->copies[misaligned];
-    uint8_t *operand = host_operand(misaligned);
+    const void *code = instruction->copies[misaligned];
+    uint8_t *operand = size ? host_operand(misaligned) : NULL;
 
-    if (!copy)
+    if (!code && !instruction->stub)
         return false;
     /* Loaded even for a store, which may be masked; and a fault must come before any change. */
-    if (size && !memory_read(step->memory, address, operand, size))
+    if (size && !fetch(step->memory, address, operand, size, instruction->writes))
         return false;
-    if (instruction->writes && !memory_write(step->memory, address, operand, size))
-        return false;
-    if (!host_execute(cpu, copy, instruction->uses_vectors))
+    if (instruction->stub)
+        run_stub(instruction->stub, step->registers);
+    else if (!host_execute(cpu, code, instruction->uses_vectors))
         return false;
     if (instruction->reads)
         step->effect->read = (struct range){address, size};
-    return !instruction->writes || store(step, address, operand, size);
+    return !size || !instruction->writes || store(step, address, operand, size);
 }
 
 static bool move_string(const struct step *step, unsigned long long *next_pc)
@@ -166,6 +225,8 @@ static bool execute(const struct step *step, struct cpu *cpu, unsigned long long
         return true;
     case OPERATION_HOST:
         return on_host(step, cpu);
+    case OPERATION_MOVE:
+        return move(step);
     case OPERATION_ADDRESS:
         value = operand_address(step);
         *named(step, instruction->operand) = instruction->width == 4 ? (uint32_t)value : value;
@@ -232,6 +293,15 @@ void cpu_answer(struct cpu *cpu, struct memory *memory, uint64_t cycles)
     cpu_jump(cpu, cpu_pc(cpu) + instruction->length);
 }
 
+static void begin_effect(struct effect *effect, uint64_t pc, unsigned flags)
+{
+    effect->pc = pc;
+    effect->read.size = 0;
+    effect->write.size = 0;
+    effect->element = 0;
+    effect->flags = flags;
+}
+
 enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct effect *effect,
                                 size_t elements)
 {
@@ -239,10 +309,7 @@ enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct e
     const struct step step = {&cpu->registers, memory, instruction, effect, elements};
     unsigned long long next_pc = cpu_pc(cpu) + instruction->length;
 
-    effect->read.size = 0;
-    effect->write.size = 0;
-    effect->element = 0;
-    effect->flags = instruction->flags;
+    begin_effect(effect, cpu_pc(cpu), instruction->flags);
     if (instruction->operation == OPERATION_SYSCALL)
         return CPU_AT_SYSCALL;
     if (instruction->operation == OPERATION_FOREIGN)
@@ -265,4 +332,38 @@ enum step_outcome cpu_step_part(struct cpu *cpu, struct memory *memory, struct e
 enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect *effect)
 {
     return cpu_step_part(cpu, memory, effect, SIZE_MAX);
+}
+
+static bool has_state(const struct cpu *cpu, const struct registers *state)
+{
+    /* The general registers come first, but for the stack pointer. */
+    return state && cpu_pc(cpu) == state->general.rip &&
+           memcmp(&cpu->registers, &state->general, offsetof(struct user_regs_struct, orig_rax)) ==
+               0;
+}
+
+/* Flattened, since this loop is where a long computation spends its time. */
+__attribute__((flatten)) size_t cpu_step_batch(struct cpu *cpu, struct memory *memory,
+                                               const struct stops *stops, struct effect *effects,
+                                               size_t most)
+{
+    unsigned long long pc = cpu_pc(cpu);
+    size_t done = 0;
+
+    while (done < most && !(stops->offsets[pc % MEMORY_PAGE / 64] >> pc % 64 & 1)) {
+        const struct instruction *instruction = decode(memory, pc);
+        const struct step step = {&cpu->registers, memory, instruction, &effects[done], SIZE_MAX};
+
+        begin_effect(step.effect, pc, instruction->flags);
+        pc += instruction->length;
+        if ((instruction->flags & EFFECT_PAUSE) || !execute(&step, cpu, &pc))
+            break;
+        cpu->registers.rip = pc;
+        done++;
+        if (has_state(cpu, stops->state))
+            break;
+    }
+    if (done > 0)
+        cpu_jump(cpu, cpu_pc(cpu));
+    return done;
 }

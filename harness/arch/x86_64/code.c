@@ -1,0 +1,120 @@
+/* Keeps each instruction that was decoded, for as long as its bytes stay the same. */
+#include "arch/x86_64/decode.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* One page of code. Several can share an address, since processes and runs differ. */
+struct code {
+    uint64_t address;
+    struct code *other;
+    unsigned long layout; /* of the address space in which the bytes were last seen */
+    bool writable;
+    uint8_t bytes[MEMORY_PAGE + ZYDIS_MAX_INSTRUCTION_LENGTH];
+    uint16_t index[MEMORY_PAGE]; /* into `instructions`, from 1 */
+    GArray *instructions;
+};
+
+static const struct instruction declined = {.operation = OPERATION_DECLINE};
+static GHashTable *codes;
+static struct code *recent[256];
+
+static void free_code(void *data)
+{
+    for (struct code *code = data, *next = NULL; code; code = next) {
+        next = code->other;
+        g_array_unref(code->instructions);
+        g_free(code);
+    }
+}
+
+void cpu_forget_code(void)
+{
+    g_clear_pointer(&codes, g_hash_table_unref);
+    memset(recent, 0, sizeof recent);
+    host_forget_copies();
+}
+
+static struct code *add_code(struct memory *memory, uint64_t address, const uint8_t *bytes)
+{
+    int protection = memory_mapping(memory, address).protection;
+    struct code *code = NULL;
+
+    if (!(protection & PROT_EXEC))
+        return NULL;
+    code = g_new0(struct code, 1);
+    code->address = address;
+    code->writable = protection & PROT_WRITE;
+    code->instructions = g_array_new(FALSE, FALSE, sizeof(struct instruction));
+    memcpy(code->bytes, bytes, sizeof code->bytes);
+    code->other = g_hash_table_lookup(codes, &address);
+    g_hash_table_steal(codes, &address);
+    g_hash_table_add(codes, code);
+    return code;
+}
+
+static struct code *find_code(struct memory *memory, uint64_t address)
+{
+    uint8_t bytes[MEMORY_PAGE + ZYDIS_MAX_INSTRUCTION_LENGTH];
+    struct code *code = NULL;
+
+    if (!codes)
+        codes = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_code, NULL);
+    for (code = g_hash_table_lookup(codes, &address); code; code = code->other)
+        if (code->layout == memory->layout)
+            return code;
+    if (!memory_read(memory, address, bytes, MEMORY_PAGE))
+        return NULL;
+    if (!memory_read(memory, address + MEMORY_PAGE, bytes + MEMORY_PAGE,
+                     sizeof bytes - MEMORY_PAGE))
+        memset(bytes + MEMORY_PAGE, 0, sizeof bytes - MEMORY_PAGE);
+    code = g_hash_table_lookup(codes, &address);
+    while (code && !code->writable && memcmp(code->bytes, bytes, sizeof bytes) != 0)
+        code = code->other;
+    if (!code)
+        code = add_code(memory, address, bytes);
+    if (code)
+        code->layout = memory->layout;
+    return code;
+}
+
+static __attribute__((noinline)) const struct instruction *decode_anew(struct memory *memory,
+                                                                       uint64_t pc)
+{
+    struct code **slot = &recent[pc / MEMORY_PAGE % G_N_ELEMENTS(recent)];
+    size_t offset = pc % MEMORY_PAGE;
+    struct code *code = *slot;
+
+    if (!code || code->address != pc - offset || code->layout != memory->layout)
+        code = *slot = find_code(memory, pc - offset);
+    if (!code)
+        return &declined;
+    if (code->writable) {
+        uint8_t now[ZYDIS_MAX_INSTRUCTION_LENGTH];
+
+        if (!memory_read(memory, pc, now, sizeof now))
+            return &declined;
+        if (memcmp(now, code->bytes + offset, sizeof now) != 0) {
+            memcpy(code->bytes + offset, now, sizeof now);
+            memset(code->index, 0, sizeof code->index);
+            g_array_set_size(code->instructions, 0);
+        }
+    }
+    if (!code->index[offset]) {
+        struct instruction instruction = translate(code->bytes + offset, pc);
+
+        code->index[offset] = g_array_append_val(code->instructions, instruction)->len;
+    }
+    return &g_array_index(code->instructions, struct instruction, code->index[offset] - 1);
+}
+
+const struct instruction *decode(struct memory *memory, uint64_t pc)
+{
+    const struct code *code = recent[pc / MEMORY_PAGE % G_N_ELEMENTS(recent)];
+    size_t offset = pc % MEMORY_PAGE;
+
+    if (code && code->address == pc - offset && code->layout == memory->layout && !code->writable &&
+        code->index[offset])
+        return &g_array_index(code->instructions, struct instruction, code->index[offset] - 1);
+    return decode_anew(memory, pc);
+}
