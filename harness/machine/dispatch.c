@@ -219,7 +219,7 @@ void model_yield(struct machine *machine, struct thread *thread)
 
 static void dispatch(struct machine *machine, struct thread *thread, const struct syscall *row)
 {
-    if (thread->process->reads_ids && procfs_read(machine, thread))
+    if (thread->process->reads_proc && procfs_read(machine, thread))
         return;
     if (row->model)
         row->model(machine, thread);

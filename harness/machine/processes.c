@@ -294,7 +294,6 @@ void model_exec(struct machine *machine, struct thread *thread)
     process->handled = process->one_shot = 0;
     process->shuns_zombies = false;
     timers_after_exec(machine, process);
-    memset(process->noisy_files, 0, sizeof process->noisy_files);
     thread->call_pc = thread->clear_tid = thread->robust_list = thread->jump = 0;
 
     process_prepare_image(thread);

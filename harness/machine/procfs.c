@@ -53,13 +53,23 @@ static bool shows_ids(const char *path)
     return g_strv_contains(names, slash ? slash + 1 : path) || strstr(path, "fdinfo");
 }
 
+static bool shows_statistics(const char *path)
+{
+    static const char *const names[] = {"stat",         "statm",  "status",  "smaps",
+                                        "smaps_rollup", "io",     "meminfo", "cpuinfo",
+                                        "loadavg",      "uptime", NULL};
+    const char *slash = strrchr(path, '/');
+
+    return g_strv_contains(names, slash ? slash + 1 : path);
+}
+
 void procfs_resolve_path(const struct machine *machine, struct thread *thread, struct call *call,
                          unsigned at)
 {
     g_autofree char *path = memory_string(memory_of(thread), argument(call, at));
     g_autofree char *real = NULL;
 
-    thread->process->reads_ids |= shows_ids(path);
+    thread->process->reads_proc |= shows_ids(path) || shows_statistics(path);
     if (path[0] == '/' && !g_str_has_prefix(path, "/proc/"))
         return;
     real = translate(machine, path, "/", identity_resolve, 0, SIZE_MAX);
@@ -210,23 +220,56 @@ static char *disguise_line(const struct machine *machine, const char *path, cons
     return g_strdup(line);
 }
 
-/* The whole of the file that the thread's call reads, or NULL if it shows no ids. */
-static char *disguised_text(const struct machine *machine, const struct thread *thread)
+/*
+ * The statistics of the machine, of the reader and of the first process read in every run as they
+ * did at first. Gives the name under which such a file's text is kept, or NULL for another file.
+ */
+static char *statistics_key(const struct machine *machine, const struct thread *thread,
+                            const char *path)
 {
-    g_autofree char *path = descriptor_target(thread, (int)thread->call.arguments[0]);
-    g_autofree char *text = NULL;
-    g_auto(GStrv) lines = NULL;
+    g_autofree char *shown = disguise_path(machine, path);
+    pid_t owner = (pid_t)g_ascii_strtoll(shown + strlen("/proc/"), NULL, 10);
 
-    if (!path || !g_str_has_prefix(path, "/proc/") || !shows_ids(path) ||
-        g_str_equal(path, "/proc/stat") || !g_file_get_contents(path, &text, NULL, NULL))
+    if (!machine->options.statistics || !shows_statistics(path) || strstr(path, "/task/") ||
+        (owner && owner != FIRST_IDENTITY && owner != identity_of(machine, thread->process->pid)))
         return NULL;
-    lines = g_strsplit(text, "\n", -1);
+    return g_strdup_printf("%d %s", thread->process->number, shown);
+}
+
+static char *disguise_text(const struct machine *machine, const char *path, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
     for (char **line = lines; *line; line++) {
         g_autofree char *real = *line;
 
         *line = disguise_line(machine, path, real);
     }
     return g_strjoinv("\n", lines);
+}
+
+/* The whole of the file that the thread's call reads, or NULL if the kernel may answer. */
+static char *shown_text(const struct machine *machine, const struct thread *thread)
+{
+    g_autofree char *path = descriptor_target(thread, (int)thread->call.arguments[0]);
+    g_autofree char *key = NULL;
+    g_autofree char *text = NULL;
+    const char *kept = NULL;
+    char *shown = NULL;
+
+    if (!path || !g_str_has_prefix(path, "/proc/"))
+        return NULL;
+    key = statistics_key(machine, thread, path);
+    kept = key ? g_hash_table_lookup(machine->options.statistics, key) : NULL;
+    /* Its ids are disguised already, but the state of the process may have changed. */
+    if (kept)
+        return disguise_text(machine, path, kept);
+    if ((!key && !shows_ids(path)) || !g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+    shown = disguise_text(machine, path, text);
+    if (key)
+        g_hash_table_insert(machine->options.statistics, g_steal_pointer(&key), g_strdup(shown));
+    return shown;
 }
 
 /* The text changes its length, so the file's real position is made to count in the new text. */
@@ -239,7 +282,7 @@ bool procfs_read(struct machine *machine, struct thread *thread)
 
     if (call->number != SYS_read && call->number != SYS_pread64)
         return false;
-    text = disguised_text(machine, thread);
+    text = shown_text(machine, thread);
     if (!text)
         return false;
     at = call->number == SYS_read ? seek(machine, thread, 0, SEEK_CUR) : (long)call->arguments[3];
@@ -250,9 +293,8 @@ bool procfs_read(struct machine *machine, struct thread *thread)
     if (call->number == SYS_read && seek(machine, thread, at + (long)size, SEEK_SET) < 0)
         return thread->state == THREAD_GONE;
     machine_return(machine, thread,
-                   call_write(machine, thread, call->arguments[1], text + at, size)
-                       ? streams_after_call(machine, thread, (long)size)
-                       : -EFAULT);
+                   call_write(machine, thread, call->arguments[1], text + at, size) ? (long)size
+                                                                                    : -EFAULT);
     return true;
 }
 

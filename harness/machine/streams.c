@@ -1,9 +1,10 @@
 /* Files: the harness keeps what a program prints, and fixes what it draws at random. */
 #include "machine/internal.h"
 
-#include <string.h>
+#include <linux/major.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -94,13 +95,6 @@ static void fill_randomly(struct machine *machine, struct thread *thread, uint64
     g_free(bytes);
 }
 
-void model_close(struct machine *machine, struct thread *thread)
-{
-    if (thread->call.arguments[0] < TRACKED_DESCRIPTORS)
-        thread->process->noisy_files[thread->call.arguments[0]].path = NULL;
-    call_through(machine, thread, thread->call);
-}
-
 void model_write(struct machine *machine, struct thread *thread)
 {
     long printed = streams_print(machine, thread);
@@ -164,60 +158,29 @@ void model_getrandom(struct machine *machine, struct thread *thread)
     machine_return(machine, thread, (long)size);
 }
 
-static bool is_noisy(const struct machine *machine, const char *path)
+static bool is_random_device(struct stat status)
 {
-    static const char *const statistics[] = {"stat",         "statm", "status",  "smaps",
-                                             "smaps_rollup", "io",    "meminfo", "cpuinfo",
-                                             "loadavg",      "uptime"};
-    g_autofree char *own = g_strdup_printf("/proc/%d/", FIRST_IDENTITY);
-    const char *name = g_str_has_prefix(path, "/proc/self/") || g_str_has_prefix(path, own)
-                           ? strchr(path + strlen("/proc/"), '/') + 1
-                           : path + (g_str_has_prefix(path, "/proc/") ? strlen("/proc/") : 0);
+    enum {
+        RANDOM = 8,
+        URANDOM
+    };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(statistics) && name != path && machine->options.statistics;
-         i++)
-        if (g_str_equal(name, statistics[i]))
-            return true;
-    return g_str_equal(path, "/dev/urandom") || g_str_equal(path, "/dev/random");
+    return S_ISCHR(status.st_mode) && (status.st_rdev == makedev(MEM_MAJOR, RANDOM) ||
+                                       status.st_rdev == makedev(MEM_MAJOR, URANDOM));
 }
 
-/* The kernel's statistics read in every run as they did in the first. */
-static long read_statistics(struct machine *machine, struct thread *thread, struct noisy_file *file,
-                            long size)
-{
-    const uint64_t *arguments = thread->call.arguments;
-    char *key = g_strdup_printf("%d %s %u %ld", thread->process->number, file->path, file->reads++,
-                                (long)arguments[2]);
-    GString *bytes = g_hash_table_lookup(machine->options.statistics, key);
-
-    if (bytes) {
-        g_free(key);
-    } else {
-        bytes = g_string_new(NULL);
-        append(bytes, thread, arguments[1], size);
-        g_hash_table_insert(machine->options.statistics, key, bytes);
-    }
-    call_write(machine, thread, arguments[1], bytes->str, bytes->len);
-    return (long)bytes->len;
-}
-
+/* Asking what a descriptor is takes time, so nobody asks until such a device has been opened. */
 long streams_after_call(struct machine *machine, struct thread *thread, long result)
 {
     const struct call *call = &thread->call;
-    struct noisy_file *files = thread->process->noisy_files;
 
-    if (result < 0)
-        return result;
-    if (call->number == SYS_read && call->arguments[0] < TRACKED_DESCRIPTORS &&
-        files[call->arguments[0]].path) {
-        if (g_str_has_prefix(files[call->arguments[0]].path, "/proc/"))
-            return read_statistics(machine, thread, &files[call->arguments[0]], result);
-        fill_randomly(machine, thread, call->arguments[1], result);
-    } else if ((syscall_row(call->number)->flags & CALL_OPENS) && result < TRACKED_DESCRIPTORS) {
+    if (result >= 0 && (syscall_row(call->number)->flags & CALL_OPENS)) {
         g_autofree char *path = memory_string(memory_of(thread), call_buffer(call, PATH));
 
-        files[result] =
-            (struct noisy_file){is_noisy(machine, path) ? g_intern_string(path) : NULL, 0};
+        thread->process->reads_random |= g_str_has_suffix(path, "random");
+    } else if (result > 0 && call->number == SYS_read && thread->process->reads_random &&
+               is_random_device(descriptor_status(thread, call->arguments[0]))) {
+        fill_randomly(machine, thread, call->arguments[1], result);
     }
     return result;
 }

@@ -194,7 +194,7 @@ model model_pidfd_signal;                                                       
 model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
 model model_signalfd;                                                           /* signals.c */
 model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
-model model_close, model_write, model_splice, model_getrandom;                  /* streams.c */
+model model_write, model_splice, model_getrandom;                               /* streams.c */
 model model_setsockopt;                                                         /* sockets.c */
 model model_open;                                                               /* fifos.c */
 model model_ipc_get, model_ipc_control, model_ipc_transfer;                     /* ipc.c */

@@ -97,7 +97,7 @@ static const struct syscall table[] = {
     [SYS_openat] = {SLEEPS | CALL_PRIVATE | CALL_OPENS, {PATH_AT(2)}, model_open,
                     .failures = no_descriptor, .refine = refine_open,
                     .touches = TOUCHES_PATH | TOUCHES_NEW},
-    [SYS_close] = {INSTANT | FD | CALL_PRIVATE, .model = model_close, .refine = refine_above_stdio,
+    [SYS_close] = {INSTANT | FD | CALL_PRIVATE, .refine = refine_above_stdio,
                    .touches = TOUCHES_CLOSED},
     [SYS_close_range] = {.flags = INSTANT},
     [SYS_dup] = {.flags = PRIVATE | FD, .touches = TOUCHES_FILE | TOUCHES_NEW},

@@ -97,16 +97,6 @@ struct thread {
     uint64_t jump;  /* with `describes`: the user's last call or jump */
 };
 
-/* An open file that would read differently each time. */
-struct noisy_file {
-    const char *path; /* interned; NULL for any other descriptor */
-    unsigned reads;
-};
-
-enum {
-    TRACKED_DESCRIPTORS = 64
-};
-
 struct process {
     pid_t pid;
     int number;
@@ -124,12 +114,11 @@ struct process {
     bool is_collected;     /* it is dead, and no zombie */
     bool is_stopped, is_stopped_by_another; /* by job control; by another process of the run */
     int stop_signal;                        /* that stopped it last */
-    bool reads_ids;                         /* it may have opened a file of /proc that shows some */
+    bool reads_proc, reads_random;          /* it may have opened a file whose reads we answer */
     GArray *closed;           /* descriptors that stay open only for a thread that sleeps on them */
     int next_timer;           /* the id of the next POSIX timer */
     bool has_timer_signals;   /* a timer has sent it one */
     uint64_t fault_action[4]; /* for SIGSEGV, as rt_sigaction took it */
-    struct noisy_file noisy_files[TRACKED_DESCRIPTORS];
 };
 
 static inline struct cpu *cpu_of(struct thread *thread)

@@ -23,7 +23,8 @@ struct process *process_add(struct machine *machine, pid_t pid, const struct pro
         parent ? g_array_copy(parent->closed) : g_array_new(FALSE, FALSE, sizeof(int));
     if (parent) {
         process->shuns_zombies = parent->shuns_zombies;
-        process->reads_ids = parent->reads_ids;
+        process->reads_proc = parent->reads_proc;
+        process->reads_random = parent->reads_random;
         process->relocated = parent->relocated;
         process->handled = parent->handled;
         process->one_shot = parent->one_shot;
@@ -31,7 +32,6 @@ struct process *process_add(struct machine *machine, pid_t pid, const struct pro
         process->ignored = parent->ignored;
 
         memcpy(process->fault_action, parent->fault_action, sizeof parent->fault_action);
-        memcpy(process->noisy_files, parent->noisy_files, sizeof parent->noisy_files);
     }
     g_ptr_array_add(machine->processes, process);
     return process;

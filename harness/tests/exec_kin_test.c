@@ -6,7 +6,7 @@
 
 static const char *const stories[] = {"credentials",  "owners",  "terminal", "background",
                                       "proc",         "pidfd",   "group",    "stop",
-                                      "stop-threads", "suspend", "exec"};
+                                      "stop-threads", "suspend", "exec",     "statistics"};
 
 START_TEST(the_kernel_keeps_its_promises)
 {

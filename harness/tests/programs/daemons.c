@@ -200,11 +200,12 @@ static void draws_lots(void)
 {
     unsigned char lots[2];
     struct timespec now;
+    int device = fcntl(open("/dev/urandom", O_RDONLY), F_DUPFD, 100);
 
     take_charge();
     for (;;) {
         await_signal();
-        must(getrandom(lots, 1, 0) == 1 && read(open("/dev/urandom", O_RDONLY), lots + 1, 1) == 1);
+        must(getrandom(lots, 1, 0) == 1 && read(device, lots + 1, 1) == 1);
         clock_gettime(CLOCK_REALTIME, &now);
         for (long i = (lots[0] + lots[1] + getpid() + now.tv_nsec) % 61; i > 0; i--)
             count_reload();

@@ -287,6 +287,20 @@ static void calls_in_a_handler(void)
         pause();
 }
 
+/* The kernel counts these very reads, so only the harness would say the same twice. */
+static void reads_statistics(void)
+{
+    int file = open("/proc/self/io", O_RDONLY);
+    int copy = fcntl(file, F_DUPFD, 100);
+    char first[512] = "";
+    char second[512] = "";
+
+    if (file < 0)
+        return;
+    must(read(file, first, sizeof first - 1) > 0 && lseek(copy, 0, SEEK_SET) == 0);
+    must(read(copy, second, sizeof second - 1) > 0 && strcmp(first, second) == 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
@@ -297,6 +311,7 @@ int main(int argc, char **argv)
         {"busy", works_for_a_time},
         {"overrun", overruns_a_timer},
         {"proc", reads_proc},
+        {"statistics", reads_statistics},
         {"pidfd", signals_by_pidfd},
         {"group", signals_its_group},
         {"stop", stops_a_child},
