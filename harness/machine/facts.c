@@ -45,9 +45,11 @@ static void note_open_flags(struct syscall *row, struct thread *thread, const st
     if (g_str_equal(path, "/dev/null") || g_str_equal(path, "/dev/tty"))
         return;
     row->flags = (row->flags & ~CALL_PRIVATE) | CALL_OUTSIDE;
+    set_flag(row, CALL_UNNAMED, (flags & O_TMPFILE) == O_TMPFILE);
     set_flag(row, CALL_CREATES, flags & O_CREAT);
     set_flag(row, CALL_EXCLUSIVE, (flags & O_CREAT) && (flags & O_EXCL));
-    row->changes[0] = (struct changed_file){at - 1, at, !(flags & (O_NOFOLLOW | O_EXCL))};
+    row->changes[0] =
+        (struct changed_file){at - 1, at, !(flags & O_NOFOLLOW) && !(row->flags & CALL_EXCLUSIVE)};
 }
 
 void refine_open(struct syscall *row, struct thread *thread, const struct call *call)

@@ -35,11 +35,19 @@ static void file_clear(struct file *file)
     g_free(file->path);
 }
 
-static bool look_at(struct file *file, int root, const char *path, bool follows)
+/* A machine too old for openat2() gets no namespaces either, so the subject's root is ours. */
+static int open_in_root(int root, const char *path, bool follows)
 {
     struct open_how how = {.flags = O_PATH | O_CLOEXEC | (follows ? 0 : O_NOFOLLOW),
                            .resolve = RESOLVE_IN_ROOT};
     int found = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+
+    return found < 0 && (errno == ENOSYS || errno == EPERM) ? open(path, (int)how.flags) : found;
+}
+
+static bool look_at(struct file *file, int root, const char *path, bool follows)
+{
+    int found = open_in_root(root, path, follows);
     g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", found);
     struct statvfs volume = {0};
 
@@ -111,10 +119,10 @@ static bool is_harmless_device(const struct stat *status)
              kind < UNIX98_PTY_SLAVE_MAJOR + UNIX98_PTY_MAJOR_COUNT));
 }
 
-static void ask_for_cover(struct machine *machine, const struct file *file)
+static void ask_for_cover(struct machine *machine, const struct file *file, bool is_inside)
 {
     g_autofree char *parent = g_path_get_dirname(file->path);
-    bool in_folder = access(parent, W_OK) == 0;
+    bool in_folder = !is_inside && access(parent, W_OK) == 0;
     const char *folder =
         file->exists && S_ISDIR(file->status.st_mode) && !in_folder ? file->path : parent;
 
@@ -149,7 +157,9 @@ static void check_change(struct machine *machine, const struct file *file,
                             file->path);
     } else if (machine->options.isolation == ISOLATION_NAMESPACES) {
         if (file->is_read_only)
-            ask_for_cover(machine, file);
+            ask_for_cover(machine, file, row->flags & CALL_UNNAMED);
+    } else if (row->flags & CALL_UNNAMED) {
+        return; /* nobody else sees it, and it vanishes with the run */
     } else if (file->exists && !is_own(machine, file->path)) {
         machine_give_up(machine,
                         "the program would change %s, and this machine refuses the namespaces that "
@@ -175,8 +185,7 @@ static void check_paths(struct machine *machine, struct thread *thread, struct s
                       change->follows);
 
         check_change(machine, &file, row);
-        /* An overlay copies a file as it is opened, and would give up if asked whether it sleeps.
-         */
+        /* An overlay copies a file as it is opened, and a probe would interrupt the copying. */
         if ((row->flags & CALL_OPENS) && file.exists && S_ISREG(file.status.st_mode)) {
             row->flags |= CALL_INSTANT;
             row->model = NULL;

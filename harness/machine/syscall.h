@@ -22,6 +22,7 @@ enum call_flag {
     CALL_CONNECTS = 1 << 14,   /* it sleeps until its peer has room for a connection */
     CALL_IPC = 1 << 24,        /* its first argument names an object of IPC */
     CALL_WATCHED = 1 << 25,    /* though quiet, it may wake one who watches or locks the file */
+    CALL_UNNAMED = 1 << 27,    /* it makes a file with no name, in the folder that it names */
     CALL_CREATES = 1 << 28,    /* a file that it changes need not exist */
     CALL_EXCLUSIVE = 1 << 29,  /* and must not */
 };

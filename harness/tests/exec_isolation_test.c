@@ -13,14 +13,17 @@ enum host {
     AS_IT_IS,
     UNPRIVILEGED,
     NO_NAMESPACES,
+    NO_OPENAT2, /* nor namespaces */
     HOSTS
 };
 
-static void refuse_namespaces(void)
+static void refuse_namespaces(enum host host)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
     ck_assert_int_eq(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(unshare), 0), 0);
+    if (host == NO_OPENAT2)
+        ck_assert_int_eq(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(openat2), 0), 0);
     ck_assert_int_eq(seccomp_load(filter), 0);
     seccomp_release(filter);
 }
@@ -37,8 +40,8 @@ static struct outcome exec_on(enum host host, const char *story)
     ck_assert_int_eq(chdir(scratch(".")), 0);
     if (drops)
         assert_status(run_command("sh", "-c", "chown -R 65534:65534 . && chmod a+x .."), 0);
-    if (host == NO_NAMESPACES)
-        refuse_namespaces();
+    if (host >= NO_NAMESPACES)
+        refuse_namespaces(host);
     return run_words(words + (drops ? 0 : 4));
 }
 
@@ -50,7 +53,7 @@ static void assert_kept_in(struct outcome outcome, enum host host)
         assert_undecided(outcome, 3, "refuses the namespaces");
     else
         assert_verdict(outcome, NULL);
-    if (host == NO_NAMESPACES)
+    if (host >= NO_NAMESPACES)
         assert_undecided(outcome, 3, "--no-isolation");
 }
 

@@ -37,6 +37,7 @@ static void destroys(void)
 
 static void creates(void)
 {
+    must(tmpfile() != NULL);
     must(mkdir("made", 0700) == 0);
     create("made/draft");
     must(rename("made/draft", "final") == 0 && chmod("final", 0400) == 0);
