@@ -76,6 +76,7 @@ void refine_fcntl(struct syscall *row, struct thread *thread, const struct call 
                  command != F_SETLEASE);
     if (command == F_GETFD || command == F_SETFD || command == F_GETFL)
         row->touches = command == F_SETFD ? TOUCHES_CLOSED : TOUCHES_FILE;
+    set_flag(row, CALL_ALTERS, command == F_SETOWN || command == F_SETOWN_EX);
     row->ids[0] = command == F_SETOWN ? 3 : 0;
     set_flag(row, CALL_RETURNS_ID, command == F_GETOWN);
 }
@@ -86,10 +87,27 @@ void refine_waitid(struct syscall *row, struct thread *thread, const struct call
     row->group = (int)argument(call, 1) == P_PGID ? 2 : 0;
 }
 
+/* Argument 2 names a process, a group, or a user, most of whose processes are outside the run. */
+static void note_scope(struct syscall *row, int scope)
+{
+    row->group = scope == PRIO_PGRP ? 2 : 0;
+    if (scope == PRIO_USER && (row->flags & CALL_ALTERS)) {
+        row->flags &= ~CALL_ALTERS;
+        row->model = model_forbidden;
+    }
+}
+
 void refine_priority(struct syscall *row, struct thread *thread, const struct call *call)
 {
     (void)thread;
-    row->group = (int)argument(call, 1) == PRIO_PGRP ? 2 : 0;
+    note_scope(row, (int)argument(call, 1));
+}
+
+/* It has the same three scopes, but counts them from 1. */
+void refine_io_priority(struct syscall *row, struct thread *thread, const struct call *call)
+{
+    (void)thread;
+    note_scope(row, (int)(argument(call, 1) - 1));
 }
 
 void refine_ioctl(struct syscall *row, struct thread *thread, const struct call *call)
@@ -101,6 +119,8 @@ void refine_ioctl(struct syscall *row, struct thread *thread, const struct call 
         row->flags |= CALL_KNOWN | CALL_PRIVATE;
     else if (command == FIONREAD || command == FIONBIO)
         row->flags |= CALL_KNOWN;
+    else if (command == FIOSETOWN || command == SIOCSPGRP)
+        row->flags |= CALL_ALTERS;
 }
 
 void refine_prctl(struct syscall *row, struct thread *thread, const struct call *call)

@@ -271,6 +271,10 @@ bool guard_call(struct machine *machine, struct thread *thread, struct syscall *
 {
     union address address = {0};
 
+    if ((row->flags & CALL_ALTERS) && identity_names_stranger(machine, thread, row)) {
+        machine_return(machine, thread, -ESRCH);
+        return true;
+    }
     if (machine->options.isolation == ISOLATION_NONE)
         return false;
     check_paths(machine, thread, row);

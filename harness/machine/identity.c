@@ -94,6 +94,27 @@ void identity_before_call(const struct machine *machine, struct thread *thread, 
     translate_fields(machine, thread, call, false);
 }
 
+static bool is_stranger(const struct machine *machine, pid_t given)
+{
+    int64_t id = ABS((int64_t)given);
+
+    return id > 0 && id < PARENT_IDENTITY && !thread_find(machine, (pid_t)id);
+}
+
+bool identity_names_stranger(struct machine *machine, struct thread *thread,
+                             const struct syscall *row)
+{
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(struct id_field));
+    pid_t given = (pid_t)argument(&thread->call, row->ids[0]);
+
+    if (row->id_fields)
+        row->id_fields(thread, &thread->call, fields);
+    if (fields->len > 0)
+        call_read(machine, thread, g_array_index(fields, struct id_field, 0).address, &given,
+                  sizeof given);
+    return is_stranger(machine, given);
+}
+
 void model_getpid(struct machine *machine, struct thread *thread)
 {
     machine_return(machine, thread, identity_of(machine, thread->process->pid));

@@ -322,6 +322,9 @@ enum {
 pid_t identity_of(const struct machine *machine, pid_t real);
 pid_t identity_resolve(const struct machine *machine, pid_t identity);
 pid_t identity_resolve_group(const struct machine *machine, pid_t identity);
+/* Whether the process or the group that a CALL_ALTERS call names is outside the run. */
+bool identity_names_stranger(struct machine *machine, struct thread *thread,
+                             const struct syscall *row);
 void identity_before_call(const struct machine *machine, struct thread *thread, struct call *call);
 void identity_after_call(const struct machine *machine, struct thread *thread, struct call *call);
 /* Whether the finished read was of a signalfd. */

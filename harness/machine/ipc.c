@@ -72,6 +72,14 @@ static size_t note_object(struct machine *machine, struct thread *thread, int id
     return machine->ipc_objects->len - 1;
 }
 
+static void refuse_outside_object(struct machine *machine)
+{
+    machine_give_up(machine,
+                    "the program would use an IPC object from outside the run, and this "
+                    "machine refuses the namespaces that would keep it in. To let it, pass "
+                    "--no-isolation");
+}
+
 /* Only a call that insists on a new object tells whether it has created one, so that goes first. */
 void model_ipc_get(struct machine *machine, struct thread *thread)
 {
@@ -95,13 +103,34 @@ void model_ipc_get(struct machine *machine, struct thread *thread)
         size_t index = note_object(machine, thread, is_posix ? -1 : (int)call.result, creates);
 
         if (machine->options.isolation == ISOLATION_GUARD && !object_at(machine, index)->is_own)
-            machine_give_up(machine,
-                            "the program would use an IPC object from outside the run, and this "
-                            "machine refuses the namespaces that would keep it in. To let it, pass "
-                            "--no-isolation");
+            refuse_outside_object(machine);
         call.result = is_posix ? call.result : FIRST_ID + (long)index;
     }
     machine_return(machine, thread, call.result);
+}
+
+static bool is_outside_queue(const struct machine *machine, const char *name)
+{
+    int queue = -1;
+
+    for (size_t i = 0; i < machine->ipc_objects->len; i++)
+        if (object_at(machine, i)->is_own && g_strcmp0(object_at(machine, i)->name, name) == 0)
+            return false;
+    queue = (int)syscall(SYS_mq_open, name, O_RDONLY | O_CLOEXEC, 0, NULL);
+    if (queue < 0)
+        return errno != ENOENT && errno != ENAMETOOLONG;
+    mq_close(queue);
+    return true;
+}
+
+void model_mq_unlink(struct machine *machine, struct thread *thread)
+{
+    g_autofree char *name = memory_string(memory_of(thread), thread->call.arguments[0]);
+
+    if (machine->options.isolation == ISOLATION_GUARD && is_outside_queue(machine, name))
+        refuse_outside_object(machine);
+    else
+        call_through(machine, thread, thread->call);
 }
 
 static struct object *named_object(const struct machine *machine, const struct call *call)
@@ -115,8 +144,13 @@ void ipc_before_call(const struct machine *machine, struct call *call)
 {
     const struct object *object = named_object(machine, call);
 
-    if (object && (syscall_row(call->number)->flags & CALL_IPC))
+    if (!(syscall_row(call->number)->flags & CALL_IPC) || call_names_descriptor(call))
+        return;
+    /* An id that the run was never given names nothing, as it would in a namespace. */
+    if (object)
         call->arguments[0] = object->id;
+    else if (machine->options.isolation == ISOLATION_GUARD && (int)call->arguments[0] >= 0)
+        call->arguments[0] = INT32_MAX;
 }
 
 /* Of those who came after sleeper number `order`, the first that no signal has woken; or NULL. */
@@ -252,8 +286,7 @@ static bool is_acceptable(struct machine *machine, struct thread *thread)
            arguments[2] <= (uint64_t)limits.mq_msgsize;
 }
 
-/* A message goes straight to a sleeping receiver. Through the queue, it would set off mq_notify().
- */
+/* A message goes straight to a sleeping receiver, or else it would set off mq_notify(). */
 void model_mq_send(struct machine *machine, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;

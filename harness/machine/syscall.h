@@ -22,6 +22,7 @@ enum call_flag {
     CALL_CONNECTS = 1 << 14,   /* it sleeps until its peer has room for a connection */
     CALL_IPC = 1 << 24,        /* its first argument names an object of IPC */
     CALL_WATCHED = 1 << 25,    /* though quiet, it may wake one who watches or locks the file */
+    CALL_ALTERS = 1 << 26,     /* it changes a process that it names, or has it signalled later */
     CALL_UNNAMED = 1 << 27,    /* it makes a file with no name, in the folder that it names */
     CALL_CREATES = 1 << 28,    /* a file that it changes need not exist */
     CALL_EXCLUSIVE = 1 << 29,  /* and must not */
@@ -173,7 +174,7 @@ refinement refine_above_stdio, refine_open, refine_openat2, refine_fcntl, refine
     refine_prctl, refine_select, refine_mmap, refine_madvise, refine_signalfd, refine_epoll_ctl,
     refine_queued;
 
-refinement refine_waitid, refine_priority;
+refinement refine_waitid, refine_priority, refine_io_priority;
 
 /* The finders, in owners.c. */
 id_finder ids_in_fcntl, ids_in_ioctl, ids_in_option, ids_in_messages, ids_in_capabilities,
@@ -199,6 +200,6 @@ model model_write, model_splice, model_getrandom;                               
 model model_setsockopt;                                                         /* sockets.c */
 model model_open;                                                               /* fifos.c */
 model model_ipc_get, model_ipc_control, model_ipc_transfer;                     /* ipc.c */
-model model_segment, model_mq_send;                                             /* ipc.c */
+model model_segment, model_mq_send, model_mq_unlink;                            /* ipc.c */
 
 #endif

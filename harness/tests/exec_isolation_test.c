@@ -3,7 +3,10 @@
 #include "tracer/namespaces.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <mqueue.h>
 #include <seccomp.h>
+#include <sys/msg.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -88,6 +91,42 @@ START_TEST(it_reaches_its_own_sockets_and_no_others)
 }
 END_TEST
 
+static void name_stranger(int id)
+{
+    g_autofree char *text = g_strdup_printf("%d", id);
+
+    g_setenv("STRANGER", text, TRUE);
+}
+
+START_TEST(it_alters_no_process_outside_the_run)
+{
+    int ends[2];
+    pid_t stranger = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+
+    /* It lives until this test is over. */
+    if (stranger == 0)
+        _exit(close(ends[1]) != 0 || read(ends[0], &(char){0}, 1) != 0);
+    ck_assert_int_gt(stranger, 0);
+    name_stranger(stranger);
+    assert_verdict(exec_on(AS_IT_IS, "alters"), NULL);
+}
+END_TEST
+
+START_TEST(it_removes_no_ipc_object_from_outside_the_run)
+{
+    g_autofree char *name = g_strdup_printf("/wakecheck-test-%d", getpid());
+    int id = msgget(IPC_PRIVATE, 0600);
+    struct outcome outcome;
+
+    ck_assert(id >= 0 && mq_open(name, O_CREAT | O_EXCL | O_RDONLY, 0600, NULL) >= 0);
+    name_stranger(id);
+    g_setenv("QUEUE", name, TRUE);
+    outcome = exec_on(_i, "removes");
+    ck_assert_int_eq(msgctl(id, IPC_RMID, NULL) + mq_unlink(name), 0);
+    assert_kept_in(outcome, _i);
+}
+END_TEST
+
 START_TEST(a_call_that_sets_the_clock_never_reaches_the_kernel)
 {
     assert_verdict(exec_on(UNPRIVILEGED, "sets-the-clock"), NULL);
@@ -99,5 +138,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, files_that_it_deletes_and_overwrites_stay_intact, 0, HOSTS);
     tcase_add_loop_test(tests, files_that_it_creates_are_gone_before_the_next_run, 0, HOSTS);
     tcase_add_loop_test(tests, it_reaches_its_own_sockets_and_no_others, 0, HOSTS);
+    tcase_add_test(tests, it_alters_no_process_outside_the_run);
+    tcase_add_loop_test(tests, it_removes_no_ipc_object_from_outside_the_run, 0, HOSTS);
     tcase_add_test(tests, a_call_that_sets_the_clock_never_reaches_the_kernel);
 }

@@ -1,8 +1,13 @@
 /* Programs that change files and reach for sockets as they start. Each checks what it finds. */
 #include "program.h"
 
+#include <mqueue.h>
 #include <netinet/in.h>
+#include <sched.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/msg.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -69,6 +74,36 @@ static void calls_itself(void)
     serve();
 }
 
+static int number_in(const char *variable)
+{
+    const char *text = getenv(variable);
+
+    must(text != NULL);
+    return (int)strtol(text, NULL, 10);
+}
+
+static void alters_a_stranger(void)
+{
+    struct f_owner_ex owner = {F_OWNER_PID, number_in("STRANGER")};
+    int file = socket(AF_UNIX, SOCK_STREAM, 0);
+
+    must(fcntl(file, F_SETOWN, owner.pid) < 0 && errno == ESRCH);
+    must(fcntl(file, F_SETOWN_EX, &owner) < 0 && ioctl(file, FIOSETOWN, &owner.pid) < 0);
+    must(setpriority(PRIO_PROCESS, owner.pid, 19) < 0 && errno == ESRCH);
+    must(prlimit(owner.pid, RLIMIT_CORE, &(struct rlimit){0}, NULL) < 0);
+    must(sched_setscheduler(owner.pid, SCHED_BATCH, &(struct sched_param){0}) < 0);
+    must(setpriority(PRIO_PROCESS, getpid(), getpriority(PRIO_PROCESS, 0)) == 0);
+    serve();
+}
+
+static void removes_objects(void)
+{
+    const char *queue = getenv("QUEUE");
+
+    must(msgctl(number_in("STRANGER"), IPC_RMID, NULL) < 0 && queue && mq_unlink(queue) < 0);
+    serve();
+}
+
 /* The kernel would call this time invalid, whoever asked, so it can do no harm. */
 static void sets_the_clock(void)
 {
@@ -83,6 +118,8 @@ int main(int argc, char **argv)
         {"creates", creates},
         {"calls-out", calls_out},
         {"calls-itself", calls_itself},
+        {"alters", alters_a_stranger},
+        {"removes", removes_objects},
         {"sets-the-clock", sets_the_clock},
         {0},
     };
