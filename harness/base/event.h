@@ -147,7 +147,10 @@ struct event {
         } stall;
         const char *function, *file;
         long result;
-        int status; /* as wait() gives it */
+        struct {
+            int status;      /* as wait() gives it */
+            bool was_killed; /* by a signal that another process of the run sent */
+        };
         bool idle;
         bool waits; /* the spin reads memory, so somebody else could end it */
     };

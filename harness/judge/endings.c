@@ -184,7 +184,7 @@ static void on_exit_of(struct judge *judge, const struct event *event)
 {
     if (event->process == 0)
         judge_exit(judge, event);
-    else if (is_crash(event->status))
+    else if (is_crash(event->status) && !event->was_killed)
         violate(judge, KIND_CRASH, event->thread, NULL, "a child is killed by %s",
                 signal_name(WTERMSIG(event->status)));
     else if (judge->expectations->reaps && account_of(judge, event->process)->parent == 0)

@@ -93,7 +93,11 @@ void process_died(struct machine *machine, struct thread *thread, int status)
     memory_remapped(process->memory); /* frees its pages */
     release_vfork_parent(process);
 
-    machine_emit(machine, thread, (struct event){EVENT_EXIT, .status = status});
+    machine_emit(
+        machine, thread,
+        (struct event){EVENT_EXIT, .status = status,
+                       .was_killed = WIFSIGNALED(status) &&
+                                     (process->sent_by_others & signal_bit(WTERMSIG(status)))});
     if (process->parent)
         tell_parent(machine, process);
     for (size_t i = 1; i < machine->processes->len; i++)

@@ -158,6 +158,8 @@ void signals_note_sent(struct machine *machine, struct process *process, int sig
         signals_note(machine, process, signal_number, false);
         if (machine->current->process == process)
             machine->current->invited |= signal_bit(signal_number);
+        else
+            process->sent_by_others |= signal_bit(signal_number);
     }
 }
 

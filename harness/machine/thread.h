@@ -108,10 +108,11 @@ struct process {
     bool relocated;      /* it has exec'd to addresses that differ from run to run */
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
-    int death_signal;      /* that it has asked to get when its parent ends */
-    uint64_t read_as_data; /* the signals that some signalfd of its has asked for */
-    bool shuns_zombies;    /* SA_NOCLDWAIT */
-    bool is_collected;     /* it is dead, and no zombie */
+    uint64_t sent_by_others; /* the signals that other processes of the run have sent it */
+    int death_signal;        /* that it has asked to get when its parent ends */
+    uint64_t read_as_data;   /* the signals that some signalfd of its has asked for */
+    bool shuns_zombies;      /* SA_NOCLDWAIT */
+    bool is_collected;       /* it is dead, and no zombie */
     bool is_stopped, is_stopped_by_another; /* by job control; by another process of the run */
     int stop_signal;                        /* that stopped it last */
     bool reads_proc, reads_random;          /* it may have opened a file whose reads we answer */

@@ -4,9 +4,9 @@
 #include <elf.h>
 #include <glib/gstdio.h>
 
-static const char *const stories[] = {"credentials",  "owners",  "terminal", "background",
-                                      "proc",         "pidfd",   "group",    "stop",
-                                      "stop-threads", "suspend", "exec",     "statistics"};
+static const char *const stories[] = {
+    "credentials", "owners",       "terminal", "background", "proc",       "pidfd", "group",
+    "stop",        "stop-threads", "suspend",  "exec",       "statistics", "kills"};
 
 START_TEST(the_kernel_keeps_its_promises)
 {

@@ -301,6 +301,18 @@ static void reads_statistics(void)
     must(read(copy, second, sizeof second - 1) > 0 && strcmp(first, second) == 0);
 }
 
+static void kills_children(void)
+{
+    static const int signals[] = {SIGABRT, SIGSEGV};
+
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        pid_t child = fork_sleeper();
+
+        must(child > 0 && kill(child, signals[i]) == 0);
+        must(WTERMSIG(status_of(child, 0)) == signals[i]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
@@ -312,6 +324,7 @@ int main(int argc, char **argv)
         {"overrun", overruns_a_timer},
         {"proc", reads_proc},
         {"statistics", reads_statistics},
+        {"kills", kills_children},
         {"pidfd", signals_by_pidfd},
         {"group", signals_its_group},
         {"stop", stops_a_child},
