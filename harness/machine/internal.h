@@ -347,6 +347,10 @@ void guard_remove_created(void *name);
 long streams_after_call(struct machine *machine, struct thread *thread, long result);
 /* Keeps what the thread's call writes to the terminal, and gives its size; -1 for another file. */
 long streams_print(struct machine *machine, struct thread *thread);
+/* Whether the thread's call is a sendfile() or a splice() whose bytes are to be kept. */
+bool streams_is_copy_to_terminal(const struct machine *machine, const struct thread *thread);
+/* Makes as much of that call as needs no sleep. False if the thread did not come back. */
+bool streams_print_copy(struct machine *machine, struct thread *thread, long *result);
 GString *written_bytes(struct thread *thread);
 char *descriptor_path(const struct thread *thread, uint64_t descriptor);
 /* All zero if it is not open. */

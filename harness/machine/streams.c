@@ -1,6 +1,7 @@
 /* Files: the harness keeps what a program prints, and fixes what it draws at random. */
 #include "machine/internal.h"
 
+#include <fcntl.h>
 #include <linux/major.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -105,49 +106,70 @@ void model_write(struct machine *machine, struct thread *thread)
         sleep_really(machine, thread);
 }
 
-/* Reads the file that sendfile() would print. Gives 0 or an error. */
-static long read_source(struct machine *machine, struct thread *thread, GString *bytes)
+/* The arguments of sendfile() and splice(), which come in different orders. */
+struct copy {
+    uint64_t from, offset_address, to, size;
+    bool may_sleep;
+};
+
+static struct copy copy_of(const struct call *call)
 {
-    static const char room[1024];
-    const uint64_t *arguments = thread->call.arguments;
-    uint64_t offset = 0;
-    long result = 0;
+    const uint64_t *arguments = call->arguments;
 
-    if (arguments[2] && !call_read(machine, thread, arguments[2], &offset, sizeof offset))
-        return -EFAULT;
-    do {
-        uint64_t size = MIN(MIN(arguments[3], WRITE_LIMIT) - bytes->len, sizeof room);
-        struct call call = {
-            arguments[2] ? SYS_pread64 : SYS_read,
-            .arguments = {arguments[1], call_scratch(thread, room, sizeof room), size, offset}};
-
-        result = call_really(machine, thread, &call, false) ? call.result : -EINTR;
-        append(bytes, thread, call.arguments[1], MAX(result, 0));
-        offset += MAX(result, 0);
-    } while (result > 0);
-    if (arguments[2])
-        call_write(machine, thread, arguments[2], &offset, sizeof offset);
-    return bytes->len ? 0 : result;
+    if (call->number == SYS_sendfile)
+        return (struct copy){arguments[1], arguments[2], arguments[0], arguments[3], true};
+    return (struct copy){arguments[0], arguments[1], arguments[2], arguments[4],
+                         !(arguments[5] & SPLICE_F_NONBLOCK)};
 }
 
-/* Some kernels cannot splice to a terminal, so programs that try it fall back on write(). */
+bool streams_is_copy_to_terminal(const struct machine *machine, const struct thread *thread)
+{
+    return syscall_row(thread->call.number)->model == model_splice &&
+           is_terminal(machine, thread, copy_of(&thread->call).to);
+}
+
+bool streams_print_copy(struct machine *machine, struct thread *thread, long *result)
+{
+    static const char room[1024];
+    struct copy copy = copy_of(&thread->call);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    uint64_t offset = 0;
+
+    *result = -EFAULT;
+    if (copy.offset_address &&
+        !call_read(machine, thread, copy.offset_address, &offset, sizeof offset))
+        return true;
+    do {
+        uint64_t size = MIN(MIN(copy.size, WRITE_LIMIT) - bytes->len, sizeof room);
+        struct call call = {
+            copy.offset_address ? SYS_pread64 : SYS_read,
+            .arguments = {copy.from, call_scratch(thread, room, sizeof room), size, offset}};
+
+        if (!call_really(machine, thread, &call, true))
+            return false;
+        *result = call.result;
+        append(bytes, thread, call.arguments[1], MAX(*result, 0));
+        offset += MAX(*result, 0);
+    } while (*result > 0);
+    if (copy.offset_address)
+        call_write(machine, thread, copy.offset_address, &offset, sizeof offset);
+    if (bytes->len > 0)
+        *result = print(machine, thread, bytes);
+    else if (is_interruption(*result) && !copy.may_sleep)
+        *result = -EAGAIN;
+    return true;
+}
+
+/* Towards a terminal, splice() takes only a pipe, and sendfile() only a file. */
 void model_splice(struct machine *machine, struct thread *thread)
 {
-    const uint64_t *arguments = thread->call.arguments;
-    bool splices = thread->call.number == SYS_splice;
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    long failure = -EINVAL;
+    mode_t wanted = thread->call.number == SYS_splice ? S_IFIFO : S_IFREG;
 
-    if (!is_terminal(machine, thread, arguments[splices ? 2 : 0])) {
+    if (streams_is_copy_to_terminal(machine, thread) &&
+        (descriptor_status(thread, copy_of(&thread->call).from).st_mode & S_IFMT) != wanted)
+        machine_return(machine, thread, -EINVAL);
+    else
         sleep_really(machine, thread);
-        return;
-    }
-    if (!splices && S_ISREG(descriptor_status(thread, arguments[1]).st_mode))
-        failure = read_source(machine, thread, bytes);
-    if (!failure)
-        machine_return(machine, thread, print(machine, thread, bytes));
-    else if (failure != -EINTR)
-        machine_return(machine, thread, failure);
 }
 
 void model_getrandom(struct machine *machine, struct thread *thread)

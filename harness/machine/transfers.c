@@ -207,6 +207,8 @@ bool transfer_probe(struct machine *machine, struct thread *thread, struct call 
     bool resumes = thread->sleep.transferred > 0;
     bool sends = syscall_row(thread->call.number)->transfer.timeout_option == SO_SNDTIMEO;
 
+    if (streams_is_copy_to_terminal(machine, thread))
+        return streams_print_copy(machine, thread, &call->result);
     /* The rest would use up the error, which the kernel keeps for the next call. */
     if (resumes && sends && sockets_is_reset(machine, thread)) {
         call->result = 0;

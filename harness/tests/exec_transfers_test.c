@@ -19,7 +19,7 @@ static const struct {
     {"transfers", "backlog"},    {"transfers", "terminal"}, {"transfers", "fifo"},
     {"ipc_ok", "waitv"},         {"ipc_ok", "robust"},      {"ipc_ok", "priority"},
     {"ipc_ok", "semaphore"},     {"ipc_ok", "message"},     {"ipc_ok", "notify"},
-    {"transfers", "print"},
+    {"transfers", "print"},      {"transfers", "splice"},
 };
 
 static void name_objects(void)

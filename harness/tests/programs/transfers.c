@@ -129,6 +129,20 @@ static void receives_a_batch(void)
     must(recvmmsg(ends[0], batch, 2, 0, NULL) < 0 && errno == EAGAIN);
 }
 
+/* All that this story ever prints goes through a pipe. */
+static void prints_from_a_pipe(void)
+{
+    sigset_t set = block(SIGUSR1);
+
+    must(pipe(ends) == 0);
+    must(splice(ends[0], NULL, STDOUT_FILENO, NULL, 8, SPLICE_F_NONBLOCK) < 0 && errno == EAGAIN);
+    if (fork() == 0)
+        for (;;)
+            must(splice(ends[0], NULL, STDOUT_FILENO, NULL, sizeof big, 0) > 0);
+    while (sigwaitinfo(&set, NULL) > 0)
+        must(write(ends[1], "handled\n", 8) == 8);
+}
+
 static struct sockaddr_in address = {.sin_family = AF_INET};
 
 /* Gives a listener whose backlog ends[0] has filled. */
@@ -221,6 +235,7 @@ int main(int argc, char **argv)
         {"no-sigpipe", loses_its_reader},
         {"descriptor", gets_a_descriptor_late},
         {"batch", receives_a_batch},
+        {"splice", prints_from_a_pipe},
         {"nagle", waits_for_an_ack},
         {"backlog", finds_the_backlog_full},
         {"terminal", uses_a_terminal},
