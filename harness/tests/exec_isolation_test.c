@@ -74,6 +74,7 @@ END_TEST
 START_TEST(files_that_it_creates_are_gone_before_the_next_run)
 {
     assert_verdict(exec_on(_i, "creates"), NULL);
+    assert_verdict(exec_on(_i, "tmpfile"), NULL);
     ck_assert(access("made", F_OK) != 0 && access("final", F_OK) != 0);
 }
 END_TEST

@@ -42,10 +42,15 @@ static void destroys(void)
 
 static void creates(void)
 {
-    must(tmpfile() != NULL);
     must(mkdir("made", 0700) == 0);
     create("made/draft");
     must(rename("made/draft", "final") == 0 && chmod("final", 0400) == 0);
+    serve();
+}
+
+static void makes_a_temporary_file(void)
+{
+    must(tmpfile() != NULL);
     serve();
 }
 
@@ -116,6 +121,7 @@ int main(int argc, char **argv)
     static const struct story stories[] = {
         {"destroys", destroys},
         {"creates", creates},
+        {"tmpfile", makes_a_temporary_file},
         {"calls-out", calls_out},
         {"calls-itself", calls_itself},
         {"alters", alters_a_stranger},
