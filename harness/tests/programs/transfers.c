@@ -2,6 +2,7 @@
 #include "program.h"
 
 #include <netinet/in.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
@@ -200,7 +201,8 @@ static void set_raw(int terminal, cc_t minimum, cc_t tenths)
 static void uses_a_terminal(void)
 {
     int master = posix_openpt(O_RDWR | O_NOCTTY);
-    int slave = unlockpt(master) == 0 ? open(ptsname(master), O_RDWR | O_NOCTTY) : -1;
+    /* Not by ptsname(): the number in that name depends on what else runs on the machine. */
+    int slave = unlockpt(master) == 0 ? ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY) : -1;
 
     must(write(slave, "x", 1) == 1 && tcdrain(slave) == 0 && read(master, big, 1) == 1);
     set_raw(slave, 0, 1);
