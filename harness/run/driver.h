@@ -59,8 +59,9 @@ struct subject {
     bool is_used_up;     /* a run has left something in the namespaces that the snapshot is in */
     GHashTable *endless; /* the loops that an undisturbed run has found never to end */
     bool is_settled;     /* runs are being compared, so no more may be added to those */
-    int input[2];        /* its stdin */
-    int terminal[2];     /* its stdout and stderr: the master, and the end it writes to */
+    char *unfolding_problem; /* why a recording could not get its points back, or NULL */
+    int input[2];            /* its stdin */
+    int terminal[2];         /* its stdout and stderr: the master, and the end it writes to */
 };
 
 /* Runs the subject from its first instruction, until the driver calls run_take_snapshot(). */
@@ -105,6 +106,7 @@ struct interruption {
 struct cursor {
     uint32_t number;
     bool records, seeks; /* its points are kept; a timed event or a probe lies ahead in it */
+    bool refills;        /* some of its points belong to the chunk that the plan asks for */
     bool at_breakpoint;
     uint32_t visits[1 + PROBE_LIMIT];
     const struct stretch *reference;
@@ -149,6 +151,7 @@ struct run {
         bool in_call;  /* that of the last recorded stretch is under way */
         uint32_t next;
         size_t reference_at;
+        uint64_t path; /* through the folded chunk of the reference that is being followed */
         struct cursor cursor;
     } points;
     struct {

@@ -107,6 +107,40 @@ bool footprint_changes_load(const struct footprint *footprint, const struct poin
             overlaps(footprint, (struct range){point->read, point->read_size}, WRITTEN_BITS));
 }
 
+static bool commutes_with_all(const struct footprint *footprint, const GArray *ranges, bool written)
+{
+    for (size_t i = 0; i < ranges->len; i++) {
+        struct range range = g_array_index(ranges, struct range, i);
+        struct point point = {.read = range.address,
+                              .read_size = written ? 0 : range.size,
+                              .write = range.address,
+                              .write_size = written ? range.size : 0};
+
+        if (!footprint_commutes(footprint, &point))
+            return false;
+    }
+    return true;
+}
+
+size_t footprint_skip(const struct footprint *footprint, const struct recording *recording,
+                      size_t point)
+{
+    const struct chunk *chunk = chunk_of(recording->points, point);
+    size_t first = point - point % CHUNK_POINTS;
+
+    if (chunk->points || footprint->reads_registers ||
+        !commutes_with_all(footprint, chunk->summary->reads, false) ||
+        !commutes_with_all(footprint, chunk->summary->writes, true))
+        return point;
+    for (size_t i = 0; i < chunk->summary->flags->len; i++) {
+        struct note note = g_array_index(chunk->summary->flags, struct note, i);
+
+        if (first + note.key >= point && (note.value & POINT_BARRIER))
+            return first + note.key;
+    }
+    return first + CHUNK_POINTS;
+}
+
 bool footprint_passes_call(const struct footprint *footprint, const struct recording *recording,
                            const struct stretch *stretch)
 {

@@ -26,6 +26,10 @@ void footprint_add(struct footprint *footprint, struct range range, bool written
 bool footprint_sees_store(const struct footprint *footprint, const struct point *point);
 bool footprint_changes_load(const struct footprint *footprint, const struct point *point);
 
+/* The first point from this one on that the summary of a folded chunk does not show to commute. */
+size_t footprint_skip(const struct footprint *footprint, const struct recording *recording,
+                      size_t point);
+
 /* Whether it commutes with the system call that ends the stretch. */
 bool footprint_passes_call(const struct footprint *footprint, const struct recording *recording,
                            const struct stretch *stretch);

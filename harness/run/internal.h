@@ -28,6 +28,7 @@ bool points_arrive(struct run *run, struct thread *thread);
 void points_add_stops(const struct run *run, struct stops *stops);
 /* Counts the points of that batch. */
 void points_pass(struct run *run, const struct effect *effects, size_t count);
+/* Does nothing in a stretch whose points nobody keeps. */
 void points_record(struct run *run, const struct effect *effects, size_t count, unsigned flags);
 void points_close(struct run *run, struct thread *thread, long call);
 

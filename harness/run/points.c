@@ -22,7 +22,7 @@ static const struct stretch *reference_stretch(struct run *run, uint32_t number)
 {
     const struct recording *reference = run->plan->reference;
 
-    if (!reference || (!next_event(run) && !run->plan->verify) ||
+    if (!reference || (!next_event(run) && !run->plan->verify && !run->plan->refill) ||
         run->points.reference_at == reference->stretches->len ||
         recording_stretch(reference, run->points.reference_at)->number != number)
         return NULL;
@@ -77,6 +77,8 @@ void points_open(struct run *run, struct thread *thread, bool at_rest)
     cursor->reference = reference_stretch(run, cursor->number);
     cursor->seeks =
         (event && event->position.stretch == cursor->number) || (plan->verify && cursor->reference);
+    cursor->refills = plan->refill && cursor->reference &&
+                      cursor->reference->first + cursor->reference->count > plan->refill_from;
     for (size_t i = 0; i < plan->probe_count; i++)
         cursor->seeks |= plan->probes[i].stretch == cursor->number;
     if (plan->recording && !event && is_swept(run) && !pace_of(run, thread)->in_long_slice)
@@ -93,14 +95,19 @@ static bool is_at(const struct position *position, const struct cursor *cursor, 
            (*visits)++ == position->visits;
 }
 
-static bool follows_reference(const struct run *run, struct cursor *cursor, uint64_t pc)
+/* In a folded chunk, another path shows only at the end. */
+static inline bool follows_reference(struct run *run, struct cursor *cursor, uint64_t pc)
 {
-    const struct stretch *stretch = cursor->reference;
+    size_t point = cursor->reference->first + cursor->passed;
+    const struct chunk *chunk = NULL;
 
-    return cursor->passed < stretch->count &&
-           (recording_point(run->plan->reference, stretch->first + cursor->passed++).pc - pc) %
-                   MEMORY_PAGE ==
-               0;
+    if (cursor->passed++ >= cursor->reference->count)
+        return false;
+    chunk = chunk_of(run->plan->reference->points, point);
+    if (!chunk->summary)
+        return (chunk_point(chunk, point % CHUNK_POINTS).pc - pc) % MEMORY_PAGE == 0;
+    run->points.path = path_extend(point % CHUNK_POINTS ? run->points.path : 0, pc);
+    return (point + 1) % CHUNK_POINTS || run->points.path == chunk->summary->path;
 }
 
 bool points_arrive(struct run *run, struct thread *thread)
@@ -170,11 +177,34 @@ void points_pass(struct run *run, const struct effect *effects, size_t count)
     }
 }
 
+/* The summary has the flags. The run ends as soon as the chunk is full. */
+static void refill(struct run *run, const struct effect *effects, size_t count)
+{
+    struct cursor *cursor = &run->points.cursor;
+    struct chunks *chunks = run->plan->refill;
+    size_t first = cursor->reference->first + cursor->passed;
+    size_t early = MIN(count, run->plan->refill_from - MIN(first, run->plan->refill_from));
+
+    cursor->passed += count;
+    chunks_add(chunks, effects + early, MIN(count - early, CHUNK_POINTS - chunks->len), 0);
+    run->machine.halted |= chunks->len == CHUNK_POINTS;
+}
+
 void points_record(struct run *run, const struct effect *effects, size_t count, unsigned flags)
 {
-    recording_add(run->plan->recording, effects, count, flags);
-    if (run->plan->recording->points->len >= POINT_LIMIT)
-        machine_meet_limit(&run->machine, "a run has more than %d points", POINT_LIMIT);
+    struct recording *recording = run->plan->recording;
+    size_t limit = run->fired ? POINT_LIMIT : UNDISTURBED_POINT_LIMIT;
+
+    if (run->points.cursor.refills)
+        refill(run, effects, count);
+    if (!run->points.cursor.records)
+        return;
+    recording_add(recording, effects, count, flags);
+    if (recording->points->len >= limit)
+        machine_meet_limit(&run->machine, "a run has more than %zu points", limit);
+    else if (recording->points->summary_size >= POINT_LIMIT)
+        machine_meet_limit(&run->machine, "a run touches memory in more than %d places",
+                           POINT_LIMIT);
 }
 
 static const char *name_of(const struct run *run, long call)
@@ -194,7 +224,7 @@ static void end_record(struct run *run, struct thread *thread, long call)
     stretch->count = recording->points->len - stretch->first;
     stretch->action_count = recording->actions->len - stretch->first_action;
     if (stretch->count == 0 || progress_repeats(run, thread, stretch)) {
-        g_array_set_size(recording->points, stretch->first);
+        chunks_truncate(recording->points, stretch->first);
         g_array_set_size(recording->stretches, recording->stretches->len - 1);
     } else if (stretch->calls_kernel) {
         calls_begin(run);

@@ -228,7 +228,8 @@ bool progress_repeats(struct run *run, struct thread *thread, const struct stret
         judge_is_circling(run->result.judge, thread->number) || pace->readings >= CALM_READINGS;
     uint64_t path = stretch->action_count;
 
-    if (!loops || stretch->at_rest || stretch->interrupts || stretch->resumes)
+    if (!loops || stretch->at_rest || stretch->interrupts || stretch->resumes ||
+        stretch->count >= CHUNK_POINTS)
         return false;
     for (size_t i = 0; i < stretch->count; i++)
         path = scramble(path + recording_point(run->plan->recording, stretch->first + i).pc);

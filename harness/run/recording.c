@@ -1,69 +1,53 @@
-#include "run/recording.h"
-
-#include <string.h>
-
-/* A daemon's start-up is millions of points, and nearly all touch one address or none. */
-struct packed_point {
-    uint64_t pc : 48, flags : 16;
-    uint64_t address : 48, size : 13, reads : 1, writes : 1;
-    uint64_t is_pair : 1; /* `address` is an index into the pairs */
-};
-
-static struct packed_point *packed_at(const struct recording *recording, size_t index)
-{
-    return &g_array_index(recording->points, struct packed_point, index);
-}
-
-static struct packed_point pack(struct recording *recording, const struct effect *effect,
-                                unsigned flags)
-{
-    const struct range *read = &effect->read;
-    const struct range *write = &effect->write;
-    const struct range *range = read->size ? read : write;
-
-    flags |= effect->flags & EFFECT_FENCE ? POINT_FENCE : 0;
-    if (effect->element || (read->size && write->size &&
-                            (read->address != write->address || read->size != write->size))) {
-        struct point point = {effect->pc,
-                              0,
-                              read->size ? read->address : 0,
-                              read->size,
-                              write->address,
-                              write->size,
-                              effect->element};
-
-        return (struct packed_point){effect->pc, flags,
-                                     g_array_append_val(recording->pairs, point)->len - 1,
-                                     .is_pair = true};
-    }
-    return (struct packed_point){effect->pc,  flags,          range->size ? range->address : 0,
-                                 range->size, read->size > 0, write->size > 0,
-                                 false};
-}
+#include "run/internal.h"
 
 void recording_add(struct recording *recording, const struct effect *effects, size_t count,
                    unsigned flags)
 {
-    size_t first = recording->points->len;
+    size_t first = 0;
 
-    g_array_set_size(recording->points, first + count);
-    for (size_t i = 0; i < count; i++)
-        *packed_at(recording, first + i) = pack(recording, &effects[i], flags);
+    chunks_add(recording->points, effects, count, flags);
+    first = chunks_next_fold(recording->points);
+    if (first)
+        chunks_fold(recording->points, first,
+                    recording_locate(recording, first + CHUNK_POINTS - 1)->first);
+}
+
+/* A failure leaves barriers, so that another run follows and reports it. */
+static __attribute__((noinline)) void unfold(const struct recording *recording, size_t point)
+{
+    struct subject *subject = recording->subject;
+    const struct plan plan = {.schedule = recording->schedule,
+                              .reference = recording,
+                              .step_from = recording->spins ? 0 : recording->step_from,
+                              .refill = chunks_new(),
+                              .refill_from = point - point % CHUNK_POINTS,
+                              .give_up_at = recording->give_up_at};
+    struct run_result result = run_subject(subject, &plan);
+
+    if (!chunks_unfold(recording->points, point, plan.refill) && !subject->unfolding_problem)
+        subject->unfolding_problem = g_strdup(
+            result.problem
+                ? result.problem
+                : "the subject did not repeat itself: a long computation took another path");
+    run_result_clear(&result);
+    chunks_free(plan.refill);
 }
 
 struct point recording_point(const struct recording *recording, size_t index)
 {
-    const struct packed_point *packed = packed_at(recording, index);
-    struct point point = {.pc = packed->pc,
-                          .read = packed->address,
-                          .read_size = packed->reads ? packed->size : 0,
-                          .write = packed->address,
-                          .write_size = packed->writes ? packed->size : 0};
+    const struct chunk *chunk = chunk_of(recording->points, index);
 
-    if (packed->is_pair)
-        point = g_array_index(recording->pairs, struct point, packed->address);
-    point.flags = packed->flags;
-    return point;
+    if (!chunk->points)
+        unfold(recording, index);
+    return chunk_point(chunk, index % CHUNK_POINTS);
+}
+
+void recording_fence(struct recording *recording)
+{
+    size_t last = recording->points->len - 1;
+
+    if (recording->points->len > 0)
+        chunk_flag(chunk_of(recording->points, last), last % CHUNK_POINTS, POINT_FENCE);
 }
 
 size_t point_elements(const struct point *point)
@@ -79,41 +63,34 @@ struct point point_element(const struct point *point, size_t index)
                           .write_size = point->element};
 }
 
-void recording_fence(struct recording *recording)
-{
-    if (recording->points->len > 0)
-        packed_at(recording, recording->points->len - 1)->flags |= POINT_FENCE;
-}
-
 void recording_trim(struct recording *recording)
 {
     size_t stretches = 0;
     uint32_t points = 0;
 
+    if (recording->points->len > CHUNK_POINTS)
+        return;
     for (size_t i = 0; i < recording->stretches->len; i++) {
         struct stretch stretch = *recording_stretch(recording, i);
 
         /* The calls on either side of one that fails are named in its finding. */
         if (stretch.action_count == 0 && !stretch.may_fail)
             continue;
-        if (points != stretch.first)
-            memmove(packed_at(recording, points), packed_at(recording, stretch.first),
-                    stretch.count * sizeof(struct packed_point));
+        chunk_move(chunk_of(recording->points, 0), points, stretch.first, stretch.count);
         stretch.first = points;
         points += stretch.count;
         *recording_stretch(recording, stretches++) = stretch;
     }
     g_array_set_size(recording->stretches, stretches);
-    g_array_set_size(recording->points, points);
+    chunks_truncate(recording->points, points);
 }
 
 struct recording *recording_new(void)
 {
     struct recording *recording = g_new0(struct recording, 1);
 
-    recording->points = g_array_new(FALSE, FALSE, sizeof(struct packed_point));
+    recording->points = chunks_new();
     recording->buffers = g_array_new(FALSE, FALSE, sizeof(struct point));
-    recording->pairs = g_array_new(FALSE, FALSE, sizeof(struct point));
     recording->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
     recording->actions = g_array_new(FALSE, FALSE, sizeof(struct action));
     return recording;
@@ -121,16 +98,15 @@ struct recording *recording_new(void)
 
 void recording_empty(struct recording *recording)
 {
-    g_array_set_size(recording->points, 0);
-    g_array_set_size(recording->pairs, 0);
+    chunks_free(recording->points);
+    recording->points = chunks_new();
     g_array_set_size(recording->stretches, 0);
     g_array_set_size(recording->actions, 0);
 }
 
 void recording_free(struct recording *recording)
 {
-    g_array_unref(recording->points);
-    g_array_unref(recording->pairs);
+    chunks_free(recording->points);
     g_array_unref(recording->buffers);
     g_array_unref(recording->stretches);
     g_array_unref(recording->actions);
@@ -153,14 +129,34 @@ const struct stretch *recording_locate(const struct recording *recording, size_t
     return recording_stretch(recording, low);
 }
 
+/*
+ * Counts the visits to an offset from this point on, and gives the next point to count from. That
+ * is the start of the next chunk if a summary can tell, and if it lies no further than `limit`.
+ */
+static size_t count_visits(const struct recording *recording, size_t point, size_t limit,
+                           uint32_t offset, uint32_t *visits)
+{
+    const struct summary *summary = chunk_of(recording->points, point)->summary;
+    size_t next = point - point % CHUNK_POINTS + CHUNK_POINTS;
+
+    if (!summary || next > limit) {
+        *visits += recording_point(recording, point).pc % MEMORY_PAGE == offset;
+        return point + 1;
+    }
+    for (size_t i = 0; i < summary->visits->len; i++)
+        if (g_array_index(summary->visits, struct note, i).key == offset)
+            *visits += g_array_index(summary->visits, struct note, i).value;
+    return next;
+}
+
 struct position recording_position(const struct recording *recording, size_t point)
 {
     const struct stretch *stretch = recording_locate(recording, point);
     struct position position = {stretch->number, recording_point(recording, point).pc % MEMORY_PAGE,
                                 0};
 
-    for (size_t i = stretch->first; i < point; i++)
-        position.visits += recording_point(recording, i).pc % MEMORY_PAGE == position.offset;
+    for (size_t i = stretch->first; i < point;)
+        i = count_visits(recording, i, point, position.offset, &position.visits);
     return position;
 }
 
@@ -168,12 +164,23 @@ size_t recording_find(const struct recording *recording, struct position positio
 {
     for (size_t i = 0; i < recording->stretches->len; i++) {
         const struct stretch *stretch = recording_stretch(recording, i);
+        size_t end = (size_t)stretch->first + stretch->count;
+        size_t limit = end;
+        uint32_t visits = 0;
 
-        for (size_t j = 0; stretch->number == position.stretch && j < stretch->count; j++)
-            if (recording_point(recording, stretch->first + j).pc % MEMORY_PAGE ==
-                    position.offset &&
-                position.visits-- == 0)
-                return stretch->first + j;
+        for (size_t point = stretch->first; stretch->number == position.stretch && point < end;) {
+            uint32_t then = visits;
+            size_t next = count_visits(recording, point, limit, position.offset, &then);
+
+            if (then <= position.visits) {
+                point = next;
+                visits = then;
+            } else if (next == point + 1) {
+                return point;
+            } else {
+                limit = 0; /* it is in this chunk, so look at each point */
+            }
+        }
     }
     return SIZE_MAX;
 }

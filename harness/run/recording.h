@@ -10,22 +10,11 @@
 
 #include "base/schedule.h"
 #include "machine/machine.h"
+#include "run/chunks.h"
 
 enum {
-    POINT_LIMIT = 1 << 25
-};
-
-enum point_flag {
-    POINT_BARRIER = 1, /* no timed event commutes with the instruction */
-    POINT_FENCE = 2,   /* the store buffer is empty after it */
-};
-
-struct point {
-    uint64_t pc;
-    unsigned flags;
-    uint64_t read, read_size;
-    uint64_t write, write_size;
-    unsigned element; /* its size in bytes, if the step moves several of a string; or 0 */
+    POINT_LIMIT = 1 << 25, /* after a timed event; also of the size of the summaries */
+    UNDISTURBED_POINT_LIMIT = 2000000000,
 };
 
 struct stretch {
@@ -51,10 +40,16 @@ struct stretch {
 
 /* The points that follow a schedule's last event, where one more could land. */
 struct recording {
-    GArray *points, *stretches, *actions;
+    struct chunks *points;
+    GArray *stretches, *actions;
     GArray *buffers; /* of calls, as points */
-    GArray *pairs;   /* the points that do not fit the packed form of `points` */
     bool spins;      /* some thread gave way in mid-stretch, which only stepping can see */
+
+    /* How to repeat the run. */
+    struct subject *subject;
+    struct schedule schedule;
+    uint32_t step_from;
+    int64_t give_up_at;
 };
 
 struct recording *recording_new(void);
@@ -64,8 +59,9 @@ void recording_empty(struct recording *recording);
 /* A point for each instruction, with these flags beside its own. */
 void recording_add(struct recording *recording, const struct effect *effects, size_t count,
                    unsigned flags);
+/* For a point in a folded chunk, this repeats the run. */
 struct point recording_point(const struct recording *recording, size_t index);
-/* Drops the stretches in which no timed event can land. */
+/* Drops the stretches in which no timed event can land, unless there are many points. */
 void recording_trim(struct recording *recording);
 /* How many elements a step of a long string moves; 0 for any other point. */
 size_t point_elements(const struct point *point);

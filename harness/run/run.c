@@ -73,13 +73,15 @@ static bool needs_steps(void *user, struct thread *thread)
     struct run *run = user;
     const struct plan *plan = run->plan;
     const struct cursor *cursor = &run->points.cursor;
-    bool leads_to_event = run->points.counting && run->fired < plan->schedule.count &&
+    bool leads_to_event = run->points.counting &&
+                          (run->fired < plan->schedule.count || plan->refill) &&
                           cursor->number >= plan->step_from;
 
     if (computing_is_on_trial(run, thread))
         return false;
-    return progress_needs_steps(run, thread) || cursor->records || cursor->seeks ||
-           interruptions_watch(run, thread) || leads_to_event || run->driver_steps ||
+    return progress_needs_steps(run, thread) || cursor->records || cursor->refills ||
+           cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
+           run->driver_steps ||
            (run->breakpoints->len > 0 &&
             (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now)));
 }
@@ -115,8 +117,7 @@ static void after_step(void *user, uint64_t pc, const struct effect *effect, boo
         progress_note_random(run);
     if (driver_of(run)->hides_progress)
         progress_after_steps(run, effect, 1);
-    if (cursor->records)
-        points_record(run, effect, 1, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
+    points_record(run, effect, 1, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
     if (run->driver_steps)
         driver_of(run)->after_step(run, run->machine.current, pc, effect);
 }
@@ -142,8 +143,7 @@ static void after_batch(void *user, const struct effect *effects, size_t count)
         progress_after_steps(run, effects, count);
     if (run->points.cursor.seeks)
         points_pass(run, effects, count);
-    if (run->points.cursor.records)
-        points_record(run, effects, count, 0);
+    points_record(run, effects, count, 0);
 }
 
 static void on_stretch_ends(void *user, struct thread *thread, long call)

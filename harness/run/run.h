@@ -37,7 +37,9 @@ struct plan {
     struct recording *recording;               /* filled, if not NULL */
     const struct recording *reference;         /* the run must follow it up to the last event */
     bool verify;                               /* and, having no event, through every instruction */
-    uint32_t step_from;                  /* every stretch from this one up to the last event */
+    uint32_t step_from;    /* every stretch from this one up to the last event */
+    struct chunks *refill; /* gets one chunk of the points of `reference`, if not NULL */
+    size_t refill_from;
     bool describe;                       /* keep a timeline and stacks */
     bool debug;                          /* give the process to gdb at the last event */
     struct position probes[PROBE_LIMIT]; /* where `describe` also takes stacks */

@@ -92,8 +92,8 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
     run_begin(&run, subject, plan);
     if (driver->has_terminal)
         reset_streams(subject);
-    if (error) {
-        machine_give_up(&run.machine, "%s", error->message);
+    if (error || subject->unfolding_problem) {
+        machine_give_up(&run.machine, "%s", error ? error->message : subject->unfolding_problem);
     } else if (machine_fork(&run.machine, &subject->snapshot)) {
         driver->begin(&run);
         scheduler_run(&run);
@@ -117,6 +117,12 @@ struct run_result run_subject(struct subject *subject, const struct plan *plan)
     struct run_result result;
 
     subject->is_settled |= plan->reference || plan->schedule.count > 0;
+    if (plan->recording) {
+        plan->recording->subject = subject;
+        plan->recording->schedule = plan->schedule;
+        plan->recording->step_from = plan->step_from;
+        plan->recording->give_up_at = plan->give_up_at;
+    }
     while (!subject_try_run(subject, plan, &result)) {
         run_result_clear(&result);
         if (plan->recording)
@@ -157,6 +163,7 @@ void subject_close(struct subject *subject)
     cpu_forget_code();
     symbols_free(subject->options.symbols);
     g_hash_table_unref(subject->endless);
+    g_free(subject->unfolding_problem);
     g_free(subject->facts.problem);
     g_free(subject->facts.skip_reason);
     g_free(subject->state);

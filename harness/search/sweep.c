@@ -148,8 +148,14 @@ static size_t class_end(const struct sweep *sweep, struct variant variant, size_
                         size_t limit)
 {
     for (; sweep->explorer->reduce && point < limit; point++) {
-        struct point step = recording_point(sweep->node->recording, point);
+        size_t next = footprint_skip(footprint_of(sweep), sweep->node->recording, point);
+        struct point step;
 
+        if (next > point) {
+            point = MIN(next, limit) - 1;
+            continue;
+        }
+        step = recording_point(sweep->node->recording, point);
         step.write_size = variant.hidden_from == SIZE_MAX ? step.write_size : 0;
         if (!footprint_commutes(footprint_of(sweep), &step))
             break;

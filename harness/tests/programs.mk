@@ -14,7 +14,7 @@ PROGRAM_VARIANTS := unoptimised static stripped musl
 PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promises unruly unruly_loop.so \
 	$(call pairs,waits daemons corners rounds vandal restless) $(CLASSIC_PAIRS) \
 	$(foreach variant,$(PROGRAM_VARIANTS),$(addprefix $(variant)/,$(CLASSIC_PAIRS))))
-PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,sharing kin))
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,computing sharing kin))
 PROGRAMS += $(PROGRAM_FOLDER)/listener
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
