@@ -40,6 +40,12 @@ void cpu_restore(struct cpu *cpu, const struct registers *registers);
 /* The same thread and general registers, to step without moving the thread. Clear it after use. */
 struct cpu cpu_copy(const struct cpu *cpu);
 
+/*
+ * Has the processor raise SIGTRAP before the instruction at each of these addresses, and at no
+ * other. False if it cannot, as for more than a few.
+ */
+bool cpu_set_breakpoints(struct cpu *cpu, const uint64_t *addresses, size_t count);
+
 /* The call at a syscall instruction, or, if `entered`, at a syscall-entry stop. */
 struct call cpu_call(const struct cpu *cpu, bool entered);
 void cpu_set_call(struct cpu *cpu, const struct call *call, bool entered);

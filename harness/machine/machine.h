@@ -27,6 +27,8 @@ struct observer {
     /* Gives how many instructions are worth stepping, even if `needs_steps` is false. */
     size_t (*stretch_begins)(void *user, struct thread *thread);
     bool (*needs_steps)(void *user, struct thread *thread);
+    /* Adds the addresses that must be stepped even so, as uint64_t. */
+    void (*breakpoints)(void *user, GArray *addresses);
     /* False ends the stretch before the instruction. */
     bool (*before_step)(void *user, struct thread *thread);
     /* The effect is `complete` if the instruction did nothing beside its accesses. */

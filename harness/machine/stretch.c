@@ -162,20 +162,40 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
     return machine->halted ? CUT_SHORT : ending;
 }
 
+/* A trap that finds SIGTRAP blocked or ignored would reset its action. */
+static bool set_breakpoints(struct thread *thread, const GArray *addresses)
+{
+    return !((thread->mask | thread->process->ignored) & signal_bit(SIGTRAP)) &&
+           cpu_set_breakpoints(cpu_of(thread), (void *)addresses->data, addresses->len);
+}
+
+static bool is_at_breakpoint(struct thread *thread, struct stop stop)
+{
+    return stop.kind == STOP_SIGNAL && stop.value == SIGTRAP &&
+           tracee_signal_info(&thread->tracee).si_code == TRAP_HWBKPT;
+}
+
 static enum ending run_freely(struct machine *machine, struct thread *thread, size_t always_stepped)
 {
     for (int ticks = 0, traps = 0; ticks < WATCHDOG_PATIENCE;) {
+        g_autoptr(GArray) breakpoints = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         struct stop stop;
         enum ending ending = GOES_ON;
 
+        OBSERVE(machine, breakpoints, breakpoints);
+        if (breakpoints->len > 0 && !set_breakpoints(thread, breakpoints))
+            return step_on(machine, thread, SIZE_MAX, always_stepped);
         stores_drain(machine, thread);
         thread->jump = 0;
         stop = tracee_run(&thread->tracee);
+        if (breakpoints->len > 0)
+            cpu_set_breakpoints(cpu_of(thread), NULL, 0);
         readiness_note_work(machine, thread, true);
         if (stop.kind == STOP_ENTRY)
             return AT_SYSCALL;
-        if (counter_has_trapped(thread, stop)) {
-            /* Stepping answers it, and the readings that tend to follow. */
+        if (counter_has_trapped(thread, stop) ||
+            (breakpoints->len > 0 && is_at_breakpoint(thread, stop))) {
+            /* Stepping deals with it, and with the others that tend to follow. */
             ending = step_on(machine, thread, SHORT_STRETCH, always_stepped);
             if (ending != GOES_ON)
                 return ending;

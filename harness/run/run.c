@@ -52,6 +52,12 @@ static void on_event(void *user, struct thread *thread, const struct event *even
         interruptions_note_event(run, thread, event);
 }
 
+static bool awaits_breakpoint(const struct run *run)
+{
+    return run->breakpoints->len > 0 &&
+           (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now));
+}
+
 static size_t on_stretch_begins(void *user, struct thread *thread)
 {
     struct run *run = user;
@@ -61,6 +67,9 @@ static size_t on_stretch_begins(void *user, struct thread *thread)
     points_open(run, thread, false);
     /* A stack can name a function that has made a tail call only if that call was stepped. */
     if (run->sweeping && run->plan->describe)
+        needed = MAX(needed, 10 * (size_t)SHORT_STRETCH);
+    /* Setting the processor's breakpoints costs as much as thousands of steps. */
+    if (awaits_breakpoint(run))
         needed = MAX(needed, 10 * (size_t)SHORT_STRETCH);
     /* Among threads one may spin, and only stepping sees that soon. */
     if (run->points.counting && machine_has_peers(&run->machine, thread))
@@ -80,10 +89,16 @@ static bool needs_steps(void *user, struct thread *thread)
     if (computing_is_on_trial(run, thread))
         return false;
     return progress_needs_steps(run, thread) || cursor->records || cursor->refills ||
-           cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
-           run->driver_steps ||
-           (run->breakpoints->len > 0 &&
-            (run->always_breaks || judge_is_owed(run->result.judge, run->machine.now)));
+           cursor->seeks || interruptions_watch(run, thread) || leads_to_event || run->driver_steps;
+}
+
+static void list_breakpoints(void *user, GArray *addresses)
+{
+    const struct run *run = user;
+
+    for (size_t i = 0; i < run->breakpoints->len && awaits_breakpoint(run); i++)
+        g_array_append_val(addresses,
+                           g_array_index(run->breakpoints, struct breakpoint, i).address);
 }
 
 static bool before_step(void *user, struct thread *thread)
@@ -186,6 +201,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .event = on_event,
         .stretch_begins = on_stretch_begins,
         .needs_steps = needs_steps,
+        .breakpoints = list_breakpoints,
         .before_step = before_step,
         .after_step = after_step,
         .before_batch = before_batch,

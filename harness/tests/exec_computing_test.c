@@ -30,7 +30,7 @@ END_TEST
 START_TEST(a_call_is_seen_after_a_long_computation)
 {
     assert_verdict(exec("--signal", "USR1", "--expect-call", "react", "-j1", "--",
-                        program("computing_ok"), "forgets-midway"),
+                        program("computing_ok"), "reacts-late"),
                    NULL);
 }
 END_TEST

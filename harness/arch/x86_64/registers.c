@@ -80,6 +80,33 @@ struct cpu cpu_copy(const struct cpu *cpu)
     return (struct cpu){.tid = cpu->tid, .registers = cpu->registers};
 }
 
+static bool set_debug_register(const struct cpu *cpu, size_t number, uint64_t value)
+{
+    size_t offset = offsetof(struct user, u_debugreg) + number * sizeof value;
+
+    return ptrace(PTRACE_POKEUSER, cpu->tid, offset, value) == 0;
+}
+
+bool cpu_set_breakpoints(struct cpu *cpu, const uint64_t *addresses, size_t count)
+{
+    enum {
+        ADDRESS_REGISTERS = 4,
+        CONTROL_REGISTER = 7,
+        FLAG_RESUME = 0x10000
+    };
+    uint64_t enabled = 0;
+
+    /* The last trap has set this flag, which would hide the next. */
+    cpu->changed |= (cpu->registers.eflags & FLAG_RESUME) != 0;
+    cpu->registers.eflags &= ~(uint64_t)FLAG_RESUME;
+    for (size_t i = 0; i < count; i++) {
+        if (count > ADDRESS_REGISTERS || !set_debug_register(cpu, i, addresses[i]))
+            return false;
+        enabled |= UINT64_C(1) << 2 * i;
+    }
+    return set_debug_register(cpu, CONTROL_REGISTER, enabled);
+}
+
 struct call cpu_call(const struct cpu *cpu, bool entered)
 {
     const struct user_regs_struct *registers = &cpu->registers;

@@ -21,7 +21,7 @@ static __attribute__((noinline)) void react(void)
     say("handled\n");
 }
 
-static void serve(void)
+static void serve(long turns)
 {
     sigset_t nothing;
 
@@ -30,6 +30,7 @@ static void serve(void)
     for (;;) {
         while (!caught)
             sigsuspend(&nothing);
+        compute(turns);
         react();
     }
 }
@@ -41,7 +42,7 @@ static void boots(void)
     compute(5000000);
     if (FAULTY && !caught)
         pause();
-    serve();
+    serve(0);
 }
 
 /* The faulty twin has a short window, in a part of the recording that is folded. */
@@ -55,13 +56,20 @@ static void forgets_midway(void)
     if (FAULTY)
         caught = seen;
     compute(400000);
-    serve();
+    serve(0);
+}
+
+/* The call comes later than any stretch is stepped for its own sake. */
+static void reacts_late(void)
+{
+    handle(SIGUSR1, note, 0);
+    serve(3500);
 }
 
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
-        {"boots", boots}, {"forgets-midway", forgets_midway}, {0}};
+        {"boots", boots}, {"forgets-midway", forgets_midway}, {"reacts-late", reacts_late}, {0}};
 
     must(argc == 2);
     tell_story(stories, argv[1]);
