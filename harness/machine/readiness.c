@@ -147,6 +147,18 @@ uint64_t signals_pending(const struct machine *machine, struct thread *thread)
     return thread->pending;
 }
 
+/* Nothing but a signal ends a call such as pause(), so no other change is worth a try. */
+static bool may_return(const struct machine *machine, struct thread *thread)
+{
+    const struct sleep *sleep = &thread->sleep;
+    unsigned touches = syscall_row(thread->call.number)->touches;
+
+    if (thread->looked.blocked == machine->readiness.changes)
+        return false;
+    return (touches != TOUCHES_NOTHING && touches != TOUCHES_SIGNALS) || sleep->was_stopped ||
+           (signals_pending(machine, thread) & (~sleep->mask | sleep->awaited));
+}
+
 bool machine_can_move(struct machine *machine, struct thread *thread)
 {
     if (thread->process->is_stopped)
@@ -160,8 +172,7 @@ bool machine_can_move(struct machine *machine, struct thread *thread)
     case THREAD_PARKED:
         return thread->looked.parked != machine->readiness.activity;
     case THREAD_IN_KERNEL:
-        return thread->looked.blocked != machine->readiness.changes ||
-               thread->sleep.deadline <= machine->now;
+        return may_return(machine, thread) || thread->sleep.deadline <= machine->now;
     default:
         return thread->sleep.deadline <= machine->now ||
                (signals_pending(machine, thread) & ~thread->mask);
