@@ -44,9 +44,10 @@ struct observer {
     /* True if the observer has answered the call itself. */
     bool (*before_call)(void *user, struct thread *thread);
     void (*after_call)(void *user);
-    /* These three are called while `reports_accesses` is set. The second is for unknown memory. */
+    /* These are called while `reports_accesses` is set. The second is for unknown memory. */
     void (*access)(void *user, struct thread *thread, struct range range, bool written);
     void (*access_all)(void *user, struct thread *thread, bool written);
+    void (*store)(void *user, struct thread *thread, const struct effect *effect);
     void (*access_file)(void *user, uint32_t inode, bool written);
     void (*touch)(void *user, struct thread *thread, const struct objects *objects);
     /* Some thread's store buffer has been emptied. */

@@ -57,7 +57,8 @@ static void observe(struct machine *machine, struct thread *thread, uint64_t pc,
                     const struct effect *effect)
 {
     report_access(machine, thread, effect->read, false);
-    report_access(machine, thread, effect->write, true);
+    if (machine->reports_accesses && effect->write.size > 0)
+        OBSERVE(machine, store, thread, effect);
     if (machine_has_peers(machine, thread))
         stores_keep(machine, thread, pc, effect);
     if (machine->options.describes && !symbols_is_plumbing(machine->options.symbols, pc))

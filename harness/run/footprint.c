@@ -92,6 +92,37 @@ static bool overlaps(const struct footprint *footprint, struct range range, unsi
     return false;
 }
 
+void footprint_add_store(struct footprint *footprint, const struct effect *effect)
+{
+    struct update update = {effect->write, 0};
+
+    for (size_t i = 0; i < footprint->update_count; i++)
+        if (footprint->updates[i].range.address == update.range.address &&
+            footprint->updates[i].range.size == update.range.size)
+            return;
+    if (update.range.size > sizeof update.before || footprint->update_count == UPDATE_LIMIT ||
+        !overlaps(footprint, update.range, READ_BITS) ||
+        overlaps(footprint, update.range, WRITTEN_BITS)) {
+        footprint_add(footprint, update.range, true);
+        return;
+    }
+    memcpy(&update.before, effect->before, update.range.size);
+    footprint->updates[footprint->update_count++] = update;
+    footprint_add(footprint, update.range, false);
+}
+
+void footprint_settle(struct footprint *footprint, struct memory *memory)
+{
+    while (footprint->update_count > 0) {
+        const struct update *update = &footprint->updates[--footprint->update_count];
+        uint64_t now = 0;
+
+        if (!memory || !memory_read(memory, update->range.address, &now, update->range.size) ||
+            now != update->before)
+            footprint_add(footprint, update->range, true);
+    }
+}
+
 bool footprint_sees_store(const struct footprint *footprint, const struct point *point)
 {
     return point->write_size > 0 &&

@@ -8,6 +8,16 @@
 
 #include "run/recording.h"
 
+enum {
+    UPDATE_LIMIT = 16
+};
+
+/* A store to bytes that had been read, and what they held before it. */
+struct update {
+    struct range range;
+    uint64_t before;
+};
+
 struct footprint {
     bool reads_all, writes_all;
     bool reads_registers;   /* of the interrupted code, so that nothing commutes with it */
@@ -15,6 +25,8 @@ struct footprint {
     uint64_t pages[4];      /* a bit for each page among the words, by its number modulo 256 */
     GHashTable *words; /* by address / 8: a bit for each byte read, then for each byte written */
     GArray *areas;     /* ranges too long for that, taken as both read and written */
+    struct update updates[UPDATE_LIMIT]; /* of the current run, not yet counted as written */
+    size_t update_count;
 };
 
 void footprint_init(struct footprint *footprint);
@@ -22,6 +34,14 @@ void footprint_clear(struct footprint *footprint);
 void footprint_reset(struct footprint *footprint);
 
 void footprint_add(struct footprint *footprint, struct range range, bool written);
+
+/*
+ * A handler often puts back what it changed, as it does with errno. The interrupted code cannot see
+ * such a store, so it counts as a load. This adds a store, which may prove to be one of those.
+ */
+void footprint_add_store(struct footprint *footprint, const struct effect *effect);
+/* Counts as written what has not been put back in `memory`, or with NULL all of it. */
+void footprint_settle(struct footprint *footprint, struct memory *memory);
 
 bool footprint_sees_store(const struct footprint *footprint, const struct point *point);
 bool footprint_changes_load(const struct footprint *footprint, const struct point *point);

@@ -69,6 +69,8 @@ void interruptions_abandon(struct run *run, struct thread *thread);
 /* Whether the thread's accesses belong to some footprint. */
 bool interruptions_watch(struct run *run, struct thread *thread);
 void interruptions_access(void *user, struct thread *thread, struct range range, bool written);
+void interruptions_store(void *user, struct thread *thread, const struct effect *effect);
+void interruptions_finish(struct run *run);
 void interruptions_access_all(void *user, struct thread *thread, bool written);
 void interruptions_access_file(void *user, uint32_t inode, bool written);
 

@@ -19,8 +19,12 @@ void interruption_begin(struct run *run, struct thread *thread)
     interruptions_ask_for_accesses(run);
 }
 
-static void end_interruption(struct run *run, struct interruption *interruption)
+/* `memory` is what the interrupted code will now see, or NULL if it does not go on. */
+static void end_interruption(struct run *run, struct interruption *interruption,
+                             struct memory *memory)
 {
+    if (interruption->footprint)
+        footprint_settle(interruption->footprint, memory);
     interruption->thread = NULL;
     interruptions_ask_for_accesses(run);
 }
@@ -33,7 +37,7 @@ void interruptions_resume(struct run *run, struct thread *thread)
             /* A handler can edit the mask that its frame restores. */
             if (run->interruptions[i].footprint && thread->mask != run->interruptions[i].mask)
                 run->interruptions[i].footprint->objects = ALL_OBJECTS;
-            end_interruption(run, &run->interruptions[i]);
+            end_interruption(run, &run->interruptions[i], memory_of(thread));
             run->resumed = i == run->fired - 1;
         }
     }
@@ -51,8 +55,14 @@ void interruptions_abandon(struct run *run, struct thread *thread)
             interruption->footprint->reads_all = true;
             interruption->footprint->objects = ALL_OBJECTS;
         }
-        end_interruption(run, interruption);
+        end_interruption(run, interruption, NULL);
     }
+}
+
+void interruptions_finish(struct run *run)
+{
+    for (int i = 0; i < run->fired; i++)
+        end_interruption(run, &run->interruptions[i], NULL);
 }
 
 static bool is_measured(const struct interruption *interruption)
@@ -101,10 +111,10 @@ static bool is_handlers_own(struct interruption *interruption, struct thread *th
     return false;
 }
 
-void interruptions_access(void *user, struct thread *thread, struct range range, bool written)
+/* `store` is the instruction that wrote the range, or NULL. */
+static void note_access(struct run *run, struct thread *thread, struct range range, bool written,
+                        const struct effect *store)
 {
-    struct run *run = user;
-
     calls_note_access(run, thread, range, written);
 
     for (int i = 0; i < run->fired; i++) {
@@ -115,11 +125,24 @@ void interruptions_access(void *user, struct thread *thread, struct range range,
         if (!is_in_same_space(interruption, thread)) {
             sharing_add_access(run, interruption, thread, range, written);
         } else if (!is_handlers_own(interruption, thread, range.address)) {
-            footprint_add(interruption->footprint, range, written);
+            if (store)
+                footprint_add_store(interruption->footprint, store);
+            else
+                footprint_add(interruption->footprint, range, written);
             /* Such an address means nothing to the run that listed the points. */
             interruption->footprint->writes_all |= thread->process->relocated;
         }
     }
+}
+
+void interruptions_access(void *user, struct thread *thread, struct range range, bool written)
+{
+    note_access(user, thread, range, written, NULL);
+}
+
+void interruptions_store(void *user, struct thread *thread, const struct effect *effect)
+{
+    note_access(user, thread, effect->write, true, effect);
 }
 
 void interruptions_access_all(void *user, struct thread *thread, bool written)

@@ -211,6 +211,7 @@ void run_begin(struct run *run, struct subject *subject, const struct plan *plan
         .after_call = after_call,
         .access = interruptions_access,
         .access_all = interruptions_access_all,
+        .store = interruptions_store,
         .access_file = interruptions_access_file,
         .touch = interruptions_touch,
         .fence = on_fence,
@@ -255,6 +256,7 @@ void run_finish(struct run *run)
     struct machine *machine = &run->machine;
 
     calls_bar(run);
+    interruptions_finish(run);
     if (machine->met_limit)
         name_place_of_limit(run);
     run->result.has_evidence = !run->is_astray && run->fired == run->plan->schedule.count &&
