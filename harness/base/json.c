@@ -154,6 +154,8 @@ json_t *result_to_json(const struct result *result)
             json_pack("{so so}", "failing", ranges_to_json(result->failing), "findings", findings));
     if (result->origin == ORIGIN_EXEC)
         json_object_set_new(json, "counted", json_string(result->counted));
+    if (result->depth_2_runs > 0)
+        json_object_set_new(json, "depth_2_runs", json_integer(result->depth_2_runs));
     if (result->covered)
         json_object_set_new(json, "covered", covered_to_json(result->covered));
     if (result->timeline)
@@ -356,6 +358,7 @@ struct result *result_from_json(json_t *json)
     result->counted = interned(json, "counted");
     if (json_is_object(json_object_get(json, "covered")))
         result->covered = covered_from_json(json_object_get(json, "covered"));
+    result->depth_2_runs = field_number(json, "depth_2_runs");
     result->rounds = field_number(json, "rounds");
     result->seed = field_number(json, "seed");
     result->cpus = field_number(json, "cpus");

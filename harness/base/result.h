@@ -90,6 +90,7 @@ struct result {
 
     const char *counted;        /* exec only: what counted as reacting */
     struct covered *covered;    /* exec only; may be NULL */
+    int64_t depth_2_runs;       /* exec only: an estimate, if it chose to stop at depth 1; or 0 */
     int64_t rounds, seed, cpus; /* stress only */
 
     bool has_baseline;

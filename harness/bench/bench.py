@@ -17,7 +17,7 @@ BUILD: Path = Path(sys.argv[1]).resolve()
 HOME: Path = BUILD / "lib/wakecheck"
 PROGRAMS: Path = BUILD / "tests/programs"
 ALL_CPUS: set[int] = os.sched_getaffinity(0)
-HANDLED: tuple[str, ...] = ("exec", "--signal", "USR1", "--expect-output", "handled")
+HANDLED: tuple[str, ...] = ("exec", "--depth", "1", "--signal", "USR1", "--expect-output", "handled")
 PAUSER: str = ('import signal; signal.signal(signal.SIGUSR1, lambda *_: print("handled"))\n'
                "while True: signal.pause()")
 FAILURES: tuple[type[Exception], ...] = (OSError, ValueError, subprocess.SubprocessError)

@@ -322,5 +322,5 @@ int command_exec(int argc, char **argv)
     if (count_sets() == 0 && !value_of("--expect-reaped"))
         return suggest(first);
     settle_doubts(jobs);
-    return explore(first, jobs->len);
+    return explore(first, jobs->len, true);
 }

@@ -12,10 +12,12 @@ enum {
 
 static struct search_options options = {.depth = 1, .reduce = true, .shard = 1, .shards = 1};
 static gboolean no_reduce;
+static bool has_depth;
 
 static gboolean parse_depth(const char *name, const char *text, void *unused, GError **error)
 {
     (void)unused;
+    has_depth = true;
     return parse_number(name, text, 0, MOST_DEPTH, &options.depth, error);
 }
 
@@ -57,8 +59,8 @@ int64_t explore_deadline(void)
 void explore_add_options(GOptionContext *context)
 {
     static const GOptionEntry entries[] = {
-        {"depth", 0, 0, G_OPTION_ARG_CALLBACK, parse_depth, "Timed events in each run (default 1)",
-         "N"},
+        {"depth", 0, 0, G_OPTION_ARG_CALLBACK, parse_depth,
+         "Timed events in each run (default 1; exec tries 2 if cheap)", "N"},
         {"no-reduce", 0, 0, G_OPTION_ARG_NONE, &no_reduce, "Run every point, not one of each class",
          NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_CALLBACK, parse_workers,
@@ -79,7 +81,7 @@ static void show_progress(int depth, size_t jobs_done, size_t jobs, unsigned lon
     fprintf(stderr, ERASE_LINE "depth %d: %zu of %zu done, %lu runs", depth, jobs_done, jobs, runs);
 }
 
-int explore(const struct job *jobs, size_t count)
+int explore(const struct job *jobs, size_t count, bool deepens)
 {
     g_autoptr(GError) error = NULL;
 
@@ -89,7 +91,9 @@ int explore(const struct job *jobs, size_t count)
     options.show = conclude_draws();
     options.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
 
-    g_autoptr(Document) document = search(jobs, count, &options, &error);
+    g_autoptr(Document) document = deepens && !has_depth
+                                       ? search_deepening(jobs, count, &options, &error)
+                                       : search(jobs, count, &options, &error);
     if (options.progress)
         fputs(ERASE_LINE, stderr);
     return document ? conclude(document) : cli_fail(error);

@@ -5,7 +5,7 @@
  *     explore_add_options(context);
  *     if (!cli_parse(context, &argc, &argv, &error))
  *         return cli_fail(error);
- *     return explore(jobs, count);
+ *     return explore(jobs, count, false);
  */
 #ifndef WAKECHECK_CLI_EXPLORE_H
 #define WAKECHECK_CLI_EXPLORE_H
@@ -21,7 +21,10 @@ void explore_add_options(GOptionContext *context);
 /* When the budget runs out, on the monotonic clock of GLib; 0 for never. */
 int64_t explore_deadline(void);
 
-/* Searches as those options say, prints the report and gives the exit status. */
-int explore(const struct job *jobs, size_t count);
+/*
+ * Searches as those options say, prints the report and gives the exit status. A search that
+ * `deepens` chooses its own depth, unless the options give one.
+ */
+int explore(const struct job *jobs, size_t count, bool deepens);
 
 #endif

@@ -14,7 +14,7 @@ static int run_each_pair(const GArray *loops, const GArray *scenarios)
             g_array_append_val(jobs, job);
         }
     }
-    return explore((void *)jobs->data, jobs->len);
+    return explore((void *)jobs->data, jobs->len, false);
 }
 
 int command_run(int argc, char **argv)

@@ -184,8 +184,9 @@ static bool check(const struct test *test, const struct sandbox *sandbox, struct
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     struct ending ending;
 
+    /* A rubric that gives no depth means 1, which is what its limits were chosen for. */
     g_strv_builder_add_many(builder, sandbox->program, "grade", CHECKER_WORD, test->check[0],
-                            "--format=json", "--jobs=1", NULL);
+                            "--format=json", "--jobs=1", "--depth=1", NULL);
     g_strv_builder_addv(builder, (const char **)test->check + 1);
 
     g_auto(GStrv) argv = g_strv_builder_end(builder);

@@ -53,10 +53,12 @@ void describe_covered(GString *out, const char *indent, const GPtrArray *results
     g_autoptr(GArray) places = stack_new();
     g_autoptr(GPtrArray) sleeps = g_ptr_array_new_with_free_func(g_free);
     const struct covered *covered = NULL;
+    int64_t deeper = 0;
 
     for (size_t i = 0; i < results->len; i++) {
         const struct result *result = results->pdata[i];
 
+        add_capped(&deeper, result->depth_2_runs);
         if (result->verdict != VERDICT_PASS || !result->covered)
             continue;
         covered = result->covered;
@@ -70,4 +72,9 @@ void describe_covered(GString *out, const char *indent, const GPtrArray *results
     /* This list is the same in all the results of one command. */
     if (covered)
         append_line(out, indent, "not exercised", covered->unexercised);
+    if (deeper > 0) {
+        g_string_append_printf(out, "%snot tried: --depth 2, which would take about ", indent);
+        append_count(out, deeper, "run");
+        g_string_append_c(out, '\n');
+    }
 }

@@ -1,6 +1,8 @@
 /* Opens a subject for searching, and judges its undisturbed run. */
 #include "search/explorer.h"
 
+const char branch_too_large[] = "too many runs share a first event";
+
 void explorer_note_problem(struct explorer *explorer, const char *problem)
 {
     if (problem && !explorer->problem)

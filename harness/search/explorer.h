@@ -48,6 +48,7 @@ struct explorer {
     unsigned met; /* a bit for each expectation that some run has met */
 
     size_t unit;
+    unsigned branch_limit, branch_runs; /* of those that share the current first event */
 
     uint64_t points, schedules, runs;
     GArray *failing;  /* ranges of the root's points */
@@ -57,6 +58,8 @@ struct explorer {
 };
 
 /* explorer.c and sweep.c */
+/* The problem that ends a unit at the branch limit. */
+extern const char branch_too_large[];
 bool explorer_open(struct explorer *explorer, const struct job *job, GError **error);
 void explorer_close(struct explorer *explorer);
 /* Runs the node's schedule to fill in the rest of it. Free its recording afterwards. */
@@ -77,6 +80,9 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
 struct timed_event variant_event(const struct recording *recording, struct variant variant,
                                  size_t point);
 void explorer_note_problem(struct explorer *explorer, const char *problem);
+
+/* deepen.c: about how many runs depth 2 would take, after a pass at depth 1; otherwise 0. */
+int64_t deepen_estimate(const struct result *result);
 
 /* windows.c */
 /* Whether a window of this action can reach from `point` to the one after it. */

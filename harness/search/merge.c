@@ -59,6 +59,7 @@ struct document *search_merge(const GPtrArray *documents, GError **error)
     merged->results = g_ptr_array_ref(g_hash_table_lookup(shards, GSIZE_TO_POINTER(1)));
     for (size_t job = 0; job < merged->results->len; job++) {
         struct result *result = merged->results->pdata[job];
+        int64_t deepest = result->depth;
 
         for (size_t index = 2; index <= g_hash_table_size(shards); index++) {
             const GPtrArray *parts = g_hash_table_lookup(shards, GSIZE_TO_POINTER(index));
@@ -66,8 +67,14 @@ struct document *search_merge(const GPtrArray *documents, GError **error)
 
             result_add(result, part);
             result->depth = MIN(result->depth, part->depth);
+            deepest = MAX(deepest, part->depth);
+            result->depth_2_runs = MAX(result->depth_2_runs, part->depth_2_runs);
         }
         result_conclude(result);
+        if (result->verdict != VERDICT_PASS)
+            result->depth_2_runs = 0;
+        else if (result->depth_2_runs > 0 && deepest == 1)
+            result->depth_2_runs = MAX(result->depth_2_runs, deepen_estimate(result));
     }
     return merged;
 }

@@ -43,6 +43,13 @@ static void receive_part(void *data, const void *text, size_t size)
     result_add(state->document->results->pdata[field_number(message, "job")], part);
 }
 
+/* Whether only the branch limit kept it from finishing the depth after this one. */
+static bool stopped_short(const struct job_progress *progress, int depth)
+{
+    return progress->given_up > 0 &&
+           progress->done[depth + 1] + progress->given_up == progress->units;
+}
+
 static void conclude_job(struct result *result, const struct job_progress *progress)
 {
     int depth = 0;
@@ -50,7 +57,8 @@ static void conclude_job(struct result *result, const struct job_progress *progr
     while (depth < DEPTH_LIMIT && progress->depth != 0 && is_finished(progress, depth + 1))
         depth++;
     result->depth = depth;
-    if (!result->reason[0] && (depth < progress->depth || !is_finished(progress, 1)))
+    if (!result->reason[0] && !stopped_short(progress, depth) &&
+        (depth < progress->depth || !is_finished(progress, 1)))
         result_set_reason(result, VERDICT_INCOMPLETE, budget_spent);
     if (strcmp(result->reason, budget_spent) == 0) {
         g_autofree char *reason =

@@ -14,6 +14,8 @@ struct search_options {
     int shards;         /* 1: the whole search */
     int64_t give_up_at; /* on the monotonic clock of GLib; 0 for never */
     bool show;          /* give each result the timeline of its undisturbed run */
+    /* Give up the last depth if this many runs share a first event; 0 for never. */
+    unsigned branch_limit;
     /* Called in the caller's process, a few times a second. May be NULL. */
     void (*progress)(int depth, size_t jobs_done, size_t jobs, unsigned long runs);
 };
@@ -21,6 +23,10 @@ struct search_options {
 /* Explores each job and returns the document that docs/results.md describes. */
 struct document *search(const struct job *jobs, size_t count, const struct search_options *options,
                         GError **error);
+
+/* The same at depth 1, and then at depth 2 for each job that passes and takes few enough runs. */
+struct document *search_deepening(const struct job *jobs, size_t count,
+                                  const struct search_options *options, GError **error);
 
 /*
  * Whether some switch of thread gets a reaction that the job's undisturbed run does not. If so, the

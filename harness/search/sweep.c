@@ -107,8 +107,11 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
         plan.footprints[i] = &explorer->footprints[i];
     result = run_subject(explorer->subject, &plan);
     explorer->runs++;
+    explorer->branch_runs = node->schedule.count > 0 ? explorer->branch_runs + 1 : 0;
     explorer->met |= judge_verdict(result.judge)->paid;
     explorer_note_problem(explorer, result.problem);
+    if (explorer->branch_limit && explorer->branch_runs == explorer->branch_limit)
+        explorer_note_problem(explorer, branch_too_large);
     node_keep_violations(&child, judge_verdict(result.judge));
     trial.kinds = result.has_evidence ? node_new_kinds(node, judge_verdict(result.judge)) : 0;
     if (sweep->depth == 1)

@@ -86,6 +86,11 @@ static GArray *do_units(const struct search_state *state, struct explorer *explo
             explorer_sweep(explorer, unit, depth);
         shared->runs += explorer->runs - runs;
         progress->done[depth] += !explorer->problem;
+        /* The other units go on, so that what is found does not depend on their order. */
+        if (g_strcmp0(explorer->problem, branch_too_large) == 0) {
+            g_clear_pointer(&explorer->problem, g_free);
+            progress->given_up++;
+        }
     }
     return timeline;
 }
@@ -114,6 +119,7 @@ static void work_on(const struct search_state *state, size_t job, int depth)
         return;
     }
     explorer.reduce = state->options->reduce;
+    explorer.branch_limit = state->options->branch_limit;
     explorer.give_up_at = state->options->give_up_at;
     if (!subject_facts(explorer.subject)->skip_reason) {
         list_units(&explorer, progress, state->options->depth);

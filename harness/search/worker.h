@@ -13,7 +13,8 @@ struct job_progress {
     atomic_uint units; /* 0 until somebody has listed them */
     atomic_int depth;  /* to which it is searched; -1 once it needs no more work */
     atomic_uint next[DEPTH_LIMIT + 1], done[DEPTH_LIMIT + 1];
-    atomic_ulong shape; /* of its undisturbed run, on which all workers must agree */
+    atomic_uint given_up; /* units of the last depth that met the branch limit */
+    atomic_ulong shape;   /* of its undisturbed run, on which all workers must agree */
 };
 
 struct progress {

@@ -34,9 +34,19 @@ static void refuse_namespaces(enum host host)
 /* Runs copies of the programs, since another user may be unable to reach the build. */
 static struct outcome exec_on(enum host host, const char *story)
 {
-    const char *const words[] = {"setpriv",     "--reuid=65534", "--regid=65534", "--clear-groups",
-                                 "./wakecheck", "exec",          "--format=json", HANDLED,
-                                 "--",          "./vandal_ok",   story,           NULL};
+    const char *const words[] = {"setpriv",
+                                 "--reuid=65534",
+                                 "--regid=65534",
+                                 "--clear-groups",
+                                 "./wakecheck",
+                                 "exec",
+                                 "--format=json",
+                                 "--depth=1",
+                                 HANDLED,
+                                 "--",
+                                 "./vandal_ok",
+                                 story,
+                                 NULL};
     bool drops = host == UNPRIVILEGED && geteuid() == 0;
 
     assert_status(run_command("cp", built("wakecheck"), program("vandal_ok"), scratch(".")), 0);

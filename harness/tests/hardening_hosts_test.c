@@ -79,13 +79,14 @@ static char *all_verdicts(const char *option)
                                          "--scenario=second-signal", "--scenario=child-exit",
                                          "--scenario=state-restored", "--scenario=idle-wake"));
 
-    json_array_extend(all, verdicts(option, WORDS("exec", HANDLED, "--", program("on_libuv"))));
-    json_array_extend(all, verdicts(option, WORDS("exec", HANDLED, "--", "env",
+    json_array_extend(
+        all, verdicts(option, WORDS("exec", "--depth=1", HANDLED, "--", program("on_libuv"))));
+    json_array_extend(all, verdicts(option, WORDS("exec", "--depth=1", HANDLED, "--", "env",
                                                   program("waits_bug"), "condition")));
-    json_array_extend(
-        all, verdicts(option, WORDS("exec", HANDLED, "--before=true", "--", program("elide_bug"))));
-    json_array_extend(
-        all, verdicts(option, WORDS("exec", "--expect-reaped", program("daemons_ok"), "reaps")));
+    json_array_extend(all, verdicts(option, WORDS("exec", "--depth=1", HANDLED, "--before=true",
+                                                  "--", program("elide_bug"))));
+    json_array_extend(all, verdicts(option, WORDS("exec", "--depth=1", "--expect-reaped",
+                                                  program("daemons_ok"), "reaps")));
     return json_dumps(all, 0);
 }
 

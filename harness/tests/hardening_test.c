@@ -41,8 +41,8 @@ static const struct {
 /* From here on, whatever the harness leaves behind becomes a child of the test. */
 static char **prepare(const char *story, bool as_loop)
 {
-    const char *const *of_program =
-        WORDS(built("wakecheck"), "exec", "--format=json", HANDLED, "--", program("unruly"));
+    const char *const *of_program = WORDS(built("wakecheck"), "exec", "--format=json", "--depth=1",
+                                          HANDLED, "--", program("unruly"));
     const char *const *of_loop = WORDS(built("wakecheck"), "run", "--format=json",
                                        program("unruly_loop.so"), "--scenario=idle-signal");
 

@@ -15,7 +15,7 @@ struct outcome exec_words(const char *const *options, const char *const *command
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    g_strv_builder_add_many(builder, "exec", "--format", "json", NULL);
+    g_strv_builder_add_many(builder, "exec", "--format", "json", "--depth", "1", NULL);
     g_strv_builder_addv(builder, (const char **)options);
     if (command) {
         g_strv_builder_add(builder, "--");

@@ -12,7 +12,7 @@
 /* The path of the one that `format` names. */
 G_GNUC_PRINTF(1, 2) const char *program(const char *format, ...);
 
-/* Runs `wakecheck exec` with a JSON report. A later --format replaces that. */
+/* Runs `wakecheck exec` at depth 1, with a JSON report. Later options replace those. */
 struct outcome exec_words(const char *const *options, const char *const *command);
 #define exec(...) exec_words(WORDS(__VA_ARGS__), NULL)
 

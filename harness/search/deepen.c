@@ -1,0 +1,79 @@
+/*
+ * Searches at depth 1, and then at depth 2 where that is cheap. The choice rests on counts alone,
+ * so it is the same on every machine, with any number of workers, and in every shard.
+ */
+#include "search/explorer.h"
+
+enum {
+    RUN_LIMIT = 6400,   /* that depth 2 is expected to take */
+    BRANCH_LIMIT = 400, /* runs that share a first event, in case that expectation is wrong */
+    LONG_RUN = 20000,   /* points, which take about as long as all the rest of a short run */
+};
+
+/* Each run of depth 1 gets a sweep of its own, which is about as large as the first. */
+int64_t deepen_estimate(const struct result *result)
+{
+    int64_t runs = MIN(result->runs, INT32_MAX);
+
+    return result->verdict == VERDICT_PASS && result->depth == 1 ? runs * runs : 0;
+}
+
+static bool is_cheap(const struct result *result)
+{
+    return result->verdict == VERDICT_PASS &&
+           deepen_estimate(result) <= RUN_LIMIT / (1 + result->points / LONG_RUN);
+}
+
+/* A shard has seen only its part. If that looks cheap, it searches the whole to be sure. */
+static bool is_cheap_in_all(const struct job *job, struct search_options options,
+                            struct result *part)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Document) whole = NULL;
+
+    if (options.shards == 1 || !is_cheap(part))
+        return is_cheap(part);
+    options.shard = options.shards = 1;
+    whole = search(job, 1, &options, &error);
+    if (!whole)
+        result_set_reason(part, VERDICT_INCOMPLETE, error->message);
+    return whole && is_cheap(whole->results->pdata[0]);
+}
+
+static bool deepen(const struct job *job, struct search_options options, void **result,
+                   GError **error)
+{
+    g_autoptr(Document) document = NULL;
+    struct result *shallow = *result;
+    const struct result *deep = NULL;
+
+    options.depth = 2;
+    options.branch_limit = BRANCH_LIMIT;
+    document = search(job, 1, &options, error);
+    if (!document)
+        return false;
+    deep = document->results->pdata[0];
+    if (deep->verdict == VERDICT_PASS && deep->depth < 2) {
+        shallow->depth_2_runs = RUN_LIMIT;
+    } else {
+        *result = document->results->pdata[0];
+        document->results->pdata[0] = shallow;
+    }
+    return true;
+}
+
+struct document *search_deepening(const struct job *jobs, size_t count,
+                                  const struct search_options *options, GError **error)
+{
+    g_autoptr(Document) document = search(jobs, count, options, error);
+
+    for (size_t i = 0; document && i < count; i++) {
+        struct result *result = document->results->pdata[i];
+
+        result->depth_2_runs = deepen_estimate(result);
+        if (is_cheap_in_all(&jobs[i], *options, result) &&
+            !deepen(&jobs[i], *options, &document->results->pdata[i], error))
+            return NULL;
+    }
+    return g_steal_pointer(&document);
+}
