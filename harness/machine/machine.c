@@ -182,6 +182,7 @@ void machine_move(struct machine *machine, struct thread *thread)
 void machine_park(struct machine *machine, struct thread *thread)
 {
     thread->state = THREAD_PARKED;
+    machine->has_waited = true;
     readiness_note_work(machine, thread, false);
 }
 

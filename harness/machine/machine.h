@@ -98,14 +98,17 @@ struct file_times {
 struct machine {
     struct machine_options options;
     bool reports_accesses; /* the observer's to set */
-    bool halted;           /* anybody's to set; nothing moves afterwards */
-    bool met_limit;        /* its problem is that the current thread went on for too long */
-    char *problem;         /* why the run proves nothing, or NULL */
+    bool ignores_pauses; /* so is this: a hint that a thread is waiting makes it give way to nobody
+                          */
+    bool halted;         /* anybody's to set; nothing moves afterwards */
+    bool met_limit;      /* its problem is that the current thread went on for too long */
+    char *problem;       /* why the run proves nothing, or NULL */
 
     GPtrArray *threads, *processes;
     struct thread *current; /* the one that moved last */
     bool yielded;           /* and it has asked for another to go next */
     bool spun;              /* some thread gave way at a place that only stepping can see */
+    bool has_waited;        /* some thread has spun or been parked, wherever that was */
     int64_t now;
     unsigned long calls;
     bool shares_memory; /* it has made some that another process could map */

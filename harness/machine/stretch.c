@@ -33,6 +33,7 @@ static enum ending give_way(struct machine *machine, bool unseen)
 {
     machine->yielded = true;
     machine->spun |= unseen;
+    machine->has_waited = true;
     return CUT_SHORT;
 }
 
@@ -151,7 +152,8 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
             ending = give_way(machine, steps >= always_stepped);
         } else if (steps % USAGE_SLICE == 0 && usage_note_slice(machine, thread)) {
             ending = CUT_SHORT;
-        } else if ((effects[0].flags & EFFECT_PAUSE || steps % TIME_SLICE == 0) &&
+        } else if (((effects[0].flags & EFFECT_PAUSE && !machine->ignores_pauses) ||
+                    steps % TIME_SLICE == 0) &&
                    another_can_move(machine, thread)) {
             ending = give_way(machine, steps >= always_stepped);
         } else if (turns == STRETCH_LIMIT) {

@@ -15,6 +15,7 @@ void run_finish(struct run *run);
 
 /* scheduler.c */
 void scheduler_run(struct run *run);
+bool scheduler_has_preempted(const struct run *run);
 /* Whether any other thread is alive, in any process. */
 bool scheduler_has_company(const struct run *run, const struct thread *thread);
 /* `next` goes first, and `thread` waits for as long as another can move. */

@@ -43,6 +43,7 @@ struct recording {
     struct chunks *points;
     GArray *stretches, *actions;
     GArray *buffers; /* of calls, as points */
+    bool waits;      /* some thread spun or polled until another had moved */
     bool spins;      /* some thread gave way in mid-stretch, which only stepping can see */
 
     /* How to repeat the run. */

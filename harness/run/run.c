@@ -72,7 +72,10 @@ static size_t on_stretch_begins(void *user, struct thread *thread)
     if (awaits_breakpoint(run))
         needed = MAX(needed, 10 * (size_t)SHORT_STRETCH);
     /* Among threads one may spin, and only stepping sees that soon. */
-    if (run->points.counting && machine_has_peers(&run->machine, thread))
+    run->machine.ignores_pauses =
+        run->plan->has_no_waits && !driver_of(run)->always_stepped && !scheduler_has_preempted(run);
+    if (run->points.counting && !run->machine.ignores_pauses &&
+        machine_has_peers(&run->machine, thread))
         return MAX(needed, SHORT_STRETCH);
     return MAX(needed, driver_of(run)->always_stepped);
 }
@@ -270,6 +273,7 @@ void run_finish(struct run *run)
     if (run->plan->recording) {
         recording_trim(run->plan->recording);
         run->plan->recording->spins = machine->spun;
+        run->plan->recording->waits = machine->has_waited;
     }
     run->result.problem = g_steal_pointer(&machine->problem);
     run->result.touched_outside = machine->touched_outside;

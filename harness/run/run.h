@@ -40,8 +40,10 @@ struct plan {
     uint32_t step_from;    /* every stretch from this one up to the last event */
     struct chunks *refill; /* gets one chunk of the points of `reference`, if not NULL */
     size_t refill_from;
-    bool describe;                       /* keep a timeline and stacks */
-    bool debug;                          /* give the process to gdb at the last event */
+    bool describe; /* keep a timeline and stacks */
+    bool debug;    /* give the process to gdb at the last event */
+    /* The undisturbed run had no waits, so only a preemption is likely to bring one. */
+    bool has_no_waits;
     struct position probes[PROBE_LIMIT]; /* where `describe` also takes stacks */
     size_t probe_count;
     int64_t give_up_at; /* on the monotonic clock of GLib; 0 for never */

@@ -23,6 +23,14 @@ void scheduler_preempt(struct run *run, const struct thread *thread, struct thre
     scheduler->yields = 0;
 }
 
+bool scheduler_has_preempted(const struct run *run)
+{
+    for (size_t i = 0; run->scheduler.preemptions > 0 && i < run->machine.threads->len; i++)
+        if (run->scheduler.preempted[i])
+            return true;
+    return false;
+}
+
 static struct thread *choose(struct scheduler *scheduler, struct machine *machine)
 {
     size_t count = machine->threads->len;

@@ -9,6 +9,11 @@ void explorer_note_problem(struct explorer *explorer, const char *problem)
         explorer->problem = g_strdup(problem);
 }
 
+bool explorer_expects_no_waits(const struct explorer *explorer, const struct schedule *schedule)
+{
+    return schedule->count == 1 && explorer->root.recording && !explorer->root.recording->waits;
+}
+
 bool explorer_open(struct explorer *explorer, const struct job *job, GError **error)
 {
     *explorer = (struct explorer){.job = job, .reduce = true, .root.step_from = UINT32_MAX};
@@ -99,8 +104,8 @@ void explorer_record(struct explorer *explorer, struct node *node)
 size_t explorer_list_units(struct explorer *explorer)
 {
     enum {
-        SHARES = 8,
-        LEAST_SHARE = 64
+        SHARES = 4,
+        LEAST_SHARE = 128
     };
     const struct recording *recording = NULL;
     size_t count = 0;

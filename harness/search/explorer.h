@@ -79,6 +79,8 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
                       const struct timed_event *event);
 struct timed_event variant_event(const struct recording *recording, struct variant variant,
                                  size_t point);
+/* The `has_no_waits` of a plan, which must be the same each time that a schedule is judged. */
+bool explorer_expects_no_waits(const struct explorer *explorer, const struct schedule *schedule);
 void explorer_note_problem(struct explorer *explorer, const char *problem);
 
 /* deepen.c: about how many runs depth 2 would take, after a pass at depth 1; otherwise 0. */

@@ -13,6 +13,8 @@ static struct run_result describe(struct explorer *explorer, struct plan plan)
     /* Hidden stores and spins exist only while stepping. Otherwise the way there can be run. */
     if (plan.schedule.count == 1 && plan.schedule.events[0].hidden == 0 && root && !root->spins)
         plan.step_from = UINT32_MAX;
+    plan.has_no_waits =
+        plan.probe_count == 0 && explorer_expects_no_waits(explorer, &plan.schedule);
     plan.describe = true;
     result = run_subject(explorer->subject, &plan);
     explorer_note_problem(explorer, result.problem);

@@ -102,6 +102,8 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
                          .recording = child.recording,
                          .reference = node->recording,
                          .step_from = child.step_from,
+                         .has_no_waits = !child.recording &&
+                                         explorer_expects_no_waits(explorer, &child.schedule),
                          .give_up_at = explorer->give_up_at};
     for (int i = 0; i < child.schedule.count; i++)
         plan.footprints[i] = &explorer->footprints[i];
