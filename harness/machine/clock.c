@@ -164,10 +164,16 @@ static long read_clock(struct machine *machine, struct thread *thread)
     }
 }
 
+bool clock_only_glances(const struct thread *thread)
+{
+    return thread->call.number == SYS_time && thread->handler_count > 0;
+}
+
 void model_clock(struct machine *machine, struct thread *thread)
 {
     machine_return(machine, thread, read_clock(machine, thread));
-    machine_advance(machine, machine->now + READING_COST);
+    if (!clock_only_glances(thread))
+        machine_advance(machine, machine->now + READING_COST);
 }
 
 static bool is_absolute(const struct call *call)

@@ -5,6 +5,11 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+enum {
+    SECOND = 1000000000,
+    NEARLY = 5000000 /* more than a reading takes, or a coarse clock lags */
+};
+
 static uint64_t descriptor_bit(uint64_t descriptor)
 {
     return (int)descriptor < 0 ? 0 : UINT64_C(1) << descriptor % 64;
@@ -83,6 +88,8 @@ static struct objects objects_of(const struct machine *machine, struct thread *t
     if (!touches || !(row->flags & CALL_KNOWN) || reaches_further(machine, call, row))
         return ALL_OBJECTS;
 
+    if (clock_only_glances(thread))
+        return (struct objects){.read = OBJECT_SECONDS};
     if (touches & (TOUCHES_DATA | TOUCHES_FILE | TOUCHES_CLOSED))
         add_file(&objects, machine, thread, argument(call, 1), row);
     if (touches & TOUCHES_CLOSED) {
@@ -105,6 +112,8 @@ static struct objects objects_of(const struct machine *machine, struct thread *t
     if ((touches & TOUCHES_SIGNALS) || argument(call, row->mask))
         objects.signals =
             row->signal ? descriptor_bit(argument(call, row->signal) - 1) : ~UINT64_C(0);
+    if ((touches & TOUCHES_CLOCK) && machine->now % SECOND >= SECOND - NEARLY)
+        objects.written |= OBJECT_SECONDS;
     /* A file that changes is stamped with the time. */
     objects.read |= objects.written & OBJECT_FILES ? OBJECT_CLOCK : 0;
     objects.own |= (touches & TOUCHES_NEW ? OWN_FREE_DESCRIPTORS : 0) |

@@ -14,6 +14,7 @@ enum {
     OBJECT_SOCKETS = 1 << 1,
     OBJECT_ANONYMOUS = 1 << 2, /* eventfds, signalfds, timerfds and epoll sets */
     OBJECT_CLOCK = 1 << 3,
+    OBJECT_SECONDS = 1 << 7, /* the clock, as far as time() shows it */
     OBJECT_FUTEXES = 1 << 4,
     OBJECT_PIPES = 1 << 6,
     OBJECT_CHANNELS = OBJECT_PIPES | OBJECT_SOCKETS | OBJECT_ANONYMOUS,

@@ -200,7 +200,7 @@ static struct objects objects_of(const struct run *run, const struct event *even
     case EVENT_STALL:
     case EVENT_TIME_PASSES:
     case EVENT_DEADLINE:
-        return (struct objects){.written = OBJECT_CLOCK |
+        return (struct objects){.written = OBJECT_CLOCK | OBJECT_SECONDS |
                                            (event->type == EVENT_TIMER ? OBJECT_ANONYMOUS : 0)};
     case EVENT_THREAD_END:
     case EVENT_EXIT:
