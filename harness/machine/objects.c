@@ -65,7 +65,7 @@ static void add_wait(struct objects *objects, struct thread *thread, const struc
             memory_of(thread), argument(call, 1) + i * sizeof(struct pollfd)));
 }
 
-/* Data may land in a mapping or complete a request in a ring, and every call uses processor time.
+/* Data may complete a request in a ring, and every call uses processor time.
  */
 static bool reaches_further(const struct machine *machine, const struct call *call,
                             const struct syscall *row)
@@ -74,8 +74,7 @@ static bool reaches_further(const struct machine *machine, const struct call *ca
 
     if (call->number == SYS_clock_gettime)
         return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
-    return ((row->flags & CALL_SENDS) && machine->shares_memory) ||
-           (machine->rings->len > 0 && (row->touches & (TOUCHES_DATA | TOUCHES_CLOSED)));
+    return machine->rings->len > 0 && (row->touches & (TOUCHES_DATA | TOUCHES_CLOSED));
 }
 
 static struct objects objects_of(const struct machine *machine, struct thread *thread,

@@ -80,6 +80,8 @@ bool sharing_reaches(const struct run *run, const struct interruption *interrupt
                      const struct thread *thread);
 void sharing_add_access(const struct run *run, const struct interruption *interruption,
                         const struct thread *thread, struct range range, bool written);
+/* Whether any process has the file in its memory. */
+bool sharing_is_mapped(const struct run *run, uint32_t inode);
 void sharing_add_file(const struct run *run, const struct interruption *interruption,
                       uint32_t inode, bool written);
 

@@ -167,7 +167,10 @@ void interruptions_access_all(void *user, struct thread *thread, bool written)
 
 void interruptions_access_file(void *user, uint32_t inode, bool written)
 {
-    const struct run *run = user;
+    struct run *run = user;
+
+    if (run->points.in_call && sharing_is_mapped(run, inode))
+        calls_bar(run);
 
     for (int i = 0; i < run->fired; i++)
         if (is_measured(&run->interruptions[i]))

@@ -89,3 +89,17 @@ void sharing_add_file(const struct run *run, const struct interruption *interrup
             add(interruption, (struct range){view->start, view->end - view->start}, written);
     }
 }
+
+bool sharing_is_mapped(const struct run *run, uint32_t inode)
+{
+    for (size_t i = 0; i < run->machine.processes->len; i++) {
+        const struct thread *thread =
+            process_live_thread(&run->machine, process_at(&run->machine, i));
+        const GArray *views = thread ? memory_views(memory_of(thread)) : NULL;
+
+        for (size_t j = 0; views && j < views->len; j++)
+            if (inode == ANY_INODE || inode == (uint32_t)view_at(views, j)->file)
+                return true;
+    }
+    return false;
+}
