@@ -54,7 +54,11 @@ static void note_sleeps(struct run *run, struct control *control)
 {
     for (size_t i = 0; i < run->machine.threads->len; i++) {
         struct thread *thread = thread_at(&run->machine, i);
-        uint64_t manner = thread->sleep.mask + (thread->sleep.deadline == NEVER);
+        /* A timeout that has grown past the allowed delay can no longer hide a lost signal. */
+        bool is_long =
+            thread->sleep.deadline - run->machine.now > program_of(run)->owed.allowed_delay;
+        uint64_t manner =
+            scramble(thread->sleep.mask) + (thread->sleep.deadline == NEVER) + is_long;
 
         if (thread->state == THREAD_GONE)
             continue;

@@ -177,6 +177,15 @@ static bool play_round(struct run *run)
     }
 }
 
+static bool is_shut_out(const struct machine *machine, int signal_number)
+{
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i)->process->number == 0 &&
+            thread_can_take(thread_at(machine, i), signal_number))
+            return false;
+    return true;
+}
+
 static uint64_t ending_signals(const struct expectations *owed)
 {
     uint64_t signals = 0;
@@ -223,6 +232,11 @@ static void probe(struct run *run)
             break;
         }
     }
+    /* Another signal's reaction might unblock one that has been left blocked, so that goes first.
+     */
+    for (int number = 1; number < NSIG; number++)
+        if ((left & signal_bit(number)) && is_shut_out(&run->machine, number))
+            chosen = number;
     if (chosen) {
         position->probed |= signal_bit(chosen);
         apply(run, (struct round){chosen, false});

@@ -280,7 +280,8 @@ GArray *machine_deadlines(const struct machine *machine)
 
     uring_add_deadlines(machine, deadlines);
     for (size_t i = 0; i < machine->threads->len; i++) {
-        struct deadline deadline = {deadline_of(thread_at(machine, i)), thread_at(machine, i), 0};
+        struct deadline deadline = {deadline_of(thread_at(machine, i)), thread_at(machine, i), 0,
+                                    0};
 
         if (deadline.time != NEVER)
             g_array_append_val(deadlines, deadline);

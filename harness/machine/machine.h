@@ -158,6 +158,7 @@ int64_t machine_next_deadline(const struct machine *machine);
 struct deadline {
     int64_t time;
     struct thread *sleeper; /* NULL for a timer */
+    int64_t interval;       /* of a timer that repeats */
     uint64_t timer;         /* equal for timers of one kind and interval */
 };
 /* All of those times, in no order. */
@@ -218,6 +219,8 @@ static inline bool call_is_observers(const struct machine *machine, long number)
     return number != 0 && number == machine->options.observers_call;
 }
 
+/* Whether the signal, if it came now, could wake the thread or run its handler. */
+bool thread_can_take(const struct thread *thread, int signal_number);
 /* Its oldest thread that has not ended, or NULL. */
 struct thread *process_live_thread(const struct machine *machine, const struct process *process);
 

@@ -94,3 +94,15 @@ struct thread *process_live_thread(const struct machine *machine, const struct p
             return thread_at(machine, i);
     return NULL;
 }
+
+/* Any thread that sleeps on descriptors may be waiting for a signalfd. */
+bool thread_can_take(const struct thread *thread, int signal_number)
+{
+    uint64_t open =
+        thread->state == THREAD_IN_KERNEL
+            ? ~thread->sleep.mask | thread->sleep.awaited | thread->process->read_as_data
+            : ~thread->mask;
+
+    return thread->state != THREAD_GONE && thread->state != THREAD_IN_VFORK &&
+           (open & signal_bit(signal_number));
+}

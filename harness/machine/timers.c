@@ -69,7 +69,7 @@ GArray *timers_deadlines(const struct machine *machine)
 
     for (size_t i = 0; i < machine->timers->len; i++) {
         const struct timer *timer = timer_at(machine, i);
-        struct deadline deadline = {expiry_of(machine, timer), NULL,
+        struct deadline deadline = {expiry_of(machine, timer), NULL, timer->interval,
                                     scramble(timer->interval) + timer->kind};
 
         if (deadline.time != NEVER)

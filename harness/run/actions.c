@@ -11,25 +11,14 @@ static void offer(GArray *actions, enum action_kind kind, const struct thread *t
     g_array_append_val(actions, action);
 }
 
-/* Any thread that sleeps on descriptors may be waiting for a signalfd. */
-static bool can_take(const struct thread *thread, int signal_number)
-{
-    uint64_t open =
-        thread->state == THREAD_IN_KERNEL
-            ? ~thread->sleep.mask | thread->sleep.awaited | thread->process->read_as_data
-            : ~thread->mask;
-
-    return thread->state != THREAD_GONE && thread->state != THREAD_IN_VFORK &&
-           (open & signal_bit(signal_number));
-}
-
 static void offer_signal(struct run *run, struct thread *usual, int signal_number, GArray *actions)
 {
     offer(actions, ACTION_SIGNAL, usual, signal_number);
     for (size_t i = 0; i < run->machine.threads->len; i++) {
         const struct thread *other = thread_at(&run->machine, i);
 
-        if (other != usual && other->process == usual->process && can_take(other, signal_number))
+        if (other != usual && other->process == usual->process &&
+            thread_can_take(other, signal_number))
             offer(actions, ACTION_SIGNAL, other, signal_number);
     }
 }

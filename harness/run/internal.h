@@ -51,6 +51,7 @@ void calls_note_event(struct run *run, const struct thread *thread, const struct
 
 /* stalls.c */
 void stalls_begin(struct run *run);
+int64_t stalls_next_overrun(const struct run *run);
 void stalls_note_request(struct run *run, const struct event *event);
 /* The run is about to wait for the deadlines up to this time, or to stop waiting for them. */
 void stalls_note_awaited(struct run *run, int64_t until);

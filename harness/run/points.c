@@ -40,6 +40,7 @@ static void begin_record(struct run *run, struct thread *thread, struct cursor *
         .thread = thread->number,
         .process = thread->process->number,
         .round = run->round,
+        .overrun = stalls_next_overrun(run),
         .deadline = machine_next_deadline(&run->machine),
         .may_fail = run->may_fail[thread->number],
         .has_company = scheduler_has_company(run, thread),

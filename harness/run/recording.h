@@ -25,6 +25,7 @@ struct stretch {
     long call;         /* the syscall that ends it, or -1 */
     bool calls_kernel; /* that call is a real one, and not a mark */
     int round;
+    int64_t overrun;  /* when a timer that repeats has next expired twice, or NEVER */
     int64_t deadline; /* the next that is set as it begins, or NEVER */
     bool may_fail;    /* its thread is offered failures */
     bool has_company; /* other threads are alive, in any process */

@@ -3,7 +3,9 @@
  * any length of time. What matters is whether a deadline passes meanwhile, so a stall lasts until
  * one has. There are three ways to choose it:
  *
- * - the next deadline that is already set, after which the thread goes on at once;
+ * - the next deadline that is already set, after which the thread goes on at once. If a timer
+ *   repeats, its second expiry is tried too, since two that are seen together are easily counted as
+ * one;
  * - the same, but the other threads run before and after it;
  * - the deadline that the thread is about to ask for. Only a reading of the clock can show that it
  *   has passed, so this stall is offered on the way to each reading. It is tried twice: up to the
@@ -23,6 +25,20 @@ void stalls_begin(struct run *run)
 {
     run->stalls.requests = g_array_new(FALSE, FALSE, sizeof(struct request));
     run->stalls.awaited = g_hash_table_new(NULL, NULL);
+}
+
+int64_t stalls_next_overrun(const struct run *run)
+{
+    g_autoptr(GArray) deadlines = machine_deadlines(&run->machine);
+    int64_t next = NEVER;
+
+    for (size_t i = 0; i < deadlines->len; i++) {
+        const struct deadline *deadline = &g_array_index(deadlines, struct deadline, i);
+
+        if (deadline->interval > 0)
+            next = MIN(next, time_after(deadline->time, deadline->interval));
+    }
+    return next;
 }
 
 void stalls_note_request(struct run *run, const struct event *event)
@@ -89,6 +105,7 @@ static void offer_stalls(const struct run *run, size_t from, const struct stretc
     int64_t first = MIN(stretch->deadline, others ? others->deadline : NEVER);
 
     offer(actions, stretch, flags_for(run, stretch->deadline), stretch->deadline);
+    offer(actions, stretch, flags_for(run, stretch->deadline), stretch->overrun);
     if (stretch->has_company && !stretch->at_rest && first != NEVER)
         offer(actions, stretch, flags_for(run, first) | STALL_YIELDS, 0);
     if (!own)
