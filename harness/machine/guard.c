@@ -138,6 +138,12 @@ static void ask_for_cover(struct machine *machine, const struct file *file, bool
             file->path);
 }
 
+static void refuse_write(struct machine *machine, const char *path)
+{
+    machine_give_up(machine, "the program would write to %s, which leads outside the run. " WAY_ON,
+                    path);
+}
+
 static void check_change(struct machine *machine, const struct file *file,
                          const struct syscall *row)
 {
@@ -152,9 +158,7 @@ static void check_change(struct machine *machine, const struct file *file,
         return;
     if (is_device || g_str_has_prefix(file->path, "/proc/sys")) {
         if (access(file->path, W_OK) == 0)
-            machine_give_up(machine,
-                            "the program would write to %s, which leads outside the run. " WAY_ON,
-                            file->path);
+            refuse_write(machine, file->path);
     } else if (machine->options.isolation == ISOLATION_NAMESPACES) {
         if (file->is_read_only)
             ask_for_cover(machine, file, row->flags & CALL_UNNAMED);
@@ -168,6 +172,12 @@ static void check_change(struct machine *machine, const struct file *file,
     } else if (!file->exists) {
         g_ptr_array_add(machine->created, g_strdup(file->path));
     }
+}
+
+static bool is_entry_of_stranger(const struct machine *machine, const char *name)
+{
+    return g_str_has_prefix(name, "/proc/") &&
+           identity_is_stranger(machine, (pid_t)g_ascii_strtoll(name + strlen("/proc/"), NULL, 10));
 }
 
 static void check_paths(struct machine *machine, struct thread *thread, struct syscall *row)
@@ -184,6 +194,8 @@ static void check_paths(struct machine *machine, struct thread *thread, struct s
             find_file(thread, change->folder ? (int)argument(call, change->folder) : AT_FDCWD, name,
                       change->follows);
 
+        if (is_entry_of_stranger(machine, name))
+            refuse_write(machine, name);
         check_change(machine, &file, row);
         /* An overlay copies a file as it is opened, and a probe would interrupt the copying. */
         if ((row->flags & CALL_OPENS) && file.exists && S_ISREG(file.status.st_mode)) {

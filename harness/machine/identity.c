@@ -94,7 +94,7 @@ void identity_before_call(const struct machine *machine, struct thread *thread, 
     translate_fields(machine, thread, call, false);
 }
 
-static bool is_stranger(const struct machine *machine, pid_t given)
+bool identity_is_stranger(const struct machine *machine, pid_t given)
 {
     int64_t id = ABS((int64_t)given);
 
@@ -112,7 +112,7 @@ bool identity_names_stranger(struct machine *machine, struct thread *thread,
     if (fields->len > 0)
         call_read(machine, thread, g_array_index(fields, struct id_field, 0).address, &given,
                   sizeof given);
-    return is_stranger(machine, given);
+    return identity_is_stranger(machine, given);
 }
 
 void model_getpid(struct machine *machine, struct thread *thread)

@@ -324,7 +324,9 @@ enum {
 pid_t identity_of(const struct machine *machine, pid_t real);
 pid_t identity_resolve(const struct machine *machine, pid_t identity);
 pid_t identity_resolve_group(const struct machine *machine, pid_t identity);
-/* Whether the process or the group that a CALL_ALTERS call names is outside the run. */
+/* Whether an id that the subject gives is that of a process or a group outside the run. */
+bool identity_is_stranger(const struct machine *machine, pid_t given);
+/* The same for the id that a CALL_ALTERS call names. */
 bool identity_names_stranger(struct machine *machine, struct thread *thread,
                              const struct syscall *row);
 void identity_before_call(const struct machine *machine, struct thread *thread, struct call *call);

@@ -120,6 +120,7 @@ START_TEST(it_alters_no_process_outside_the_run)
     ck_assert_int_gt(stranger, 0);
     name_stranger(stranger);
     assert_verdict(exec_on(AS_IT_IS, "alters"), NULL);
+    assert_undecided(exec_on(AS_IT_IS, "proc"), 3, "leads outside the run");
 }
 END_TEST
 

@@ -101,6 +101,15 @@ static void alters_a_stranger(void)
     serve();
 }
 
+static void writes_to_proc(void)
+{
+    char path[64];
+
+    must(snprintf(path, sizeof path, "/proc/%d/oom_score_adj", number_in("STRANGER")) > 0);
+    must(open(path, O_WRONLY) >= 0);
+    serve();
+}
+
 static void removes_objects(void)
 {
     const char *queue = getenv("QUEUE");
@@ -125,6 +134,7 @@ int main(int argc, char **argv)
         {"calls-out", calls_out},
         {"calls-itself", calls_itself},
         {"alters", alters_a_stranger},
+        {"proc", writes_to_proc},
         {"removes", removes_objects},
         {"sets-the-clock", sets_the_clock},
         {0},
