@@ -273,6 +273,7 @@ static bool can_happen(const struct program *program, int cause)
 static void explore_together(struct controls *controls, struct job *job)
 {
     static const size_t repeats[] = {1, 8, 100};
+    const struct script *timeouts = job_at(controls, controls->jobs->len - 1)->settings;
     int others[CAUSE_LIMIT];
     size_t count = 0;
     struct program *program = controls->program;
@@ -295,6 +296,9 @@ static void explore_together(struct controls *controls, struct job *job)
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < G_N_ELEMENTS(repeats); j++)
             explore_after(controls, job, &others[i], 1, repeats[j]);
+    /* Timeouts alone may lead to another state of rest, however many that takes. */
+    if (cause != CAUSE_TIMEOUT && timeouts->rounds->len > 2)
+        explore_after(controls, job, &timeouts->cause, 1, timeouts->rounds->len);
     if (count > 1)
         explore_after(controls, job, others, count, 1);
 }

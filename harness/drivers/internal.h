@@ -47,6 +47,7 @@ struct control {
 
 /* Where a run stands in its script. */
 struct position_in_script {
+    unsigned long handler_calls;
     bool settled;    /* start-up is over */
     size_t next;     /* round */
     int since_event; /* rounds since the last timed event */
@@ -98,6 +99,12 @@ static inline struct program *program_of(const struct run *run)
 static inline struct program_state *state_of(const struct run *run)
 {
     return run->subject->state;
+}
+
+/* How far start-up has come. A handler's calls do not count, since a timed signal adds some. */
+static inline unsigned long calls_made(const struct run *run)
+{
+    return run->machine.calls - state_of(run)->position.handler_calls;
 }
 
 static inline struct round *round_at(const struct script *script, size_t index)

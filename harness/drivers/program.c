@@ -37,7 +37,7 @@ static void follow_start_up(struct run *run)
     struct control *control = state->control;
 
     for (int number = 1; number < NSIG; number++) {
-        unsigned long calls_in_charge = machine->calls + 1 - state->start_up.charge[number];
+        unsigned long calls_in_charge = calls_made(run) + 1 - state->start_up.charge[number];
 
         if (!(run->offers[0] & signal_bit(number)))
             continue;
@@ -62,9 +62,13 @@ static void open_sweep(struct run *run)
     const struct program *program = program_of(run);
     const struct program_state *state = state_of(run);
     const unsigned long *charge = state->start_up.charge;
+    /* Other threads may have made the calls, in another order than the scouting run saw. */
+    const struct process *first = process_at(machine, 0);
+    uint64_t in_charge = first->handled | process_live_thread(machine, first)->mask;
 
     for (int number = 1; run->offers[0] != program->signals && number < NSIG; number++)
-        if (charge[number] && charge[number] <= machine->calls + 1)
+        if (charge[number] && charge[number] <= calls_made(run) + 1 &&
+            (in_charge & signal_bit(number)))
             run->offers[0] |= signal_bit(number);
     run->sweeping = run->offers[0] || (program->owed.reaps && machine->processes->len > 1);
     if (!state->position.settled)
@@ -153,6 +157,7 @@ static bool before_call(struct run *run, struct thread *thread)
     const struct expectations *owed = &program_of(run)->owed;
     g_autofree char *strings = NULL;
 
+    state_of(run)->position.handler_calls += thread->handler_count > 0;
     if (run->booting || state_of(run)->scouting)
         start_up_before_call(run, thread);
     for (size_t i = 0; i < owed->count && !strings && run->sweeping; i++)

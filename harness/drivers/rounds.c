@@ -8,8 +8,9 @@
 #include "drivers/internal.h"
 
 enum {
-    NAP_LIMIT = 256,   /* in a row; what still recurs in the second half of these is a tick */
-    NAP_CALLS = 10000, /* the same, for a program whose ticks are hard work */
+    NAP_LIMIT = 32,       /* in a row; what still recurs in the second half of these is a tick */
+    LONG_NAP_LIMIT = 256, /* for a program that has yet to take charge, or is on its way out */
+    NAP_CALLS = 10000,    /* the same, for a program whose ticks are hard work */
     PROBES = 6,
     PROBE_CALLS = 32, /* after which each signal that has had its turn is left at that */
     AFTERMATH = 4,    /* rounds that are played after the last timed event */
@@ -29,11 +30,11 @@ static void *site_of(struct run *run, const struct deadline *deadline)
 }
 
 /* How far the naps since the last round have gone towards their limit, in halves of it. */
-static unsigned long halves_napped(const struct run *run)
+static unsigned long halves_napped(const struct run *run, int limit)
 {
     const struct position_in_script *position = &state_of(run)->position;
 
-    return MAX(2UL * position->naps / NAP_LIMIT,
+    return MAX(2UL * position->naps / limit,
                2 * (run->machine.calls - position->calls_before_naps) / NAP_CALLS);
 }
 
@@ -53,7 +54,7 @@ static bool has_nap(struct run *run)
         g_hash_table_insert(
             state->naps, site,
             GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(state->naps, site)) + length));
-        if (state->control && !state->scouting && halves_napped(run) >= 1)
+        if (state->control && !state->scouting && halves_napped(run, NAP_LIMIT) >= 1)
             g_hash_table_add(state->control->recurring, site);
     }
     return found;
@@ -101,7 +102,7 @@ static bool naps(struct run *run)
         position->calls_before_naps = run->machine.calls;
     if (!leaving && start_up_is_over(run) && (state->scouting || !has_nap(run)))
         return false;
-    if (halves_napped(run) < 2) {
+    if (halves_napped(run, leaving || !start_up_is_over(run) ? LONG_NAP_LIMIT : NAP_LIMIT) < 2) {
         position->naps++;
         return true;
     }

@@ -71,8 +71,8 @@ void start_up_after_call(struct run *run)
     for (int number = 1; number < NSIG; number++) {
         uint64_t bit = signal_bit(number);
 
-        note_since(&start_up->handled_since[number], process->handled & bit, machine->calls + 1);
-        note_since(&start_up->charge[number], charged & bit, machine->calls + 1);
+        note_since(&start_up->handled_since[number], process->handled & bit, calls_made(run) + 1);
+        note_since(&start_up->charge[number], charged & bit, calls_made(run) + 1);
         /* A block that only guarded the installing of the handler was no promise. */
         if (charged & ~blocked & bit)
             start_up->charge[number] = start_up->handled_since[number];
@@ -87,7 +87,7 @@ bool start_up_is_over(const struct run *run)
     const struct start_up *start_up = &state_of(run)->start_up;
 
     if (!state_of(run)->scouting)
-        return run->machine.calls >= start_up->ready_call;
+        return calls_made(run) >= start_up->ready_call;
     return start_up->charged == program->signals &&
            (start_up->has_children || !program->owed.reaps);
 }
@@ -102,7 +102,7 @@ void start_up_conclude(struct run *run)
     for (int number = 1; number < NSIG; number++)
         start_up->ready_call = MAX(start_up->ready_call, MAX(start_up->charge[number], 1) - 1);
     if (start_up->slept)
-        start_up->ready_call = run->machine.calls;
+        start_up->ready_call = calls_made(run);
     if (process_at(&run->machine, 0)->thread_count > 0)
         set_breakpoints(run);
 }

@@ -62,6 +62,13 @@ START_TEST(the_reduction_changes_nothing)
 }
 END_TEST
 
+/* The first signal's handler makes calls, which must not be taken for those of start-up. */
+START_TEST(a_second_signal_waits_for_its_own_handler)
+{
+    assert_verdict(exec(HANDLED, STOPS, "--depth=2", "--", program("rounds_ok"), "both"), NULL);
+}
+END_TEST
+
 START_TEST(expectations_belong_to_the_signals_before_them)
 {
     const char *const *command = WORDS(program("rounds_ok"), "both");
@@ -84,5 +91,6 @@ void add_tests(TCase *tests)
 
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(pairs));
     tcase_add_loop_test(tests, the_reduction_changes_nothing, 0, STALLING_PAIRS);
+    tcase_add_test(tests, a_second_signal_waits_for_its_own_handler);
     tcase_add_test(tests, expectations_belong_to_the_signals_before_them);
 }
