@@ -3,7 +3,7 @@
 HARNESS_PACKAGES := glib-2.0 gio-unix-2.0 jansson libdw libelf libseccomp
 HARNESS_CFLAGS := -Iharness -iquote $(ARCH_FOLDER) -DWAKECHECK_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(HARNESS_PACKAGES)))
-HARNESS_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(HARNESS_PACKAGES)) -lZydis -lm
+HARNESS_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(HARNESS_PACKAGES)) -lZydis -liberty -lm
 HARNESS_SOURCES := $(filter-out harness/subject/% harness/tests/% harness/bench/%,\
 	$(wildcard harness/*/*.c $(ARCH_FOLDER)/*.c))
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/objects/%.o)

@@ -19,6 +19,7 @@ build       libdw-dev           library libdw
 build       libelf-dev          library libelf
 build       libseccomp-dev      library libseccomp
 build       libzydis-dev        header Zydis/Zydis.h
+build       libiberty-dev       header libiberty/demangle.h
 build       libev-dev           header ev.h
 build       libevent-dev        library libevent_pthreads
 build       libuv1-dev          library libuv

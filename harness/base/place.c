@@ -1,6 +1,7 @@
 #include "base/place.h"
 
 #include <inttypes.h>
+#include <libiberty/demangle.h>
 #include <string.h>
 
 const char *intern_text(const char *bytes)
@@ -8,6 +9,16 @@ const char *intern_text(const char *bytes)
     g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
 
     return g_intern_string(valid);
+}
+
+char *demangle(const char *symbol)
+{
+    /* Rust's older symbols are also valid in C++, where their hash would show. */
+    char *name = rust_demangle(symbol, DMGL_NO_OPTS);
+
+    if (!name)
+        name = cplus_demangle_v3(symbol, DMGL_NO_OPTS);
+    return name ? name : g_strdup(symbol);
 }
 
 struct place stack_frame(const GArray *stack, size_t index)

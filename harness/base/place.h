@@ -22,6 +22,9 @@ struct place {
 /* Makes valid UTF-8 of any bytes, and keeps it until the process ends. NULL gives "". */
 const char *intern_text(const char *bytes);
 
+/* A symbol of C++ or Rust as the source has it, without parameters. Any other is copied. */
+char *demangle(const char *symbol);
+
 /* A stack is a GArray of places, outermost first. */
 static inline GArray *stack_new(void)
 {

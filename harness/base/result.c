@@ -18,6 +18,7 @@ struct finding finding_new(const char *kind, const char *message)
 static void clear_finding(void *finding)
 {
     g_clear_pointer(&((struct finding *)finding)->timeline, g_array_unref);
+    g_clear_pointer(&((struct finding *)finding)->calls, g_array_unref);
 }
 
 GArray *findings_new(void)
@@ -32,6 +33,8 @@ void findings_append(GArray *findings, const struct finding *finding)
 {
     if (finding->timeline)
         g_array_ref(finding->timeline);
+    if (finding->calls)
+        g_array_ref(finding->calls);
     g_array_append_vals(findings, finding, 1);
 }
 

@@ -37,6 +37,11 @@ struct finding_window {
     struct window_side after, before;
 };
 
+struct unsafe_call {
+    const char *name;
+    struct place place;
+};
+
 struct finding {
     const char *kind, *message;
     const char *key; /* equal for two findings of one fault */
@@ -48,6 +53,7 @@ struct finding {
     const char *replay;
     const char *reason; /* why a baseline accepts it */
     GArray *timeline;   /* may be NULL */
+    GArray *calls;      /* the unsafe ones of a handler, once they are joined; or NULL */
 };
 
 /* Consecutive points, with both ends included. */
@@ -65,6 +71,7 @@ struct vanished {
 /* What a search of a program takes in, and what it leaves out. Results share it by reference. */
 struct covered {
     bool start_up;
+    bool is_partial;        /* --only has left out a part of what this result usually holds */
     GArray *swept;          /* the numbers of those rounds, as int64_t from 1 */
     int64_t tried;          /* rounds that were played to find them */
     GArray *sleeps;         /* of places */
@@ -119,7 +126,7 @@ struct tally {
 /* A finding with no place, window or timeline yet. */
 struct finding finding_new(const char *kind, const char *message);
 GArray *findings_new(void);
-/* Appends a copy, which holds its own reference to the timeline. */
+/* Appends a copy, which holds its own references to the arrays. */
 void findings_append(GArray *findings, const struct finding *finding);
 
 static inline struct finding *finding_at(const GArray *findings, size_t index)

@@ -3,14 +3,18 @@
 #define WAKECHECK_BASE_TIMELINE_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum role {
     ROLE_STEP,
     ROLE_TIMED,
     ROLE_FAULT,
-    ROLE_GAP
+    ROLE_GAP,
+    ROLES
 };
+
+extern const char *const role_names[ROLES];
 
 struct row {
     char *lane, *text;
@@ -21,5 +25,8 @@ struct row {
 
 /* The array frees the strings of its rows. */
 GArray *timeline_new(void);
+
+/* Replaces the repeats of a row, or of a few rows, with a gap that counts them. */
+void timeline_fold(GArray *rows);
 
 #endif

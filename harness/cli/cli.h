@@ -45,6 +45,12 @@ int command_grade(int argc, char **argv);
 /* Makes the job of a token whose first word is "exec". */
 bool exec_job(char **words, struct job *job, GError **error);
 
+/*
+ * Shows how the job's program reacts, and each --expect option that passes the controls when it is
+ * added to `words`. Gives the exit status.
+ */
+int exec_suggest(const struct job *job, char **words, bool names_signal);
+
 /* The values of numeric options. `name` is the option, for the error. */
 bool parse_number(const char *name, const char *text, int least, int most, int *number,
                   GError **error);

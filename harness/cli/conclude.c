@@ -91,6 +91,9 @@ int conclude(struct document *document)
     if (baseline && (!update_baseline || baseline_write(baseline, baseline_path, &error)))
         baseline_apply(baseline, document);
     document->strict = strict;
+    /* `merge` needs a shard's findings as they were made. */
+    if (document->shard.count == 0 || view != report_json)
+        document_join_calls(document);
 
     view(report, document, cli_colour(STDOUT_FILENO));
     fputs(report->str, stdout);

@@ -1,8 +1,8 @@
 /* `wakecheck exec`: the jobs for an unmodified program. */
+#include "base/stop.h"
 #include "cli/cli.h"
 #include "cli/explore.h"
 #include "drivers/program.h"
-#include "report/suggest.h"
 #include "tracer/namespaces.h"
 
 #include <signal.h>
@@ -43,6 +43,8 @@ static const GOptionEntry entries[] = {
     VALUED("input", "Also sweep its handling of this line on stdin", "TEXT"),
     VALUED("allow-delay", "Accept a reaction that a timeout brings within this time, such as 200ms",
            "TIME"),
+    VALUED("only", "Search only this result, such as SIGHUP, timeout or start-up (may repeat)",
+           "NAME"),
     VALUED("before", "Run this shell command before each run, to reset its files", "COMMAND"),
     FLAG("no-isolation", "Let it change real files and reach real servers, in every run"),
     G_OPTION_ENTRY_NULL,
@@ -157,6 +159,22 @@ static bool read_expectations(struct program *program, GError **error)
            program_expect(owed, owed->no_survivors & ~exiting, EXPECT_EXIT, "any", error);
 }
 
+/* A signal may be spelled in any way that --signal takes. */
+static GPtrArray *read_only(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+
+    for (size_t i = 0; i < typed->len; i++) {
+        char *name = word_at(i)->value;
+        int number = 0;
+
+        if (g_str_equal(word_at(i)->option, "--only"))
+            g_ptr_array_add(names,
+                            parse_signal(name, &number, NULL) ? (char *)signal_name(number) : name);
+    }
+    return names;
+}
+
 static bool read_program(struct program *program, GArray *signals, GError **error)
 {
     const char *delay = value_of("--allow-delay");
@@ -164,6 +182,7 @@ static bool read_program(struct program *program, GArray *signals, GError **erro
     *program = (struct program){.owed.reaps = value_of("--expect-reaped"),
                                 .input = value_of("--input"),
                                 .before = value_of("--before"),
+                                .only = read_only(),
                                 .give_up_at = explore_deadline()};
     if (!value_of("--no-isolation"))
         program->isolation = namespaces_work() ? ISOLATION_NAMESPACES : ISOLATION_GUARD;
@@ -246,7 +265,9 @@ static GOptionContext *options(void)
         "--signal SIG --expect-... -- PROGRAM [ARG...]",
         "Check an unmodified program: send each signal at every instruction of its start-up\n"
         "and of its reactions. Expectations belong to the signals just before them. The\n"
-        "program runs many times, isolated. With no --expect, show what one signal makes it do.",
+        "program runs many times, isolated. With no --expect, show what one signal makes it do.\n\n"
+        "Start-up is swept last, as a part of the first result. To leave it out, name the\n"
+        "results that you want, as in `--only SIGHUP`. `--only start-up` brings it back.",
         entries);
 
     typed = g_array_new(FALSE, FALSE, sizeof(struct word));
@@ -274,22 +295,20 @@ bool exec_job(char **words, struct job *job, GError **error)
     return bad_input(error, "the token names no event that its options send");
 }
 
+/* The suggestions are for the first signal, so they are tried without the others. */
 static int suggest(const struct job *job)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) timeline = NULL;
+    const struct script *script = job->settings;
+    g_auto(GStrv) words = NULL;
 
-    if (job->problem) {
-        cli_warn("%s", job->problem);
-        return STATUS_INCOMPLETE;
+    for (size_t i = 0; i < typed->len; i++) {
+        if (is_signal(word_at(i))) {
+            g_free(word_at(i)->value);
+            g_array_index(typed, struct word, i).value = g_strdup(job->scenario);
+        }
     }
-    if (job->refusal)
-        return cli_refuse("%s", job->refusal);
-    timeline = program_calm_timeline(job, &error);
-    if (!timeline)
-        return cli_fail(error);
-    report_suggestions(stdout, job->scenario, timeline);
-    return cli_refuse("nothing was checked: say what counts as reacting, with an --expect option");
+    words = words_of(job->scenario, job->argv);
+    return exec_suggest(job, words, script->program->signals != signal_bit(script->cause));
 }
 
 /* If no schedule gets the reaction, the expectation is wrong, and every job would fail by it. */
@@ -300,7 +319,8 @@ static void settle_doubts(GArray *jobs)
     for (size_t i = 0; i < jobs->len && !refusal; i++) {
         const struct job *job = &g_array_index(jobs, struct job, i);
 
-        if (job->doubt && !job->refusal && !search_answers(job, explore_deadline()))
+        if (job->doubt && !job->refusal && !search_answers(job, explore_deadline()) &&
+            !stop_is_due(explore_deadline()))
             refusal = job->doubt;
     }
     for (size_t i = 0; i < jobs->len && refusal; i++)
@@ -312,15 +332,15 @@ int command_exec(int argc, char **argv)
     static GArray *jobs;
     g_autoptr(GError) error = NULL;
     g_autoptr(GOptionContext) context = options();
-    struct job *first = NULL;
+    g_autoptr(GArray) chosen = NULL;
 
     explore_add_options(context);
+    stop_catch_signals();
     if (!cli_parse(context, &argc, &argv, &error) || !(jobs = make_jobs(argv + 1, &error)))
         return cli_fail(error);
-    first = &g_array_index(jobs, struct job, 0);
-
     if (count_sets() == 0 && !value_of("--expect-reaped"))
-        return suggest(first);
+        return suggest(&g_array_index(jobs, struct job, 0));
     settle_doubts(jobs);
-    return explore(first, jobs->len, true);
+    chosen = program_chosen_jobs(jobs, &error);
+    return chosen ? explore((const struct job *)chosen->data, chosen->len, true) : cli_fail(error);
 }

@@ -1,4 +1,5 @@
 #include "cli/explore.h"
+#include "base/stop.h"
 #include "cli/cli.h"
 
 #include <stdio.h>
@@ -10,7 +11,8 @@ enum {
     MOST_SHARDS = 65536
 };
 
-static struct search_options options = {.depth = 1, .reduce = true, .shard = 1, .shards = 1};
+static struct search_options options = {
+    .depth = 1, .reduce = true, .shard = 1, .shards = 1, .give_up_at = INT64_MAX};
 static gboolean no_reduce;
 static bool has_depth;
 
@@ -76,11 +78,6 @@ void explore_add_options(GOptionContext *context)
     conclude_add_options(context);
 }
 
-static void show_progress(int depth, size_t jobs_done, size_t jobs, unsigned long runs)
-{
-    fprintf(stderr, ERASE_LINE "depth %d: %zu of %zu done, %lu runs", depth, jobs_done, jobs, runs);
-}
-
 int explore(const struct job *jobs, size_t count, bool deepens)
 {
     g_autoptr(GError) error = NULL;
@@ -89,7 +86,9 @@ int explore(const struct job *jobs, size_t count, bool deepens)
         return cli_fail(error);
     options.reduce = !no_reduce;
     options.show = conclude_draws();
-    options.progress = cli_terminal(STDERR_FILENO) ? show_progress : NULL;
+    options.progress = cli_terminal(STDERR_FILENO) ? progress_show : NULL;
+    options.found = options.progress ? progress_show_finding : NULL;
+    stop_catch_signals();
 
     g_autoptr(Document) document = deepens && !has_depth
                                        ? search_deepening(jobs, count, &options, &error)

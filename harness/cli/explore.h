@@ -18,7 +18,7 @@
 /* Adds the search options, and those of conclude_add_options(). */
 void explore_add_options(GOptionContext *context);
 
-/* When the budget runs out, on the monotonic clock of GLib; 0 for never. */
+/* When the budget runs out, on the monotonic clock of GLib. */
 int64_t explore_deadline(void);
 
 /*
@@ -26,5 +26,9 @@ int64_t explore_deadline(void);
  * `deepens` chooses its own depth, unless the options give one.
  */
 int explore(const struct job *jobs, size_t count, bool deepens);
+
+/* progress.c */
+void progress_show(const struct estimate *estimate);
+void progress_show_finding(const struct result *result, const struct finding *finding);
 
 #endif

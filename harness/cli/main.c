@@ -1,3 +1,4 @@
+#include "base/stop.h"
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -114,8 +115,14 @@ int main(int argc, char **argv)
         puts("wakecheck " WAKECHECK_VERSION);
         return STATUS_PASS;
     }
-    if (!g_strv_contains(help, argv[1]))
-        return dispatch(argc - 1, argv + 1);
+    if (!g_strv_contains(help, argv[1])) {
+        int status = dispatch(argc - 1, argv + 1);
+
+        if (stop_signal())
+            fflush(stdout);
+        stop_pass_on_signal();
+        return status;
+    }
     if (argc > 2)
         return dispatch(2, (char *[]){argv[2], "--help", NULL});
     print_usage(stdout);

@@ -24,6 +24,7 @@ int command_run(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"scenario", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns,
          "Only these scenarios, or your own .c file; may repeat", "GLOB"},
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns, "The same as --scenario", "NAME"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GError) error = NULL;

@@ -382,6 +382,7 @@ bool program_prepare(GArray *jobs, GError **error)
     }
     if (controls.naps_in_start_up && !controls.refusal)
         add_early_jobs(jobs);
+    only_narrow(job_at(&controls, 0));
     if (!controls.refusal && !controls.subject->facts.problem)
         coverage_gather(controls.subject, jobs);
     subject_close(controls.subject);

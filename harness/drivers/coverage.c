@@ -161,6 +161,7 @@ static struct covered *rounds_covered(const struct script *script)
     int64_t number = 0;
 
     covered->start_up = script->sweeps_start_up;
+    covered->is_partial = script->is_partial;
     covered->tried = script->tried;
     for (size_t i = 0; i < script->rounds->len; i++) {
         number += round_at(script, i)->cause == script->cause;

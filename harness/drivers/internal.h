@@ -138,6 +138,9 @@ void novelty_extend(struct run *run);
 void coverage_gather(struct subject *subject, GArray *jobs);
 void coverage_observe(struct run *run, const struct event *event);
 
+/* only.c: takes start-up or the rounds out of the first job, if only the other is named. */
+void only_narrow(struct job *first);
+
 /* record.c: what becomes of a handler's stores, while a line that is owed would come too late. */
 void record_step(struct run *run, struct thread *thread, const struct effect *effect);
 

@@ -21,6 +21,7 @@ struct program {
     enum isolation isolation;
     char *before;       /* a shell command to run before each run */
     int64_t give_up_at; /* the budget, for its controls */
+    GPtrArray *only;    /* the names given with --only */
 
     /* Learnt from the controls. */
     GHashTable *ticks;           /* the deadlines that it has even at rest; see rounds.c */
@@ -41,7 +42,8 @@ struct script {
     struct program *program;
     int cause; /* of the rounds that it sweeps */
     bool sweeps_start_up;
-    bool is_early; /* its first round comes in the first nap of start-up */
+    bool is_partial; /* --only has left out its start-up or its rounds */
+    bool is_early;   /* its first round comes in the first nap of start-up */
     GArray *rounds;
     int tried; /* rounds of its cause that the controls played */
 };
@@ -58,6 +60,8 @@ char *program_counted(const struct program *program);
  * dropped if it has nothing to sweep.
  */
 bool program_prepare(GArray *jobs, GError **error);
+/* The jobs that --only asks for, or all of them. They share their fields with `jobs`. */
+GArray *program_chosen_jobs(const GArray *jobs, GError **error);
 /* What the program does when it gets one signal while it sleeps. */
 GArray *program_calm_timeline(const struct job *job, GError **error);
 

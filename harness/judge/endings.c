@@ -133,28 +133,46 @@ static bool is_answer(const struct judge *judge, int status)
                   : expectations->learning && is_deliberate(departure, status);
 }
 
+/* How the program has ended, and how it should have if that differs. */
+static char *exit_words(const struct judge *judge, int status)
+{
+    int cause = judge->departure.cause;
+    const struct expectation *expected =
+        cause ? exit_expectation(judge->expectations, cause) : NULL;
+    const struct ending *calm = sudden_ending(judge->expectations, cause);
+    long wanted = expected ? expected->number : calm ? calm->status : ANY_STATUS;
+    GString *words = g_string_new(NULL);
+
+    if (WIFSIGNALED(status))
+        g_string_printf(words, "killed by %s", signal_name(WTERMSIG(status)));
+    else
+        g_string_printf(words, "exits with status %d", WEXITSTATUS(status));
+    if (wanted == ANY_STATUS || wanted == shell_status(status))
+        return g_string_free(words, FALSE);
+    if (WIFSIGNALED(status))
+        g_string_append_printf(words, " (status %d)", shell_status(status));
+    g_string_append_printf(words, " instead of the expected status %ld", wanted);
+    return g_string_free(words, FALSE);
+}
+
 static void judge_exit(struct judge *judge, const struct event *event)
 {
     const struct expectations *expectations = judge->expectations;
     int status = event->status;
+    g_autofree char *words = exit_words(judge, status);
 
     judge->verdict.exit_status = shell_status(status);
     /* With a reaction overdue, virtual time may have run on to the program's natural end. */
     if (!judge->verdict.overdue && is_excused(judge, status))
         return;
     if (!judge->verdict.overdue && !is_answer(judge, status)) {
-        if (WIFSIGNALED(status))
-            violate(judge, KIND_CRASH, event->thread, NULL, "killed by %s",
-                    signal_name(WTERMSIG(status)));
-        else
-            violate(judge, KIND_CRASH, event->thread, NULL, "exits with status %d",
-                    WEXITSTATUS(status));
+        violate(judge, KIND_CRASH, event->thread, NULL, "%s", words);
         return;
     }
     for (size_t i = 0; i < expectations->count; i++)
         if (expectation_creditor(judge, i)->debt.open)
             violate(judge, KIND_LOST_WAKEUP, event->thread, NULL,
-                    "exits while it still owes its reaction (%s)", expectations->list[i].label);
+                    "%s while it still owes its reaction (%s)", words, expectations->list[i].label);
 }
 
 static void judge_end(struct judge *judge)

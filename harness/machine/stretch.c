@@ -2,6 +2,7 @@
  * Takes a thread to its next syscall. Where the instructions matter they are stepped, in the
  * harness; a long stretch that nobody is looking at runs at full speed in the subject.
  */
+#include "base/stop.h"
 #include "machine/cycle.h"
 #include "machine/internal.h"
 
@@ -216,7 +217,7 @@ static enum ending run_freely(struct machine *machine, struct thread *thread, si
             step_on(machine, thread, MAX(machine->options.spin_limit, SECOND_LOOK), always_stepped);
         if (ending != GOES_ON)
             return ending;
-        if (machine->options.give_up_at && g_get_monotonic_time() > machine->options.give_up_at)
+        if (stop_is_due(machine->options.give_up_at))
             return CUT_SHORT;
     }
     machine_meet_limit(machine, "the subject computes for more than %d s without a system call",

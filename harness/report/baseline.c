@@ -80,9 +80,10 @@ static bool accepts(const json_t *entry, const json_t *found, bool exactly)
 {
     const json_t *known = json_object_get(entry, "lines");
     const json_t *lines = json_object_get(found, "lines");
+    g_autofree char *function = demangle(field_text(entry, "function")); /* 0.1.0 did not */
 
     return field_same(entry, found, "kind") && field_same(entry, found, "file") &&
-           field_same(entry, found, "function") &&
+           g_str_equal(function, field_text(found, "function")) &&
            (exactly ? json_equal(known, lines) : share_a_line(known, lines));
 }
 
@@ -131,7 +132,8 @@ static json_t *compare(const json_t *baseline, const struct document *document,
     match_findings(result, unused, matches, true);
     match_findings(result, unused, matches, false);
 
-    if (vanished && was_finished(result) && document->shard.count <= 1)
+    if (vanished && was_finished(result) && document->shard.count <= 1 &&
+        !(result->covered && result->covered->is_partial))
         json_array_foreach(unused, index, entry)
             if (field_number(entry, "events") <= result->depth)
                 json_array_append(vanished, entry);

@@ -5,8 +5,7 @@ enum {
     SHOWN = 8 /* items in a list; the JSON has them all */
 };
 
-/* "a", "a and b", "a, b and 3 more" */
-static void append_list(GString *out, const GPtrArray *items)
+void append_list(GString *out, const GPtrArray *items)
 {
     size_t shown = items->len > SHOWN + 1 ? SHOWN : items->len;
 

@@ -170,6 +170,20 @@ static void describe_window(GString *out, const struct finding *finding)
     describe_side(out, "before", &window->before, width);
 }
 
+static void describe_calls(GString *out, const GArray *calls)
+{
+    const struct unsafe_call *call = (const struct unsafe_call *)calls->data;
+    int width = 0;
+
+    for (size_t i = 0; i < calls->len; i++)
+        width = MAX(width, (int)strlen(call[i].name));
+    for (size_t i = 0; i < calls->len; i++) {
+        g_autofree char *label = g_strdup_printf("%-*s  at", width, call[i].name);
+
+        describe_side(out, label, &(struct window_side){call[i].place, .syscall = ""}, 0);
+    }
+}
+
 void describe_finding(GString *out, const struct finding *finding, bool colour)
 {
     g_string_append(out, "  ");
@@ -177,6 +191,8 @@ void describe_finding(GString *out, const struct finding *finding, bool colour)
     g_string_append_c(out, '\n');
     if (finding->has_window)
         describe_window(out, finding);
+    else if (finding->calls && finding->calls->len > 1)
+        describe_calls(out, finding->calls);
     else if (*finding->place.file)
         describe_side(out, "at", &(struct window_side){finding->place, .syscall = ""}, 0);
     describe_timeline(out, finding->timeline, finding, colour);
@@ -246,7 +262,7 @@ void describe_timeline(GString *out, const GArray *timeline, const struct findin
         else
             g_string_append_printf(out, "\n%*s", timed ? column - 2 : column, "");
         append_styled(out, text, fault ? STYLE_RED : STYLE_YELLOW, colour && (fault || timed));
-        previous_lane = row.lane;
+        previous_lane = fault ? NULL : row.lane;
     }
     g_string_append_c(out, '\n');
     g_free(columns);

@@ -18,6 +18,12 @@ void append_lines(GString *out, const char *prefix, const char *text);
 /* "1 point", "2,048 points"; with no noun, the number alone. */
 void append_count(GString *out, int64_t count, const char *noun);
 
+/* "a", "a and b", "a, b and 3 more" */
+void append_list(GString *out, const GPtrArray *items);
+
+/* An interned string that is equal for the unsafe calls of one handler. NULL for other findings. */
+const char *finding_handler(const struct finding *finding);
+
 /* How widely a result fails: "27 of 159 points, 1 window" */
 void describe_extent(GString *out, const struct result *result);
 

@@ -61,6 +61,9 @@ void baseline_apply(json_t *baseline, struct document *document);
 /* Takes that back, so that shards are merged as they were found. */
 void baseline_undo(struct document *document);
 
+/* Gives each handler one finding, which lists its unsafe calls. Apply any baseline first. */
+void document_join_calls(struct document *document);
+
 /* Text from a subject must stay text: in a terminal, in XML and in line-based formats. */
 
 /* Valid UTF-8 on one line: whatever a terminal would act on is spelled as an escape. */

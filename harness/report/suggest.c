@@ -1,4 +1,5 @@
 #include "report/suggest.h"
+#include "base/signals.h"
 #include "report/describe.h"
 
 #include <string.h>
@@ -31,7 +32,11 @@ static char *option_for(const char *text)
                     "sendmsg|connect)\\()",
                     G_REGEX_DUPNAMES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
+    int number = 0;
 
+    if (g_str_has_prefix(text, "killed by ") &&
+        parse_signal(text + strlen("killed by "), &number, NULL))
+        return g_strdup_printf("--expect-exit %d", 128 + number);
     if (!g_regex_match(pattern, text, 0, &match))
         return NULL;
 
@@ -51,20 +56,26 @@ static char *option_for(const char *text)
     return g_strconcat(prints ? "--expect-output " : "--expect-syscall ", quoted, NULL);
 }
 
-void report_suggestions(FILE *out, const char *signal, const GArray *timeline)
+void suggest_show_reaction(FILE *out, const char *signal, const GArray *timeline)
 {
     g_autoptr(GArray) rows = printable_rows_after_signal(timeline);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GString) options = g_string_new(NULL);
 
     g_string_printf(text, "One %s, sent while the program sleeps:\n\n", signal);
     describe_timeline(text, rows, NULL, false);
+    fputs(text->str, out);
+}
+
+GPtrArray *suggest_options(const GArray *timeline)
+{
+    g_autoptr(GArray) rows = printable_rows_after_signal(timeline);
+    GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
+
     for (size_t i = 0; i < rows->len; i++) {
         g_autofree char *option = option_for(g_array_index(rows, struct row, i).text);
 
-        if (option && !strstr(options->str, option))
-            g_string_append_printf(options, "  %s\n", option);
+        if (option && !g_ptr_array_find_with_equal_func(options, option, g_str_equal, NULL))
+            g_ptr_array_add(options, g_steal_pointer(&option));
     }
-    fprintf(out, "%s\nWhat could count as reacting:\n\n%s  --expect-call FUNCTION\n", text->str,
-            options->str);
+    return options;
 }

@@ -6,7 +6,10 @@
 
 #include <stdio.h>
 
-/* Shows a program's calm reaction to a signal, and the --expect options that would fit it. */
-void report_suggestions(FILE *out, const char *signal, const GArray *timeline);
+/* Prints the part of a calm run's timeline that follows the signal. */
+void suggest_show_reaction(FILE *out, const char *signal, const GArray *timeline);
+
+/* The --expect options that those rows bring to mind, quoted for a shell. Some may not hold. */
+GPtrArray *suggest_options(const GArray *timeline);
 
 #endif

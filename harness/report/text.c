@@ -68,6 +68,8 @@ static void print_failure(struct page *page, const struct result *result)
         g_autofree char *identity = finding_identity(finding);
         g_autofree char *where = place_text(&finding->place);
         const char *earlier = g_hash_table_lookup(page->shown, identity);
+        const char *handler = finding_handler(finding);
+        struct finding shown = *finding;
 
         if (earlier) {
             g_string_append_printf(page->out, DETAIL "%s at %s, as shown for %s\n", finding->kind,
@@ -76,7 +78,10 @@ static void print_failure(struct page *page, const struct result *result)
         }
         g_hash_table_insert(page->shown, g_steal_pointer(&identity), (char *)scenario);
         start_paragraph(page->out);
-        describe_finding(page->out, finding, page->colour);
+        /* Another result may reach other calls of a handler, but one timeline of it is enough. */
+        if (handler && !g_hash_table_insert(page->shown, g_strdup(handler), (char *)scenario))
+            shown.timeline = NULL;
+        describe_finding(page->out, &shown, page->colour);
         start_paragraph(page->out);
     }
 }

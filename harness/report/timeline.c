@@ -26,11 +26,22 @@ GPtrArray *timeline_lanes(const GArray *timeline)
     return lanes;
 }
 
+/* A handler may make dozens of unsafe calls, and its finding has the whole sentence. */
+static const char *brief_call(const char *name)
+{
+    g_autofree char *text = g_strdup_printf("unsafe-call: %.*s", (int)strcspn(name, ","), name);
+
+    return g_intern_string(text);
+}
+
 struct row shown_row(const GArray *timeline, size_t index, const struct finding *finding)
 {
     struct row row = g_array_index(timeline, struct row, index);
 
     if (finding && row.role == ROLE_FAULT && g_str_equal(row.text, finding->message))
         row.text = (char *)finding->kind;
+    else if (finding && row.role == ROLE_FAULT && strstr(row.text, " calls ") &&
+             g_str_has_suffix(row.text, "async-signal-safe"))
+        row.text = (char *)brief_call(strstr(row.text, " calls ") + strlen(" calls "));
     return row;
 }

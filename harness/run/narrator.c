@@ -13,6 +13,7 @@ struct narrator {
     size_t kept;   /* the rows before this one stay */
     size_t credit; /* and so many to come */
     bool gap;      /* row `kept` stands for dropped ones */
+    size_t loads;  /* the loader's calls that the last row stands for */
     uint64_t in_play;
     /* By thread, stacks that will be gone by the time that their fault shows. */
     GArray *slept[THREAD_LIMIT];   /* where it first slept on a debt */
@@ -30,6 +31,8 @@ void narrator_begin(struct run *run)
 
 void narrator_end(struct run *run)
 {
+    if (run->narrator)
+        timeline_fold(run->result.timeline);
     for (size_t i = 0; run->narrator && i < THREAD_LIMIT; i++) {
         g_clear_pointer(&run->narrator->slept[i], g_array_unref);
         g_clear_pointer(&run->narrator->suspect[i], g_array_unref);
@@ -77,6 +80,7 @@ static char *lane_of(const struct thread *thread)
 static void keep(struct narrator *narrator, GArray *rows, struct row row)
 {
     g_array_append_val(rows, row);
+    narrator->loads = 0;
     if (row.role != ROLE_STEP || narrator->credit > 0) {
         narrator->credit = row.role != ROLE_STEP ? CONTEXT : narrator->credit - 1;
         narrator->kept = rows->len;
@@ -227,6 +231,23 @@ static void note_sleepers(struct run *run)
             run->narrator->slept[i] = run_stack(run, thread_at(&run->machine, i));
 }
 
+/* Each program that starts makes dozens of these calls, and they tell nothing about it. */
+static void narrate_loading(struct run *run, struct thread *thread)
+{
+    GArray *rows = run->result.timeline;
+    struct row *last =
+        run->narrator->loads ? &g_array_index(rows, struct row, rows->len - 1) : NULL;
+    g_autofree char *lane = lane_of(thread);
+
+    if (last && g_str_equal(last->lane, lane)) {
+        g_free(last->text);
+        last->text = g_strdup_printf("the loader makes %zu calls", ++run->narrator->loads);
+    } else if (run->sweeping || !driver_of(run)->hides_start_up) {
+        narrate(run, thread, ROLE_STEP, "the loader makes a call");
+        run->narrator->loads = 1;
+    }
+}
+
 void narrate_event(struct run *run, struct thread *thread, const struct event *event, size_t known)
 {
     const struct judgement *verdict = judge_verdict(run->result.judge);
@@ -235,7 +256,10 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
     if (!run->narrator)
         return;
     words = event_words(run, thread, event);
-    if (words)
+    if (words && event->type == EVENT_AWAKE &&
+        symbols_is_loader(machine_symbols(&run->machine, thread), cpu_pc(cpu_of(thread))))
+        narrate_loading(run, thread);
+    else if (words)
         narrate(run, thread, ROLE_STEP, "%s", words);
     if (event->type == EVENT_STALL && (event->stall.flags & STALL_YIELDS))
         narrate_time(run, event->stall.length);

@@ -3,6 +3,7 @@
  * next in order of creation does. One that a timed event has preempted waits until no other can
  * move, or until the others have given way several times.
  */
+#include "base/stop.h"
 #include "run/internal.h"
 
 enum {
@@ -109,7 +110,7 @@ void scheduler_run(struct run *run)
         }
         if (moves == MOVE_LIMIT)
             machine_meet_limit(machine, "a run makes more than %d system calls", MOVE_LIMIT);
-        if (run->plan->give_up_at && g_get_monotonic_time() > run->plan->give_up_at)
+        if (stop_is_due(run->plan->give_up_at))
             machine_give_up(machine, "%s", budget_spent);
     }
 }

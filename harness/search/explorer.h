@@ -49,6 +49,10 @@ struct explorer {
 
     size_t unit;
     unsigned branch_limit, branch_runs; /* of those that share the current first event */
+    double pieces;                      /* of the unit's work that are done; see estimate.c */
+    /* If set, this is told of each new finding, and with NULL of any other progress. */
+    void (*notify)(const struct explorer *explorer, const struct finding *finding);
+    void *listener;
 
     uint64_t points, schedules, runs;
     GArray *failing;  /* ranges of the root's points */

@@ -125,6 +125,8 @@ static void complete(struct explorer *explorer, struct finding finding,
         finding.timeline = result.timeline;
         finding.window.event = intern_text(result.event);
         findings_offer(explorer->findings, &finding);
+        if (explorer->notify)
+            explorer->notify(explorer, &finding);
     }
     run_result_clear(&result);
 }

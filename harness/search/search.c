@@ -1,5 +1,6 @@
 /* Starts the workers, and puts their parts together. */
 #include "base/json.h"
+#include "base/stop.h"
 #include "base/workers.h"
 #include "search/worker.h"
 
@@ -22,16 +23,10 @@ static bool is_finished(const struct job_progress *progress, int depth)
 static void show_progress(void *data)
 {
     const struct search_state *state = data;
-    const struct progress *progress = state->progress;
-    int depth = 1;
-    size_t done = 0;
+    struct estimate estimate = estimate_search(state);
 
-    while (depth < state->options->depth && progress->next_job[depth + 1] > 0)
-        depth++;
-    for (size_t i = 0; i < state->count; i++)
-        done += progress->jobs[i].depth < 0 || is_finished(&progress->jobs[i], depth);
     if (state->options->progress)
-        state->options->progress(depth, done, state->count, progress->runs);
+        state->options->progress(&estimate);
 }
 
 static void receive_part(void *data, const void *text, size_t size)
@@ -41,6 +36,8 @@ static void receive_part(void *data, const void *text, size_t size)
     g_autoptr(Result) part = result_from_json(message);
 
     result_add(state->document->results->pdata[field_number(message, "job")], part);
+    for (size_t i = 0; state->options->found && i < part->findings->len; i++)
+        state->options->found(part, finding_at(part->findings, i));
 }
 
 /* Whether only the branch limit kept it from finishing the depth after this one. */
@@ -50,8 +47,10 @@ static bool stopped_short(const struct job_progress *progress, int depth)
            progress->done[depth + 1] + progress->given_up == progress->units;
 }
 
-static void conclude_job(struct result *result, const struct job_progress *progress)
+static void conclude_job(const struct search_state *state, size_t job)
 {
+    struct result *result = state->document->results->pdata[job];
+    const struct job_progress *progress = &state->progress->jobs[job];
     int depth = 0;
 
     while (depth < DEPTH_LIMIT && progress->depth != 0 && is_finished(progress, depth + 1))
@@ -61,9 +60,10 @@ static void conclude_job(struct result *result, const struct job_progress *progr
         (depth < progress->depth || !is_finished(progress, 1)))
         result_set_reason(result, VERDICT_INCOMPLETE, budget_spent);
     if (strcmp(result->reason, budget_spent) == 0) {
+        g_autofree char *left = estimate_remainder(state, progress, MIN(depth + 1, DEPTH_LIMIT));
         g_autofree char *reason =
-            depth > 0 ? g_strdup_printf("%s; depth %d was finished", budget_spent, depth)
-                      : g_strdup_printf("%s before depth 1 was finished", budget_spent);
+            depth > 0 ? g_strdup_printf("%s; depth %d was finished; %s", stop_reason(), depth, left)
+                      : g_strdup_printf("%s before depth 1 was finished; %s", stop_reason(), left);
 
         result_set_reason(result, VERDICT_INCOMPLETE, reason);
     }
@@ -104,7 +104,7 @@ struct document *search(const struct job *jobs, size_t count, const struct searc
 
     bool succeeded = workers_run(&workers, error);
     for (size_t i = 0; succeeded && i < count; i++)
-        conclude_job(document->results->pdata[i], &state.progress->jobs[i]);
+        conclude_job(&state, i);
     if (succeeded && options->shards > 1)
         document->shard = shard_label(&state);
     munmap(state.progress, size);

@@ -6,6 +6,17 @@
 #include "base/result.h"
 #include "run/job.h"
 
+/* How far a search has come at its present depth. */
+struct estimate {
+    int depth;
+    unsigned long runs;
+    double share;        /* from 0 to 1 */
+    double seconds_left; /* negative until there is something to go by */
+};
+
+/* "40 s", "12 min" */
+char *estimate_time_text(double seconds);
+
 struct search_options {
     int depth;          /* timed events per run */
     bool reduce;        /* run one schedule per class */
@@ -17,7 +28,9 @@ struct search_options {
     /* Give up the last depth if this many runs share a first event; 0 for never. */
     unsigned branch_limit;
     /* Called in the caller's process, a few times a second. May be NULL. */
-    void (*progress)(int depth, size_t jobs_done, size_t jobs, unsigned long runs);
+    void (*progress)(const struct estimate *estimate);
+    /* Called there too, as soon as a finding is made or bettered. May be NULL. */
+    void (*found)(const struct result *result, const struct finding *finding);
 };
 
 /* Explores each job and returns the document that docs/results.md describes. */

@@ -232,6 +232,11 @@ static void credit(struct sweep *sweep, const struct stretch *stretch, size_t fi
         stretch->resumes ? sweep->explorer->resumed[sweep->node->schedule.count - 1] : NULL;
 
     sweep->schedules += schedules;
+    if (sweep->node->schedule.count == 0 && !sweep->explorer->problem)
+        sweep->explorer->pieces +=
+            (double)(last - first + 1) / (sweep->explorer->reduce ? stretch->count : 1);
+    if (sweep->explorer->notify)
+        sweep->explorer->notify(sweep->explorer, NULL);
     if (resumed && resumed->len == 0)
         g_array_set_size(resumed, stretch->count);
     for (size_t point = first; resumed && point <= last; point++)

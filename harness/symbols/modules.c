@@ -160,6 +160,14 @@ bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc)
     return known;
 }
 
+bool symbols_is_loader(struct symbols *symbols, uint64_t pc)
+{
+    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+
+    /* musl's loader is its libc too. */
+    return module && g_pattern_match_simple("*/ld-linux*.so*", module_path(module));
+}
+
 bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc)
 {
     if (pc != symbols->internal_pc && symbols_is_plumbing(symbols, pc)) {
@@ -185,6 +193,14 @@ static bool names_function(const char *symbol, const char *function)
     return rest && (*rest == '\0' || *rest == '@' || (*rest == '.' && !is_fragment(rest)));
 }
 
+/* A name as reports give it, such as Server::reload. */
+static bool names_method(const char *symbol, const char *function)
+{
+    g_autofree char *name = strstr(function, "::") ? demangle(symbol) : NULL;
+
+    return name && !is_fragment(symbol) && g_str_equal(name, function);
+}
+
 static void find_symbols(Dwfl_Module *module, const char *function, GArray *addresses)
 {
     for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
@@ -193,7 +209,7 @@ static void find_symbols(Dwfl_Module *module, const char *function, GArray *addr
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
 
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
-            names_function(name, function))
+            (names_function(name, function) || names_method(name, function)))
             g_array_append_val(addresses, address);
     }
 }

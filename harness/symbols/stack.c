@@ -32,9 +32,10 @@ static void prepend_place(GArray *stack, Dwfl_Module *module, uint64_t pc, const
                           int line, const char *function)
 {
     g_autofree char *source = source_line(file, line);
+    g_autofree char *name = demangle(function ? function : "");
     struct place place = {.file = intern_text(file),
                           .line = line,
-                          .function = intern_text(function),
+                          .function = intern_text(name),
                           .module = intern_text(module_path(module)),
                           .source = intern_text(source)};
     Dwarf_Addr bias = 0;

@@ -17,6 +17,9 @@ void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image);
 /* Whether a report should look past this code, to its caller. */
 bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc);
 
+/* Whether this is the code of the dynamic loader. */
+bool symbols_is_loader(struct symbols *symbols, uint64_t pc);
+
 /* Whether libc makes the system call at `pc` for itself, and not through syscall(). */
 bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc);
 

@@ -111,7 +111,8 @@ START_TEST(nothing_outlives_a_harness_that_is_killed)
         ck_assert(WIFSIGNALED(status) || WEXITSTATUS(status) == 0);
         killed += WIFSIGNALED(status);
     }
-    ck_assert_int_ge(killed, 2);
+    /* A harness that was only asked to stop has ended its runs itself. */
+    ck_assert(ending == SIGKILL ? killed >= 2 : killed == 0);
 }
 END_TEST
 

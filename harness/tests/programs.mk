@@ -15,7 +15,7 @@ PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promise
 	$(call pairs,waits daemons corners rounds vandal restless) $(CLASSIC_PAIRS) \
 	$(foreach variant,$(PROGRAM_VARIANTS),$(addprefix $(variant)/,$(CLASSIC_PAIRS))))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,computing sharing kin))
-PROGRAMS += $(PROGRAM_FOLDER)/listener
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,listener wordy)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))

@@ -172,7 +172,8 @@ START_TEST(no_process_outlives_the_harness)
 
     ck_assert_int_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     ck_assert(g_spawn_async(NULL, (char **)WORDS(built("wakecheck"), ENDLESS, "-j2"), NULL,
-                            G_SPAWN_DO_NOT_REAP_CHILD, lead_group, NULL, &pid, NULL));
+                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, lead_group,
+                            NULL, &pid, NULL));
     g_autofree char *name = g_strdup_printf("%d", pid);
     while (count_descendants(name) < BUSY)
         if (waitpid(pid, NULL, WNOHANG) != 0)
