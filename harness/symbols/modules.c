@@ -233,31 +233,31 @@ static Dwarf_Addr start_of(Dwarf_Die *code)
     return start;
 }
 
-static int add_instance(Dwarf_Die *instance, void *data)
+static void add_if_named(Dwarf_Die *code, const struct function_search *search)
 {
-    struct function_search *search = data;
-    Dwarf_Addr address = start_of(instance) + search->bias;
+    Dwarf_Addr start = g_strcmp0(dwarf_diename(code), search->function) == 0 ? start_of(code) : 0;
+    Dwarf_Addr address = start + search->bias;
+    const char *symbol = start ? dwfl_module_addrname(search->module, address) : NULL;
 
-    if (address != search->bias)
+    /* In C++ or Rust the symbol is mangled, and only the debug information has the plain name. */
+    if (start && (dwarf_tag(code) == DW_TAG_inlined_subroutine ||
+                  (symbol && !is_fragment(symbol) && !names_function(symbol, search->function))))
         g_array_append_val(search->addresses, address);
-    return DWARF_CB_OK;
 }
 
-static int add_instances(Dwarf_Die *function, void *data)
+/*
+ * Not dwarf_func_inline_instances(), which looks only in the unit that declares the function. In a
+ * -dbgsym package, or after link-time optimisation, the copies are in other units.
+ */
+static void find_instances(Dwarf_Die *parent, const struct function_search *search)
 {
-    const struct function_search *search = data;
-    Dwarf_Addr start = 0;
-    const char *symbol = NULL;
+    Dwarf_Die child;
 
-    if (g_strcmp0(dwarf_diename(function), search->function) != 0)
-        return DWARF_CB_OK;
-    dwarf_func_inline_instances(function, add_instance, data);
-    /* In C++ or Rust the symbol is mangled, and only the debug information has the plain name. */
-    start = start_of(function);
-    symbol = start ? dwfl_module_addrname(search->module, start + search->bias) : NULL;
-    if (symbol && !is_fragment(symbol) && !names_function(symbol, search->function))
-        add_instance(function, data);
-    return DWARF_CB_OK;
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (die_is_function(&child))
+            add_if_named(&child, search);
+        find_instances(&child, search);
+    }
 }
 
 static void find_function(struct symbols *symbols, const char *function, GArray *addresses)
@@ -270,7 +270,7 @@ static void find_function(struct symbols *symbols, const char *function, GArray 
 
         find_symbols(modules->pdata[i], function, addresses);
         while ((unit = dwfl_module_nextcu(modules->pdata[i], unit, &search.bias)))
-            dwarf_getfuncs(unit, add_instances, &search, 0);
+            find_instances(unit, &search);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "symbols/symbols.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
 struct symbols {
@@ -33,5 +34,10 @@ bool module_is_in_section(Dwfl_Module *module, Dwarf_Addr address, const char *p
 
 /* The compilation unit that holds `pc`, or NULL. */
 Dwarf_Die *module_unit(Dwfl_Module *module, uint64_t pc, Dwarf_Addr *bias);
+
+static inline bool die_is_function(Dwarf_Die *die)
+{
+    return dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_inlined_subroutine;
+}
 
 #endif

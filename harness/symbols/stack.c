@@ -1,7 +1,6 @@
 /* Unwinds a thread and says where each frame is in the source. */
 #include "symbols/modules.h"
 
-#include <dwarf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +91,28 @@ static void prepend_line(const struct symbols *symbols, GArray *stack, Dwfl_Modu
         prepend_place(stack, module, pc, source, line, function);
 }
 
+/*
+ * Appends the functions that hold `pc`, innermost first. dwarf_getscopes() finds none if an inlined
+ * one was declared in another unit, as it may be after link-time optimisation.
+ */
+static bool find_scopes(Dwarf_Die *parent, Dwarf_Addr pc, GArray *scopes)
+{
+    Dwarf_Die child;
+
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        bool holds = dwarf_haspc(&child, pc) == 1;
+
+        /* A function may be described inside another that does not hold its code. */
+        if (find_scopes(&child, pc, scopes) && !holds)
+            return true;
+        if (holds && die_is_function(&child))
+            g_array_append_val(scopes, child);
+        if (holds)
+            return true;
+    }
+    return false;
+}
+
 /* Prepends the frame at `pc`, and one for each function that was inlined into it. */
 static void prepend_frames(struct symbols *symbols, GArray *stack, uint64_t pc)
 {
@@ -99,31 +120,25 @@ static void prepend_frames(struct symbols *symbols, GArray *stack, uint64_t pc)
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = module ? module_unit(module, pc, &bias) : NULL;
     Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, pc - bias) : NULL;
-    Dwarf_Die *innermost = NULL;
-    Dwarf_Die *scopes = NULL;
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
     Dwarf_Files *files = NULL;
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     int line = 0;
-    int count = 0;
 
-    if (row && dwarf_getscopes(unit, pc - bias, &innermost) > 0)
-        count = dwarf_getscopes_die(innermost, &scopes);
-    if (count <= 0 && module)
+    if (row)
+        find_scopes(unit, pc - bias, scopes);
+    if (scopes->len == 0 && module)
         prepend_place(stack, module, pc, module_path(module), 0, dwfl_module_addrname(module, pc));
     dwarf_lineno(row, &line);
     dwarf_getsrcfiles(unit, &files, NULL);
-    for (int i = 0; i < count; i++) {
-        int tag = dwarf_tag(&scopes[i]);
+    for (size_t i = 0; i < scopes->len; i++) {
+        Dwarf_Die *scope = &g_array_index(scopes, Dwarf_Die, i);
 
-        if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
-            continue;
         prepend_line(symbols, stack, module, pc, unit, file, line,
-                     string_attribute(&scopes[i], DW_AT_name));
-        file = dwarf_filesrc(files, number_attribute(&scopes[i], DW_AT_call_file), NULL, NULL);
-        line = (int)number_attribute(&scopes[i], DW_AT_call_line);
+                     string_attribute(scope, DW_AT_name));
+        file = dwarf_filesrc(files, number_attribute(scope, DW_AT_call_file), NULL, NULL);
+        line = (int)number_attribute(scope, DW_AT_call_line);
     }
-    free(innermost);
-    free(scopes);
 }
 
 struct place symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump)

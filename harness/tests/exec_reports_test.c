@@ -177,6 +177,23 @@ START_TEST(names_are_demangled_and_an_older_baseline_still_fits)
 }
 END_TEST
 
+/* Here too, as in a -dbgsym package, an inlined function is declared in another unit. */
+START_TEST(a_separate_debug_file_gives_lines_and_inlined_functions)
+{
+    const char *copy = scratch("copy");
+    const char *debug = scratch("copy.debug");
+    struct outcome outcome;
+
+    assert_status(run_command("objcopy", "--only-keep-debug", program("whole/wordy"), debug), 0);
+    assert_status(run_command("objcopy", "--strip-all", "--add-gnu-debuglink", debug,
+                              program("whole/wordy"), copy),
+                  0);
+    outcome = exec("--signal=USR1", "--expect-call=answer", "--", copy, "forgets");
+    assert_verdict(outcome, "lost-wakeup");
+    assert_contains(outcome.out, "sigprocmask(SIG_BLOCK");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_finding_in_a_reaction_is_shown_at_once_and_survives_an_interrupt);
@@ -185,6 +202,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_runs_the_named_results_and_refuses_other_names);
     tcase_add_test(tests, a_handler_has_one_finding_and_a_baseline_an_entry_for_each_call);
     tcase_add_test(tests, a_timeline_folds_the_loader_and_repeats);
+    tcase_add_test(tests, a_separate_debug_file_gives_lines_and_inlined_functions);
     tcase_add_test(tests, a_suggestion_passes_the_controls);
     tcase_add_test(tests, a_wrong_exit_status_is_named_with_the_right_one);
     tcase_add_loop_test(tests, names_are_demangled_and_an_older_baseline_still_fits, 0,

@@ -15,7 +15,7 @@ PROGRAMS := $(addprefix $(PROGRAM_FOLDER)/,on_libev on_libevent on_libuv promise
 	$(call pairs,waits daemons corners rounds vandal restless) $(CLASSIC_PAIRS) \
 	$(foreach variant,$(PROGRAM_VARIANTS),$(addprefix $(variant)/,$(CLASSIC_PAIRS))))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,computing sharing kin))
-PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,listener wordy)
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,listener wordy whole/wordy)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))
@@ -24,6 +24,7 @@ PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths))
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0
 $(PROGRAM_FOLDER)/static/%: PROGRAM_FLAGS := -static
 $(PROGRAM_FOLDER)/stripped/%: PROGRAM_FLAGS := -static -s
+$(PROGRAM_FOLDER)/whole/%: PROGRAM_CC := gcc -flto
 $(PROGRAM_FOLDER)/musl/%: PROGRAM_CC := musl-gcc
 $(PROGRAM_FOLDER)/%.so: PROGRAM_FLAGS := -Iimpls -shared -fPIC
 $(PROGRAM_FOLDER)/on_libev: PROGRAM_FLAGS := -fno-strict-aliasing
