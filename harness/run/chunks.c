@@ -26,6 +26,8 @@ static struct packed_point pack(struct chunk *chunk, const struct effect *effect
     const struct range *range = read->size ? read : write;
 
     flags |= effect->flags & EFFECT_FENCE ? POINT_FENCE : 0;
+    if (range->size == 0)
+        return (struct packed_point){.pc = effect->pc, .flags = flags};
     if (effect->element || (read->size && write->size &&
                             (read->address != write->address || read->size != write->size))) {
         struct point point = {effect->pc,
@@ -39,9 +41,8 @@ static struct packed_point pack(struct chunk *chunk, const struct effect *effect
         return (struct packed_point){
             effect->pc, flags, g_array_append_val(chunk->pairs, point)->len - 1, .is_pair = true};
     }
-    return (struct packed_point){effect->pc,  flags,          range->size ? range->address : 0,
-                                 range->size, read->size > 0, write->size > 0,
-                                 false};
+    return (struct packed_point){effect->pc,     flags,           range->address, range->size,
+                                 read->size > 0, write->size > 0, false};
 }
 
 struct point chunk_point(const struct chunk *chunk, size_t index)

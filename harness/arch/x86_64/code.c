@@ -18,6 +18,7 @@ struct code {
 static const struct instruction declined = {.operation = OPERATION_DECLINE};
 static GHashTable *codes;
 static struct code *recent[256];
+_Alignas(64) struct hot_instruction hot_instructions[HOT_INSTRUCTIONS];
 
 static void free_code(void *data)
 {
@@ -32,6 +33,7 @@ void cpu_forget_code(void)
 {
     g_clear_pointer(&codes, g_hash_table_unref);
     memset(recent, 0, sizeof recent);
+    memset(hot_instructions, 0, sizeof hot_instructions);
     host_forget_copies();
 }
 
@@ -78,10 +80,10 @@ static struct code *find_code(struct memory *memory, uint64_t address)
     return code;
 }
 
-static __attribute__((noinline)) const struct instruction *decode_anew(struct memory *memory,
-                                                                       uint64_t pc)
+const struct instruction *decode_anew(struct memory *memory, uint64_t pc)
 {
     struct code **slot = &recent[pc / MEMORY_PAGE % G_N_ELEMENTS(recent)];
+    struct hot_instruction *hot = &hot_instructions[pc % HOT_INSTRUCTIONS];
     size_t offset = pc % MEMORY_PAGE;
     struct code *code = *slot;
 
@@ -105,16 +107,9 @@ static __attribute__((noinline)) const struct instruction *decode_anew(struct me
 
         code->index[offset] = g_array_append_val(code->instructions, instruction)->len;
     }
-    return &g_array_index(code->instructions, struct instruction, code->index[offset] - 1);
-}
-
-const struct instruction *decode(struct memory *memory, uint64_t pc)
-{
-    const struct code *code = recent[pc / MEMORY_PAGE % G_N_ELEMENTS(recent)];
-    size_t offset = pc % MEMORY_PAGE;
-
-    if (code && code->address == pc - offset && code->layout == memory->layout && !code->writable &&
-        code->index[offset])
-        return &g_array_index(code->instructions, struct instruction, code->index[offset] - 1);
-    return decode_anew(memory, pc);
+    /* Code that may be written to is compared each time, so it is given no layout. */
+    *hot = (struct hot_instruction){
+        pc, code->writable ? 0 : memory->layout,
+        g_array_index(code->instructions, struct instruction, code->index[offset] - 1)};
+    return &hot->instruction;
 }

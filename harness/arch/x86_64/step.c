@@ -336,10 +336,16 @@ enum step_outcome cpu_step(struct cpu *cpu, struct memory *memory, struct effect
 
 static bool has_state(const struct cpu *cpu, const struct registers *state)
 {
-    /* The general registers come first, but for the stack pointer. */
-    return state && cpu_pc(cpu) == state->general.rip &&
-           memcmp(&cpu->registers, &state->general, offsetof(struct user_regs_struct, orig_rax)) ==
-               0;
+    const unsigned long long *now = (const unsigned long long *)&cpu->registers;
+    const unsigned long long *then = (const unsigned long long *)state;
+
+    if (!state || cpu_pc(cpu) != state->general.rip)
+        return false;
+    /* The general registers come first. memcmp() would stall on those that were just stored. */
+    for (size_t i = offsetof(struct user_regs_struct, orig_rax) / sizeof *now; i-- > 0;)
+        if (now[i] != then[i])
+            return false;
+    return true;
 }
 
 /* Flattened, since this loop is where a long computation spends its time. */
