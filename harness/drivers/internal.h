@@ -129,6 +129,7 @@ void rounds_note_exit(struct run *run);
 
 /* novelty.c: which rounds of a control are worth a sweep. */
 void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect);
+void novelty_note_reading(struct run *run);
 /* The round is over, or the run is. */
 void novelty_end_round(struct run *run);
 /* Adds the next round of the pattern to the script, unless there have been enough. */

@@ -50,6 +50,15 @@ void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const str
     }
 }
 
+/* A program that reads the clock at each tick can count by it, with no store of its own. */
+void novelty_note_reading(struct run *run)
+{
+    struct control *control = state_of(run)->control;
+
+    if (control->script.cause == CAUSE_TIMEOUT)
+        control->stores += run->machine.now;
+}
+
 static void note_sleeps(struct run *run, struct control *control)
 {
     for (size_t i = 0; i < run->machine.threads->len; i++) {

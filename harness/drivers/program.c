@@ -158,6 +158,8 @@ static bool before_call(struct run *run, struct thread *thread)
     g_autofree char *strings = NULL;
 
     state_of(run)->position.handler_calls += thread->handler_count > 0;
+    if (state_of(run)->control && call_reads_clock(thread->call.number))
+        novelty_note_reading(run);
     if (run->booting || state_of(run)->scouting)
         start_up_before_call(run, thread);
     for (size_t i = 0; i < owed->count && !strings && run->sweeping; i++)
