@@ -141,7 +141,7 @@ void chunks_truncate(struct chunks *chunks, size_t len)
 size_t chunks_next_fold(const struct chunks *chunks)
 {
     size_t count = chunks->list->len;
-    size_t first = count > 2 * KEPT ? (count - 1 - KEPT) * CHUNK_POINTS : 0;
+    size_t first = count > KEPT + KEPT ? (count - 1 - KEPT) * CHUNK_POINTS : 0;
 
     return first && !chunk_of(chunks, first)->summary ? first : 0;
 }
