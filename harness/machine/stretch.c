@@ -151,7 +151,8 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
             machine_park(machine, thread);
             machine_emit(machine, thread, (struct event){EVENT_SPIN, .waits = cycle.reads});
             ending = give_way(machine, steps >= always_stepped);
-        } else if (steps % USAGE_SLICE == 0 && usage_note_slice(machine, thread)) {
+        } else if (steps % USAGE_SLICE == 0 && (usage_note_slice(machine, thread) ||
+                                                stop_is_due(machine->options.give_up_at))) {
             ending = CUT_SHORT;
         } else if (((effects[0].flags & EFFECT_PAUSE && !machine->ignores_pauses) ||
                     steps % TIME_SLICE == 0) &&

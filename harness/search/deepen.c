@@ -2,6 +2,7 @@
  * Searches at depth 1, and then at depth 2 where that is cheap. The choice rests on counts alone,
  * so it is the same on every machine, with any number of workers, and in every shard.
  */
+#include "base/stop.h"
 #include "search/explorer.h"
 
 enum {
@@ -55,6 +56,12 @@ static bool deepen(const struct job *job, struct search_options options, void **
     deep = document->results->pdata[0];
     if (deep->verdict == VERDICT_PASS && deep->depth < 2) {
         shallow->depth_2_runs = RUN_LIMIT;
+    } else if (deep->findings->len == 0 && deep->depth == 0 && stop_is_due(options.give_up_at)) {
+        /* It was stopped while it repeated depth 1, of which the first search knows more. */
+        g_autofree char *reason =
+            g_strdup_printf("%s; depth 1 was finished; all of depth 2 remained", stop_reason());
+
+        result_set_reason(shallow, VERDICT_INCOMPLETE, reason);
     } else {
         *result = document->results->pdata[0];
         document->results->pdata[0] = shallow;
