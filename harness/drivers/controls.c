@@ -5,7 +5,9 @@
 #include "drivers/internal.h"
 
 enum {
-    PATIENCE = 4096, /* rounds with nothing new: more than the seconds in an hour */
+    /* Rounds with nothing new: more than a byte can count, or than the seconds in an hour. */
+    PATIENCE = 300,
+    TICK_PATIENCE = 4096,
     MIXED_PATIENCE = 16,
     OWN_ROUNDS = 3, /* after those of another cause */
     TICK_ATTEMPTS = 32,
@@ -178,7 +180,9 @@ static void explore_alone(struct controls *controls, struct job *job)
 {
     struct script *script = job->settings;
     struct expectations *owed = &controls->program->owed;
-    struct control control = {*script, &script->cause, 1, .patience = PATIENCE};
+    struct control control = {*script, &script->cause, 1,
+                              .patience =
+                                  script->cause == CAUSE_TIMEOUT ? TICK_PATIENCE : PATIENCE};
     struct run_result result = explore(controls, job, &control);
     const struct judgement *verdict = judge_verdict(result.judge);
 
