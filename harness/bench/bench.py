@@ -1,149 +1,166 @@
-"""bench.py BUILD: times the harness and prints each row with its target. See docs/speed.md."""
+"""bench.py BUILD FIRST_BUILD [ROW...]: times the harness against its targets. See docs/speed.md."""
 
 import json
 import os
-import re
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-if len(sys.argv) != 2:
+if len(sys.argv) < 3:
     sys.exit(__doc__)
-BUILD: Path = Path(sys.argv[1]).resolve()
-HOME: Path = BUILD / "lib/wakecheck"
-PROGRAMS: Path = BUILD / "tests/programs"
-ALL_CPUS: set[int] = os.sched_getaffinity(0)
-HANDLED: tuple[str, ...] = ("exec", "--depth", "1", "--signal", "USR1", "--expect-output", "handled")
-PAUSER: str = ('import signal; signal.signal(signal.SIGUSR1, lambda *_: print("handled"))\n'
-               "while True: signal.pause()")
-FAILURES: tuple[type[Exception], ...] = (OSError, ValueError, subprocess.SubprocessError)
-UNMEASURED: list[str] = []
+NOW, FIRST = (Path(folder).resolve() for folder in sys.argv[1:3])
+BUDGET: int = 60
+NOBODY: dict[str, Any] = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+LEAVES: tuple[str, ...] = ("--expect-exit", "0")
 
 
 @dataclass
 class Search:
     seconds: float
+    cpu_seconds: float
     megabytes: float
     results: list[dict[str, Any]]
 
-    def total(self, count: str) -> int:
-        return sum(int(result[count]) for result in self.results)
+    def runs(self) -> int:
+        return sum(int(result["runs"]) for result in self.results)
+
+    def finished(self) -> bool:
+        return not any(result["reason"] for result in self.results if result["verdict"] != "skip")
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.runs():,} runs{'' if self.finished() else ', unfinished'}"
 
 
-def search_once(command: str, *arguments: str) -> Search:
+def search(build: Path, command: str, *arguments: str) -> Search:
+    """One whole invocation, start-up and report included."""
     with tempfile.TemporaryFile() as report:
         began = time.perf_counter()
-        child = subprocess.Popen([str(BUILD / "wakecheck"), command, "--format", "json", *arguments],
-                                 stdout=report)
+        child = subprocess.Popen([build / "wakecheck", command, "--format", "json", *arguments],
+                                 stdout=report, **NOBODY)
         _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - began
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode not in (0, 1):
-            sys.exit(f"wakecheck {command} {' '.join(arguments)}: exit {child.returncode}")
         report.seek(0)
-        return Search(seconds, usage.ru_maxrss / 1024, json.load(report)["results"])
+        return Search(time.perf_counter() - began, usage.ru_utime + usage.ru_stime,
+                      usage.ru_maxrss / 1024, json.load(report)["results"])
 
 
-def search(*arguments: str, rounds: int = 5) -> Search:
-    """The fastest of several whole invocations, start-up and report included."""
-    return min((search_once(*arguments) for _ in range(rounds)), key=lambda one: one.seconds)
-
-
-def output_of(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, text=True,
-                          capture_output=True, stdin=subprocess.DEVNULL, timeout=300).stdout
-
-
-def gdb_rate(*program: Path) -> float:
-    script = Path(__file__).with_name("gdb_sweep.py")
-    outputs = (output_of("gdb", "-nx", "-batch", "-x", script, "--args", *program) for _ in range(2))
-    rates = re.findall(r"^rate (\S+)$", "\n".join(outputs), re.MULTILINE)
-    if not rates:
-        raise ValueError(f"{script.name} gave no rate for {program[0]}")
-    return max(map(float, rates))
-
-
-def row(measure: str, value: float, unit: str, target: float, detail: str, most: bool = False) -> None:
-    met = value <= target if most else value >= target
-    goal = f"{'at most' if most else 'at least'} {target:,g}{unit}"
-    print(f"{measure:<44}{value:>9,.1f}{unit:<4}{goal:<18}{'met' if met else 'MISSED':<8}{detail}",
+def row(measure: str, value: float, unit: str, target: str, met: bool, detail: str) -> None:
+    print(f"{measure:<40}{value:>9,.1f}{unit:<4}{target:<16}{'met' if met else 'MISSED':<8}{detail}",
           flush=True)
 
 
-def against_gdb(name: str, target: float, ours: Search, *program: Path) -> None:
-    measure = f"points a second against gdb: {name}"
-    try:
-        rate, theirs = ours.total("points") / ours.seconds, gdb_rate(*program)
-    except FAILURES as error:
-        print(f"{measure:<44}not measured: {error}", flush=True)
-        UNMEASURED.append(name)
+def scaled(work: str, count: int) -> Search:
+    return search(NOW, "exec", "--signal", "TERM", *LEAVES, "--depth", "1", "--",
+                  str(NOW / "bench/scale"), work, str(count))
+
+
+def ten_times(work: str, count: int, most: int) -> None:
+    small, large = scaled(work, count), scaled(work, 10 * count)
+    ratio = large.seconds / small.seconds
+    row(f"{10 * count:,} {work} against {count:,}", ratio, "x", f"at most {most}x",
+        large.finished() and ratio <= most, f"{large}; {small}")
+
+
+def billion() -> None:
+    one = scaled("steps", 10**9)
+    row("a billion instructions", one.megabytes, " MB", "under 100 MB",
+        one.finished() and one.megabytes < 100, str(one))
+
+
+def loops(depth: int, least: int) -> None:
+    names = [path.stem for path in (FIRST / "lib/wakecheck/scenarios").glob("*.so")]
+    words = ["--depth", str(depth), *(f"--scenario={name}" for name in sorted(names))]
+    now, first = search(NOW, "run", *words), search(FIRST, "run", *words)
+    ratio = first.seconds / now.seconds
+    row(f"the four loops at depth {depth}", ratio, "x", f"at least {least}x", ratio >= least,
+        f"{now}; 0.1.0: {first}")
+
+
+def native_seconds(command: Sequence[str], name: str) -> float:
+    """The processor time that the program takes to start, and to answer the signal."""
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
+                             stderr=subprocess.DEVNULL, **NOBODY)
+    for last in (signal.Signals[f"SIG{name}"], signal.SIGKILL):
+        time.sleep(1)
+        os.kill(child.pid, last)
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    return usage.ru_utime + usage.ru_stime
+
+
+def real(title: str, name: str, expected: Sequence[str], command: Sequence[str], least: int = 0,
+         files: dict[str, str] | None = None, prepare: Sequence[str] = ()) -> None:
+    if not shutil.which((prepare or command)[0]):
+        print(f"{title:<40}not measured: {(prepare or command)[0]} is not installed")
         return
-    row(measure, rate / theirs, "x", target,
-        f"{ours.total('points'):,} points; {rate:,.0f} against {theirs:,.0f}")
+    for path, text in (files or {}).items():
+        Path(path).write_text(text)
+    if prepare:
+        subprocess.run(prepare, check=True, capture_output=True, **NOBODY,
+                       env={**os.environ, "HOME": os.getcwd()})
+    words = ("--signal", name, *expected, "--depth", "1", "--budget", str(BUDGET), "--", *command)
+    now = search(NOW, "exec", *words)
+    verdicts = "/".join(sorted({result["verdict"] for result in now.results}))
+    each = now.cpu_seconds / max(now.runs(), 1) / native_seconds(command, name)
+    detail = f"{verdicts}: {now}, each {each:.1f}x native"
+    if least:
+        first = search(FIRST, "exec", *words)
+        ratio = first.seconds / now.seconds
+        row(title, ratio, "x", f"at least {least}x", now.finished() and ratio >= least,
+            f"{detail}; 0.1.0: {first}")
+    else:
+        row(title, now.seconds, " s", f"at most {BUDGET} s", now.finished(), detail)
 
 
-def one_run() -> float:
-    """Prints a run against its floor, and gives its seconds."""
-    selection = ("run", "pipe", "--scenario", "second-signal")
-    every = search(*selection, "--no-reduce", rounds=3)
-    seconds = every.seconds / every.total("runs")
-    trace = output_of(BUILD / "wakecheck", "trace", "pipe", "second-signal")
-    # The timed signal adds itself, and what the traced one's handler and reaction called.
-    calls = len(re.findall(r"^\s*\w+\(", trace, re.MULTILINE))
-    calls += len(re.findall(r"^\s*\w+\(", trace[trace.index("--- SIG"):], re.MULTILINE))
-    floor = min(float(output_of(BUILD / "bench/floor", calls, 2)) for _ in range(3))
-    row("one fresh run against its floor", seconds / floor, "x", 2,
-        f"{seconds * 1e6:.0f} us against {floor * 1e6:.0f} us for a fork and {calls} calls", most=True)
-    return seconds
+GO: str = """package main
+import ("fmt"; "os"; "os/signal"; "syscall")
+func main() { c := make(chan os.Signal, 1); signal.Notify(c, syscall.SIGHUP); for range c { fmt.Println("handled") } }
+"""
+NGINX: str = """daemon off; pid nginx.pid; error_log stderr; events {}
+http { access_log off; client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d;
+       scgi_temp_path e; server { listen unix:nginx.sock; } }
+"""
+NODE: str = 'process.on("SIGUSR2", () => console.log("handled")); process.stdin.resume()'
+POSTGRES: Path = Path(shutil.which("postgres") or "postgres").resolve()
+HANDLED: tuple[str, ...] = ("--expect-output", "handled")
 
+ROWS: dict[str, Callable[[], None]] = {
+    "reads": partial(ten_times, "reads", 10_000, 12),
+    "threads": partial(ten_times, "threads", 20, 30),
+    "billion": billion,
+    "redis": partial(real, "redis", "TERM", (*LEAVES, "--allow-delay", "200ms"),
+                     ("redis-server", "--port", "0", "--unixsocket", "r.sock", "--save", ""), 20),
+    "make": partial(real, "make with three jobs", "TERM", ("--expect-exit", "143"),
+                    ("make", "-s", "-j3", "-f", "jobs.mk"), 20,
+                    {"jobs.mk": "all: a b c\na b c:\n\t@sleep 100\n"}),
+    "node": partial(real, "node", "USR2", HANDLED, ("node", "-e", NODE)),
+    "go": partial(real, "Go", "HUP", HANDLED, ("./hup",), files={"hup.go": GO},
+                  prepare=("go", "build", "hup.go")),
+    "nginx": partial(real, "nginx with a worker", "TERM", (*LEAVES, "--allow-delay", "2s"),
+                     ("nginx", "-p", ".", "-e", "stderr", "-c", "nginx.conf"), files={"nginx.conf": NGINX}),
+    "postgres": partial(real, "PostgreSQL", "INT", (*LEAVES, "--allow-delay", "60s"),
+                        (str(POSTGRES), "-D", "data", "-k", ".", "-c", "listen_addresses=",
+                         "-c", "shared_buffers=1MB", "-c", "max_connections=5", "-c", "fsync=off"),
+                        prepare=(str(POSTGRES.with_name("initdb")), "-D", "data", "-N")),
+    "depth1": partial(loops, 1, 1),
+    "depth2": partial(loops, 2, 5),
+}
 
-def one_core() -> None:
-    selection = ("run", "pipe", "--scenario", "second-signal")
-    shallow = search(*selection)
-    against_gdb("a scenario", 200, shallow,
-                HOME / "subject", HOME / "loops/pipe.so", HOME / "scenarios/second-signal.so")
-    for name, target in (("selfpipe_ok", 25), ("evpending_ok", 25), ("elide_ok", 25), ("errno_ok", 25),
-                         ("on_libev", 200), ("on_libevent", 200), ("on_libuv", 200)):
-        against_gdb(name, target, search(*HANDLED, "--", str(PROGRAMS / name)), PROGRAMS / name)
-    python = search(*HANDLED, "--", "/usr/bin/python3", "-c", PAUSER, rounds=2)
-    row("Python's signal.pause()", python.seconds, " s", 10, f"{python.total('points'):,} points", most=True)
-
-    seconds = one_run()
-    deep = search(*selection, "--depth", "2", rounds=2)
-    row("depth 2 against --no-reduce (estimated)", deep.total("schedules") * seconds / deep.seconds,
-        "x", 1000, f"{deep.total('runs'):,} runs for {deep.total('schedules'):,} schedules")
-
-    small, large = (search(*HANDLED, "--", str(BUILD / "bench/scale"), words) for words in ("10000", "100000"))
-    row("time for ten times the points", large.seconds / small.seconds, "x", 12,
-        f"{small.total('points'):,} and {large.total('points'):,} points", most=True)
-    row("memory", deep.megabytes, " MB", 100,
-        f"for {deep.total('runs'):,} runs; {shallow.megabytes:.1f} MB for {shallow.total('runs')}", most=True)
-
-
-def two_cores() -> None:
-    for name, selection in (("all scenarios", ("run", "eventfd")),
-                            ("one search", ("run", "pipe", "--scenario", "second-signal", "--depth", "2"))):
-        one, two = (search(*selection, "-j", jobs, rounds=3) for jobs in "12")
-        row(f"-j 2 against -j 1: {name}", one.seconds / two.seconds, "x", 1.7,
-            f"{two.seconds:.2f} s against {one.seconds:.2f} s")
-    everything = search("run", "-j", "2", rounds=2)
-    row("the four loops on two cores", everything.seconds, " s", 10,
-        f"{len(everything.results)} searches, {everything.total('points'):,} points", most=True)
-
-
+os.environ.pop("MAKEFLAGS", None)
 try:
-    os.sched_setaffinity(0, {max(ALL_CPUS)})
-    one_core()
-    os.sched_setaffinity(0, ALL_CPUS)
-    if len(ALL_CPUS) > 1:
-        two_cores()
-except (*FAILURES, LookupError, ArithmeticError) as failure:
+    for wanted in sys.argv[3:] or ROWS:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chmod(scratch, 0o777)
+            os.chdir(scratch)
+            ROWS[wanted]()
+except (OSError, ValueError, LookupError, ArithmeticError, subprocess.SubprocessError) as failure:
     sys.exit(f"bench.py: {type(failure).__name__}: {failure}")
 except KeyboardInterrupt:
     sys.exit(130)
-if UNMEASURED:
-    sys.exit(f"bench.py: gdb could not be timed on {', '.join(UNMEASURED)}")

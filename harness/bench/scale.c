@@ -1,36 +1,50 @@
-/* scale WORDS: a self-pipe daemon whose reaction to SIGUSR1 checksums that many words. */
-#include <errno.h>
-#include <poll.h>
+/* scale reads|threads|steps N: a correct daemon whose start-up has N of those. SIGTERM ends it. */
+#include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-static int wake[2];
-static volatile unsigned table[1024];
+static volatile sig_atomic_t stopping;
 
-static void on_signal(int signal_number)
+static void note_stop(int signal_number)
 {
-    int saved = errno;
+    stopping = signal_number;
+}
 
-    (void)signal_number;
-    if (write(wake[1], "", 1) < 0)
-        errno = saved;
+static void *idle(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
 }
 
 int main(int argc, char **argv)
 {
-    long words = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
+    enum {
+        STEPS_PER_TURN = 5
+    };
+    const char *work = argc == 3 ? argv[1] : "";
+    long count = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
+    int file = open(argv[0], O_RDONLY);
+    pthread_t thread;
+    sigset_t term;
+    sigset_t none;
     char byte = 0;
 
-    if (pipe(wake) < 0 ||
-        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL) < 0)
-        return 1;
-    for (;;) {
-        if (poll(&(struct pollfd){wake[0], POLLIN, 0}, 1, -1) <= 0 || read(wake[0], &byte, 1) != 1)
-            continue;
-        if (write(STDOUT_FILENO, "handled\n", 8) < 0)
-            return 1;
-        for (long i = 1; i < words; i++)
-            table[i % 1024] += table[(i - 1) % 1024];
-    }
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = note_stop}, NULL);
+    for (long i = strcmp(work, "reads") == 0 ? count : 0; i > 0; i--)
+        if (pread(file, &byte, 1, 0) != 1)
+            return EXIT_FAILURE;
+    for (volatile long i = strcmp(work, "steps") == 0 ? count / STEPS_PER_TURN : 0; i > 0; i--)
+        continue;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &term, &none);
+    for (long i = strcmp(work, "threads") == 0 ? count : 0; i > 0; i--)
+        pthread_create(&thread, NULL, idle, NULL);
+    while (!stopping)
+        sigsuspend(&none);
+    return EXIT_SUCCESS;
 }
