@@ -32,7 +32,7 @@ static const struct {
     {"execs", {2, "even a calm SIGUSR1"}, {1, "lost-wakeup"}},
     {"forks", {3, "more than 256 threads and processes"}, {3, "more than 256"}},
     {"daemon", {0, ""}, {0, ""}},
-    {"prints", {3, "prints more than 64 MiB"}, {3, "--budget"}},
+    {"prints", {3, "prints more than 64 MiB"}, {3, "budget"}},
     {"sigtrap", {0, ""}, {0, ""}},
     {"breakpoint", {1, "crash"}, {1, "crash"}},
     {"overflows", {1, "crash"}, {1, "crash"}},
@@ -45,8 +45,10 @@ static char **prepare(const char *story, bool as_loop)
     const char *option = g_str_equal(story, "lingers") ? "--no-isolation" : "--format=json";
     const char *const *of_program =
         WORDS(built("wakecheck"), "exec", option, "--depth=1", HANDLED, "--", program("unruly"));
+    /* A loop's output is thrown away, so it meets no limit, and each write is swept. */
+    const char *budget = strcmp(story, "prints") == 0 ? "--budget=1" : NULL;
     const char *const *of_loop = WORDS(built("wakecheck"), "run", "--format=json",
-                                       program("unruly_loop.so"), "--scenario=idle-signal");
+                                       program("unruly_loop.so"), "--scenario=idle-signal", budget);
 
     ck_assert_int_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     g_setenv("UNRULY", story, TRUE);

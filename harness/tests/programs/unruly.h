@@ -4,6 +4,7 @@
 
 #include "program.h"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 static void behave(void)
@@ -103,6 +104,8 @@ static int descend(const volatile char *above)
 
 static void overflow_the_stack(void)
 {
+    /* Each new page of stack costs a run, so keep them few. */
+    must(setrlimit(RLIMIT_STACK, &(struct rlimit){1 << 18, 1 << 18}) == 0);
     descend("deeper");
 }
 
