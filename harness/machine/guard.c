@@ -176,8 +176,11 @@ static void check_change(struct machine *machine, const struct file *file,
 
 static bool is_entry_of_stranger(const struct machine *machine, const char *name)
 {
-    return g_str_has_prefix(name, "/proc/") &&
-           identity_is_stranger(machine, (pid_t)g_ascii_strtoll(name + strlen("/proc/"), NULL, 10));
+    pid_t owner = g_str_has_prefix(name, "/proc/")
+                      ? (pid_t)g_ascii_strtoll(name + strlen("/proc/"), NULL, 10)
+                      : 0;
+
+    return owner == PARENT_IDENTITY || identity_is_stranger(machine, owner);
 }
 
 static void check_paths(struct machine *machine, struct thread *thread, struct syscall *row)

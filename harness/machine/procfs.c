@@ -63,6 +63,12 @@ static bool shows_statistics(const char *path)
     return g_strv_contains(names, slash ? slash + 1 : path);
 }
 
+/* The parent has an entry too, though no call may act on it. */
+static pid_t resolve_entry(const struct machine *machine, pid_t identity)
+{
+    return identity == PARENT_IDENTITY ? getpid() : identity_resolve(machine, identity);
+}
+
 void procfs_resolve_path(const struct machine *machine, struct thread *thread, struct call *call,
                          unsigned at)
 {
@@ -72,7 +78,7 @@ void procfs_resolve_path(const struct machine *machine, struct thread *thread, s
     thread->process->reads_proc |= shows_ids(path) || shows_statistics(path);
     if (path[0] == '/' && !g_str_has_prefix(path, "/proc/"))
         return;
-    real = translate(machine, path, "/", identity_resolve, 0, SIZE_MAX);
+    real = translate(machine, path, "/", resolve_entry, 0, SIZE_MAX);
     if (!g_str_equal(real, path) && (path[0] == '/' || starts_in_proc(thread, call, at)))
         call->arguments[at - 1] = call_scratch(thread, real, strlen(real) + 1);
 }

@@ -21,6 +21,12 @@ bool scheduler_has_company(const struct run *run, const struct thread *thread);
 /* `next` goes first, and `thread` waits for as long as another can move. */
 void scheduler_preempt(struct run *run, const struct thread *thread, struct thread *next);
 
+/* A thread that has ended is nowhere: its registers depend on how it was last moved. */
+static inline uint64_t point_pc(struct thread *thread)
+{
+    return thread->state == THREAD_GONE ? 0 : cpu_pc(cpu_of(thread));
+}
+
 /* points.c */
 void points_open(struct run *run, struct thread *thread, bool at_rest);
 /* At the point before the thread's next instruction. True if a timed event ended the stretch. */

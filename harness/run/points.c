@@ -116,7 +116,7 @@ bool points_arrive(struct run *run, struct thread *thread)
     struct cursor *cursor = &run->points.cursor;
     const struct plan *plan = run->plan;
     const struct timed_event *event = next_event(run);
-    uint64_t pc = cpu_pc(cpu_of(thread));
+    uint64_t pc = point_pc(thread);
 
     if (plan->verify && cursor->reference && !follows_reference(run, cursor, pc)) {
         diverge(run, thread, "took another path");

@@ -69,8 +69,7 @@ static bool try_timed_event(struct run *run)
 
     points_open(run, thread, true);
     fired = cursor->seeks && points_arrive(run, thread);
-    points_record(run, &(struct effect){.pc = cpu_pc(cpu_of(thread))}, 1,
-                  POINT_BARRIER | POINT_FENCE);
+    points_record(run, &(struct effect){.pc = point_pc(thread)}, 1, POINT_BARRIER | POINT_FENCE);
     points_close(run, thread, -1);
     return fired || run->machine.halted;
 }
