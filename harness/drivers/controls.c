@@ -18,7 +18,7 @@ struct controls {
     struct program *program;
     GArray *jobs;
     char *refusal;
-    bool touches_outside, naps_in_start_up;
+    bool touches_outside, naps_in_start_up, naps_in_round;
     /* These have a bit for each --expect-output. */
     unsigned printed;        /* its text has answered a signal */
     unsigned printed_unread; /* it has done so with no file read since that signal */
@@ -123,6 +123,7 @@ static struct run_result explore(struct controls *controls, struct job *job,
     if (verdict->exit_status != NEVER_EXITS && !(verdict->kinds & failed))
         learn_ending(owed, control, verdict->exit_status);
     controls->naps_in_start_up |= control->napped_in_start_up;
+    controls->naps_in_round |= control->napped_in_round;
     owed->rests_on_lock |= control->rested_on_lock;
 
     if (result.problem && !job->problem)
@@ -305,6 +306,13 @@ static void explore_together(struct controls *controls, struct job *job)
         explore_after(controls, job, &timeouts->cause, 1, timeouts->rounds->len);
     if (count > 1)
         explore_after(controls, job, others, count, 1);
+    /* A program that naps to gather its work acts differently when more comes meanwhile. */
+    if (cause != CAUSE_TIMEOUT && controls->naps_in_round) {
+        struct script *script = job->settings;
+
+        script->burst = script->rounds->len + 1;
+        explore_after(controls, job, NULL, 0, 0);
+    }
 }
 
 static void run_controls(struct controls *controls)
@@ -339,6 +347,7 @@ static void add_early_jobs(GArray *jobs)
             continue;
         script.sweeps_start_up = false;
         script.is_early = true;
+        script.burst = 0;
         script.rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
         g_array_append_val(script.rounds, ((struct round){script.cause, true}));
         job.settings = g_memdup2(&script, sizeof script);

@@ -28,7 +28,7 @@ struct control {
 
     /* What it found. Its script has grown by the rounds that it played. */
     bool found_ticks; /* so its rounds fell in the wrong places, and it must be made again */
-    bool rested_on_lock, napped_in_start_up;
+    bool rested_on_lock, napped_in_start_up, napped_in_round;
     bool sent_early;
     size_t played;  /* rounds that it began */
     int last_child; /* that a round made exit */

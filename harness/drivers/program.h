@@ -44,6 +44,7 @@ struct script {
     bool sweeps_start_up;
     bool is_partial; /* --only has left out its start-up or its rounds */
     bool is_early;   /* its first round comes in the first nap of start-up */
+    size_t burst;    /* if not 0, each round after so many comes in a nap of the one before */
     GArray *rounds;
     int tried; /* rounds of its cause that the controls played */
 };

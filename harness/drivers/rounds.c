@@ -244,6 +244,19 @@ static void probe(struct run *run)
     }
 }
 
+static bool is_in_burst(struct run *run)
+{
+    const struct program_state *state = state_of(run);
+    const struct script *script = script_of(run);
+
+    if (state->scouting || !script->burst || state->position.next < script->burst ||
+        judge_awaits_exit(run->result.judge))
+        return false;
+    if (state->control && state->position.next == script->rounds->len)
+        novelty_extend(run);
+    return state->position.next < script->rounds->len;
+}
+
 bool rounds_at_rest(struct run *run)
 {
     struct program_state *state = state_of(run);
@@ -253,7 +266,9 @@ bool rounds_at_rest(struct run *run)
         play_round(run);
         return false;
     }
-    if (naps(run)) {
+    if (!is_in_burst(run) && naps(run)) {
+        if (state->control)
+            state->control->napped_in_round |= state->position.settled;
         if (state->control && !state->position.settled && start_up_is_over(run))
             state->control->napped_in_start_up = true;
         return true;

@@ -15,6 +15,7 @@ static const struct {
     {"fortieth", "SIGUSR1", "lost-wakeup", {HANDLED}},
     {"naps", "SIGTERM", "lost-wakeup", {STOPS, "--allow-delay=1s"}},
     {"starting", "SIGUSR1-in-start-up", "lost-wakeup", {PATIENTLY}},
+    {"batches", "SIGUSR1", "lost-wakeup", {HANDLED, "--depth=1"}},
     {"stuck", "SIGUSR1", "lost-wakeup", {HANDLED}},
     {"lock", "SIGUSR1", "deadlock", {HANDLED}},
     {"both", "SIGUSR1", "lost-wakeup", {HANDLED, STOPS}},

@@ -159,6 +159,22 @@ static void serves_while_starting(void)
     }
 }
 
+/* Signals that come within a second of each other are a batch, and only a batch has the fault. */
+static void gathers_batches(void)
+{
+    sigset_t one = block(SIGUSR1);
+
+    for (int batch = 0;;) {
+        if (sigtimedwait(&one, NULL, batch ? &(struct timespec){.tv_sec = 1} : NULL) < 0) {
+            batch = 0;
+            continue;
+        }
+        say("handled\n");
+        if (++batch == 4 && FAULTY)
+            sigtimedwait(&one, NULL, &(struct timespec){0});
+    }
+}
+
 static int bell[2];
 static volatile sig_atomic_t rung;
 
@@ -336,6 +352,7 @@ int main(int argc, char **argv)
         {"fortieth", fortieth_round},
         {"naps", naps_then_waits},
         {"starting", serves_while_starting},
+        {"batches", gathers_batches},
         {"stuck", stuck_bell},
         {"lock", jumps_out_of_lock},
         {"both", reloads_and_stops},
