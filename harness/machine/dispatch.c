@@ -176,7 +176,10 @@ void model_mapping(struct machine *machine, struct thread *thread)
     if (!call_through(machine, thread, thread->call) || thread->call.number == SYS_membarrier)
         return;
     if (!maps || (arguments[3] & MAP_FIXED)) {
-        report_access(machine, thread, (struct range){arguments[0], arguments[1]}, true);
+        /* The kernel rounds the length up to whole pages. */
+        uint64_t size = (arguments[1] + MEMORY_PAGE - 1) / MEMORY_PAGE * MEMORY_PAGE;
+
+        report_access(machine, thread, (struct range){arguments[0], size}, true);
         if (thread->call.number != SYS_madvise)
             memory_remapped(memory_of(thread));
     }
@@ -187,6 +190,22 @@ void model_mapping(struct machine *machine, struct thread *thread)
         (!maps || (int)arguments[4] >= 0) && memory_has_aliases(memory_of(thread)))
         machine_give_up(machine,
                         "the subject maps one page at two addresses, which is not modelled");
+}
+
+/* A heap that shrinks loses its end, and only the kernel knows where that end was. */
+void model_brk(struct machine *machine, struct thread *thread)
+{
+    uint64_t end = argument(&thread->call, 1);
+    struct call query = thread->call;
+
+    query.arguments[0] = 0;
+    if (machine->reports_accesses && end != 0) {
+        if (!call_really(machine, thread, &query, false))
+            return;
+        if (end < (uint64_t)query.result)
+            report_access(machine, thread, (struct range){end, query.result - end}, true);
+    }
+    call_through(machine, thread, thread->call);
 }
 
 void model_absent(struct machine *machine, struct thread *thread)

@@ -1,6 +1,7 @@
 /* Turns the `touches` of a call's row into the objects that this call touches. */
 #include "machine/internal.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -15,7 +16,7 @@ static uint64_t descriptor_bit(uint64_t descriptor)
     return (int)descriptor < 0 ? 0 : UINT64_C(1) << descriptor % 64;
 }
 
-/* What lies behind the descriptor. Unless the call `moves` data, it only looks at a file. */
+/* What lies behind the descriptor. A call that moves data also moves a file's offset. */
 static void add_file(struct objects *objects, const struct machine *machine,
                      const struct thread *thread, uint64_t descriptor, const struct syscall *row)
 {
@@ -39,7 +40,6 @@ static void add_file(struct objects *objects, const struct machine *machine,
         if (row->touches & TOUCHES_DATA)
             objects->written |= UINT64_C(1) << (FIRST_OFFSET + status.st_ino % OFFSETS);
     } else if (S_ISFIFO(status.st_mode) && !timers_own(machine, thread, (int)descriptor)) {
-
         objects->written |= OBJECT_PIPES;
     } else if (S_ISSOCK(status.st_mode)) {
         objects->written |= OBJECT_SOCKETS;
@@ -47,6 +47,7 @@ static void add_file(struct objects *objects, const struct machine *machine,
         *objects = ALL_OBJECTS;
     } else {
         objects->written |= OBJECT_ANONYMOUS;
+        objects->read |= OBJECT_FILES; /* it may be an inotify descriptor */
     }
 }
 
@@ -55,7 +56,7 @@ static void add_wait(struct objects *objects, struct thread *thread, const struc
     const struct call *call = &thread->call;
     enum buffer_form form = row->buffers[0].form;
 
-    objects->read |= OBJECT_CHANNELS;
+    objects->read |= OBJECT_CHANNELS | OBJECT_FILES; /* a change to a file makes inotify ready */
     objects->written |= row->flags & CALL_EPOLL ? OBJECT_ANONYMOUS : 0; /* it takes the edges */
     objects->used |= form == FD_SET_BITS ? ~UINT64_C(0)
                      : form == POLLFDS   ? 0
@@ -65,7 +66,9 @@ static void add_wait(struct objects *objects, struct thread *thread, const struc
             memory_of(thread), argument(call, 1) + i * sizeof(struct pollfd)));
 }
 
-/* Data may complete a request in a ring, and every call uses processor time.
+/*
+ * Whether this call touches more than its row says. Every call adds to the clocks of processor
+ * time, a new limit can make any call fail, and data may complete a request in a ring.
  */
 static bool reaches_further(const struct machine *machine, const struct call *call,
                             const struct syscall *row)
@@ -74,6 +77,8 @@ static bool reaches_further(const struct machine *machine, const struct call *ca
 
     if (call->number == SYS_clock_gettime)
         return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+    if (call->number == SYS_prlimit64)
+        return argument(call, 3) != 0;
     return machine->rings->len > 0 && (row->touches & (TOUCHES_DATA | TOUCHES_CLOSED));
 }
 
@@ -104,8 +109,10 @@ static struct objects objects_of(const struct machine *machine, struct thread *t
     if (touches & TOUCHES_MAPPINGS) {
         objects.own |= OWN_MAPPINGS;
         objects.read |= OBJECT_FILES;
-        objects.used |= row->failures ? descriptor_bit(argument(call, 5)) : 0;
+        objects.used |= call->number == SYS_mmap ? descriptor_bit(argument(call, 5)) : 0;
     }
+    if (argument(call, row->address))
+        objects.read |= OBJECT_FILES; /* the address may be a path */
     if (touches & TOUCHES_READY)
         add_wait(&objects, thread, row);
     if ((touches & TOUCHES_SIGNALS) || argument(call, row->mask))
@@ -140,7 +147,10 @@ void objects_after_call(struct machine *machine, struct thread *thread, const st
 
     if (!machine->reports_accesses || thread->state == THREAD_GONE)
         return;
-    /* A call that makes two descriptors returns neither. */
+    /* A FIFO refuses a writer that will not wait, for as long as it has no reader. */
+    if ((row->flags & CALL_OPENS) && thread->call.result == -ENXIO)
+        objects.read |= OBJECT_PIPES;
+    /* A call that makes two descriptors returns neither, so they could be any. */
     if ((row->touches & TOUCHES_NEW) && thread->call.result >= 0) {
         objects.replaced =
             thread->call.result > 0 ? descriptor_bit(thread->call.result) : ~UINT64_C(0);

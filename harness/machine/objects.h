@@ -14,11 +14,11 @@ enum {
     OBJECT_SOCKETS = 1 << 1,
     OBJECT_ANONYMOUS = 1 << 2, /* eventfds, signalfds, timerfds and epoll sets */
     OBJECT_CLOCK = 1 << 3,
-    OBJECT_SECONDS = 1 << 7, /* the clock, as far as time() shows it */
     OBJECT_FUTEXES = 1 << 4,
+    OBJECT_PROCESSES = 1 << 5, /* who is alive, and their users, groups and limits */
     OBJECT_PIPES = 1 << 6,
+    OBJECT_SECONDS = 1 << 7, /* the clock, as far as time() shows it */
     OBJECT_CHANNELS = OBJECT_PIPES | OBJECT_SOCKETS | OBJECT_ANONYMOUS,
-    OBJECT_PROCESSES = 1 << 5, /* who is alive, and their groups and limits */
 };
 
 /* Bits for those that each process has to itself. */

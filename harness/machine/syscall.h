@@ -36,7 +36,7 @@ enum touch {
     TOUCHES_CLOSED = 1 << 3, /* it closes that descriptor */
     TOUCHES_NEW = 1 << 4,    /* it makes a descriptor */
     TOUCHES_PATH = 1 << 5,
-    TOUCHES_READY = 1 << 6, /* it asks which descriptors are */
+    TOUCHES_READY = 1 << 6, /* it asks which descriptors are ready */
     TOUCHES_MAPPINGS = 1 << 7,
     TOUCHES_SIGNALS = 1 << 8, /* the one that it names, or else all */
     TOUCHES_MASK = 1 << 9,
@@ -183,23 +183,24 @@ id_finder ids_in_fcntl, ids_in_ioctl, ids_in_option, ids_in_messages, ids_in_cap
 refinement refine_setsockopt, refine_connect; /* sockets.c */
 
 /* The models, by file. */
-model model_bind, model_forbidden;                                              /* guard.c */
-model model_absent, model_unsupported, model_prctl, model_yield, model_mapping; /* dispatch.c */
-model model_clock, model_nanosleep;                                             /* clock.c */
-model model_timer;                                                              /* timer_calls.c */
-model model_timerfd_create;                                                     /* timerfd.c */
-model model_uring_setup, model_uring_enter, model_uring_register;               /* uring.c */
-model model_futex, model_futex_waitv;                                           /* futex.c */
-model model_getpid, model_gettid, model_setpgid;                                /* identity.c */
-model model_readlink, model_getdents;                                           /* procfs.c */
-model model_pidfd_signal;                                                       /* signals.c */
-model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;          /* signals.c */
-model model_signalfd;                                                           /* signals.c */
-model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list;  /* processes.c */
-model model_write, model_splice, model_getrandom;                               /* streams.c */
-model model_setsockopt;                                                         /* sockets.c */
-model model_open;                                                               /* fifos.c */
-model model_ipc_get, model_ipc_control, model_ipc_transfer;                     /* ipc.c */
-model model_segment, model_mq_send, model_mq_unlink;                            /* ipc.c */
+model model_bind, model_forbidden;                                             /* guard.c */
+model model_absent, model_unsupported, model_prctl, model_yield;               /* dispatch.c */
+model model_mapping, model_brk;                                                /* dispatch.c */
+model model_clock, model_nanosleep;                                            /* clock.c */
+model model_timer;                                                             /* timer_calls.c */
+model model_timerfd_create;                                                    /* timerfd.c */
+model model_uring_setup, model_uring_enter, model_uring_register;              /* uring.c */
+model model_futex, model_futex_waitv;                                          /* futex.c */
+model model_getpid, model_gettid, model_setpgid;                               /* identity.c */
+model model_readlink, model_getdents;                                          /* procfs.c */
+model model_pidfd_signal;                                                      /* signals.c */
+model model_sigaction, model_sigprocmask, model_sigreturn, model_kill;         /* signals.c */
+model model_signalfd;                                                          /* signals.c */
+model model_clone, model_exec, model_exit, model_clear_tid, model_robust_list; /* processes.c */
+model model_write, model_splice, model_getrandom;                              /* streams.c */
+model model_setsockopt;                                                        /* sockets.c */
+model model_open;                                                              /* fifos.c */
+model model_ipc_get, model_ipc_control, model_ipc_transfer;                    /* ipc.c */
+model model_segment, model_mq_send, model_mq_unlink;                           /* ipc.c */
 
 #endif

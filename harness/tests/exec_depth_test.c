@@ -74,6 +74,12 @@ START_TEST(a_store_that_is_not_put_back_is_seen)
 }
 END_TEST
 
+START_TEST(a_class_ends_where_its_memory_is_taken_away)
+{
+    assert_verdict(exec(HANDLED, "--", program("depths_bug"), _i ? "shrinks" : "unmaps"), "crash");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_small_program_is_searched_to_depth_2);
@@ -83,4 +89,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_store_that_is_put_back_costs_no_runs);
     tcase_add_test(tests, a_thread_in_pause_is_offered_no_switch);
     tcase_add_test(tests, a_store_that_is_not_put_back_is_seen);
+    tcase_add_loop_test(tests, a_class_ends_where_its_memory_is_taken_away, 0, 2);
 }

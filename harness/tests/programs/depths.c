@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 static volatile sig_atomic_t count, borrowed;
 
@@ -58,6 +60,38 @@ static void restores(void)
             abort();
 }
 
+static const volatile char *volatile page;
+
+static void on_signal_peeking(int signal_number)
+{
+    if (page)
+        (void)page[100];
+    on_signal(signal_number);
+}
+
+/* The call names one byte, but the whole page goes, and the pointer is cleared too late. */
+static void unmaps(void)
+{
+    char *memory = mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    page = memory;
+    handle(SIGUSR1, on_signal_peeking, 0);
+    munmap(memory, 1);
+    page = NULL;
+}
+
+/* The same fault, with a page at the end of the heap. */
+static void shrinks(void)
+{
+    char *end = sbrk(8192);
+
+    page = end + 4096;
+    handle(SIGUSR1, on_signal_peeking, 0);
+    syscall(SYS_brk, end);
+    page = NULL;
+    must(brk(end) == 0); /* tells libc */
+}
+
 static void *idle(void *unused)
 {
     for (;;)
@@ -81,8 +115,8 @@ static void pauses(void)
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
-        {"small", small},       {"large", large},   {"deceptive", deceptive},
-        {"restores", restores}, {"pauses", pauses}, {NULL, NULL},
+        {"small", small},   {"large", large},   {"deceptive", deceptive}, {"restores", restores},
+        {"pauses", pauses}, {"unmaps", unmaps}, {"shrinks", shrinks},     {NULL, NULL},
     };
 
     handle(SIGUSR1, on_signal, 0);
