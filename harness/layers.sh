@@ -26,7 +26,7 @@ header  subject/mark.h              drivers trace
 header  subject/runtime.h           stress
 header  arch/x86_64/bare_syscall.h  subject
 '
-private='^arch/.*/|/internal[.]h$|^symbols/modules[.]h$|^search/(explorer|worker)[.]h$'
+private='^arch/.*/|/internal[.]h$|^symbols/modules[.]h$|^search/(explorer|sweep|worker)[.]h$'
 
 find . -name '*.[ch]' ! -path './tests/*' ! -path './bench/*' | cut -c3- | LC_ALL=C sort |
     TABLE=$table awk -v private="$private" -v root="$1" '

@@ -61,7 +61,7 @@ struct explorer {
     char *problem;
 };
 
-/* explorer.c and sweep.c */
+/* explorer.c, sweep.c and edges.c */
 /* The problem that ends a unit at the branch limit. */
 extern const char branch_too_large[];
 bool explorer_open(struct explorer *explorer, const struct job *job, GError **error);

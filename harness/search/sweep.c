@@ -23,28 +23,9 @@
  * events to come, the footprint is the union over all the deeper runs, since a second event may
  * land inside the first.
  */
-#include "search/explorer.h"
-
-/* The extensions of one node by exactly `depth` more events. */
-struct sweep {
-    struct explorer *explorer;
-    const struct node *node;
-    int depth;
-    GArray *windows;
-    uint64_t schedules;
-};
-
-struct trial {
-    unsigned kinds; /* of the violations that the node does not have */
-    uint64_t schedules;
-};
+#include "search/sweep.h"
 
 static void sweep_stretches(struct sweep *sweep, size_t first, size_t end);
-
-static bool is_store(const struct recording *recording, size_t point)
-{
-    return recording_point(recording, point).write_size > 0;
-}
 
 struct timed_event variant_event(const struct recording *recording, struct variant variant,
                                  size_t point)
@@ -57,7 +38,7 @@ struct timed_event variant_event(const struct recording *recording, struct varia
     return event;
 }
 
-static void report_windows(const struct sweep *sweep)
+void sweep_end(const struct sweep *sweep)
 {
     for (size_t i = 0; i < sweep->windows->len; i++)
         findings_add_window(sweep->explorer, sweep->node,
@@ -65,7 +46,7 @@ static void report_windows(const struct sweep *sweep)
     g_array_unref(sweep->windows);
 }
 
-static struct sweep sweep_begin(struct explorer *explorer, const struct node *node, int depth)
+struct sweep sweep_begin(struct explorer *explorer, const struct node *node, int depth)
 {
     return (struct sweep){explorer, node, depth,
                           .windows = g_array_new(FALSE, FALSE, sizeof(struct window))};
@@ -76,12 +57,11 @@ static uint64_t descend(struct explorer *explorer, const struct node *child, int
     struct sweep sweep = sweep_begin(explorer, child, depth);
 
     sweep_stretches(&sweep, 0, child->recording->stretches->len);
-    report_windows(&sweep);
+    sweep_end(&sweep);
     return sweep.schedules;
 }
 
-/* Runs the variant at one point, with all that lies below it, and adds to its footprint. */
-static struct trial try_point(const struct sweep *sweep, struct variant variant, size_t point)
+struct trial sweep_try(const struct sweep *sweep, struct variant variant, size_t point)
 {
     struct explorer *explorer = sweep->explorer;
     const struct node *node = sweep->node;
@@ -129,8 +109,8 @@ static struct trial try_point(const struct sweep *sweep, struct variant variant,
     return trial;
 }
 
-static void note_class(struct sweep *sweep, struct variant variant, size_t first, size_t last,
-                       unsigned kinds)
+void sweep_note_class(struct sweep *sweep, struct variant variant, size_t first, size_t last,
+                      unsigned kinds)
 {
     if (sweep->depth > 1 || kinds == 0 || sweep->explorer->seeks_answer)
         return;
@@ -141,44 +121,6 @@ static void note_class(struct sweep *sweep, struct variant variant, size_t first
         if (kinds & ~HANDLER_KINDS & 1U << kind)
             windows_add(sweep->windows, sweep->node->recording,
                         (struct window){variant, kind, first, last});
-}
-
-static struct footprint *footprint_of(const struct sweep *sweep)
-{
-    return &sweep->explorer->footprints[sweep->node->schedule.count];
-}
-
-/* A store that joins the buffer commutes with anything. */
-static size_t class_end(const struct sweep *sweep, struct variant variant, size_t point,
-                        size_t limit)
-{
-    for (; sweep->explorer->reduce && point < limit; point++) {
-        size_t next = footprint_skip(footprint_of(sweep), sweep->node->recording, point);
-        struct point step;
-
-        if (next > point) {
-            point = MIN(next, limit) - 1;
-            continue;
-        }
-        step = recording_point(sweep->node->recording, point);
-        step.write_size = variant.hidden_from == SIZE_MAX ? step.write_size : 0;
-        if (!footprint_commutes(footprint_of(sweep), &step))
-            break;
-    }
-    return point;
-}
-
-/* The last point at which the store at `store` can still be in the buffer. */
-static size_t last_buffered(const struct recording *recording, size_t store, struct action action)
-{
-    size_t point = store;
-    int stores = 0;
-
-    while (!(recording_point(recording, point).flags & POINT_FENCE) &&
-           window_continues(recording, point, action) &&
-           (stores += is_store(recording, point)) <= STORE_BUFFER_LIMIT)
-        point++;
-    return point;
 }
 
 /* An event that lands later in its class has fewer points left after it. */
@@ -200,17 +142,17 @@ static uint64_t sweep_buffered(struct sweep *sweep, struct action action, size_t
                                struct trial plain)
 {
     const struct variant variant = {action, store, 0};
-    size_t limit = last_buffered(sweep->node->recording, store, action);
+    size_t limit = class_last_buffered(sweep->node->recording, store, action);
     size_t last = sweep->depth > 1 ? store : class_end(sweep, variant, store, limit);
     uint64_t schedules = (last - store) * plain.schedules;
 
     while (last < limit && !sweep->explorer->problem) {
         size_t first = last + 1;
-        struct trial trial = try_point(sweep, variant, first);
+        struct trial trial = sweep_try(sweep, variant, first);
 
         last = class_end(sweep, variant, first, limit);
         schedules += count_class(sweep, last - first + 1, trial.schedules);
-        note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds);
+        sweep_note_class(sweep, variant, first, last, trial.kinds & ~plain.kinds);
     }
     return schedules;
 }
@@ -256,8 +198,8 @@ static void sweep_string(struct sweep *sweep, struct action action, size_t point
         unsigned kinds = 0;
 
         footprint_reset(footprint_of(sweep));
-        kinds = try_point(sweep, variant, point).kinds & ~known;
-        note_class(sweep, variant, point, point, kinds);
+        kinds = sweep_try(sweep, variant, point).kinds & ~known;
+        sweep_note_class(sweep, variant, point, point, kinds);
         known |= kinds;
         for (; sweep->explorer->reduce && done < point_elements(&step); done++) {
             struct point element = point_element(&step, done);
@@ -266,29 +208,6 @@ static void sweep_string(struct sweep *sweep, struct action action, size_t point
                 break;
         }
     }
-}
-
-static size_t last_point(const struct stretch *stretch)
-{
-    return stretch->first + stretch->count - 1;
-}
-
-/*
- * The last point of the class that starts at `first`, whose stretch moves on with it. With more
- * events to come, a later landing leaves them other choices, so the class stays in its stretch.
- */
-static size_t follow_class(const struct sweep *sweep, struct variant variant, size_t first,
-                           const struct stretch **stretch, const struct stretch *final)
-{
-    size_t last = class_end(sweep, variant, first, last_point(*stretch));
-
-    while (sweep->explorer->reduce && sweep->depth == 1 && last == last_point(*stretch) &&
-           *stretch != final &&
-           footprint_passes_call(footprint_of(sweep), sweep->node->recording, *stretch)) {
-        ++*stretch;
-        last = class_end(sweep, variant, last + 1, last_point(*stretch));
-    }
-    return last;
 }
 
 /* The action is offered in each of these stretches, and they follow one another on one thread. */
@@ -305,15 +224,15 @@ static void sweep_action(struct sweep *sweep, const struct stretch *stretch,
         struct trial trial;
 
         footprint_reset(footprint_of(sweep));
-        trial = try_point(sweep, variant, first);
-        last = follow_class(sweep, variant, first, &stretch, final);
+        trial = sweep_try(sweep, variant, first);
+        last = class_follow(sweep, variant, first, &stretch, final);
         for (const struct stretch *part = start; part <= stretch; part++) {
             size_t from = MAX(first, part->first);
             size_t to = MIN(last, last_point(part));
 
             credit(sweep, part, from, to, count_class(sweep, to - from + 1, trial.schedules));
         }
-        note_class(sweep, variant, first, last, trial.kinds);
+        sweep_note_class(sweep, variant, first, last, trial.kinds);
         if (can_buffer(sweep, stretch, action, last))
             credit(sweep, stretch, last, last, sweep_buffered(sweep, action, last, trial));
         if (first > start->first && action.kind != ACTION_FAILURE)
@@ -353,47 +272,6 @@ static void sweep_stretches(struct sweep *sweep, size_t first, size_t end)
     }
 }
 
-static bool fails_at(struct sweep *sweep, const struct window *window, size_t point)
-{
-    footprint_reset(footprint_of(sweep));
-    return try_point(sweep, window->variant, point).kinds & 1U << window->kind;
-}
-
-static void follow_window(struct sweep *sweep, struct window *window)
-{
-    const struct recording *recording = sweep->node->recording;
-    struct variant variant = window->variant;
-    size_t end = variant.hidden_from == SIZE_MAX
-                     ? SIZE_MAX
-                     : last_buffered(recording, variant.hidden_from, variant.action);
-
-    while (variant.elements == 0 && window->last < end &&
-           window_continues(recording, window->last, variant.action) &&
-           fails_at(sweep, window, window->last + 1)) {
-        const struct stretch *stretch = recording_locate(recording, window->last + 1);
-
-        window->last = class_end(sweep, variant, window->last + 1,
-                                 MIN(end, stretch->first + stretch->count - 1));
-    }
-}
-
-/* A window belongs to the unit in which it opens, which follows it to its end. */
-static void settle_edges(struct sweep *sweep, size_t first, size_t last)
-{
-    for (size_t i = sweep->windows->len; i-- > 0;) {
-        struct window *window = &g_array_index(sweep->windows, struct window, i);
-
-        if (window->variant.hidden_from != SIZE_MAX || window->variant.elements > 0)
-            continue;
-        if (window->first == first &&
-            window_continues(sweep->node->recording, window->first - 1, window->variant.action) &&
-            fails_at(sweep, window, window->first - 1))
-            g_array_remove_index(sweep->windows, i);
-        else if (window->last == last)
-            follow_window(sweep, window);
-    }
-}
-
 /* Only a call can fail, but any other event can land at each instruction. */
 static uint64_t count_points(const struct recording *recording, const struct stretch *stretch)
 {
@@ -413,31 +291,10 @@ void explorer_sweep(struct explorer *explorer, size_t unit, int depth)
     explorer->unit = unit;
     g_hash_table_remove_all(explorer->seen);
     sweep_stretches(&sweep, first, end);
-    settle_edges(&sweep, recording_stretch(recording, first)->first,
+    edges_settle(&sweep, recording_stretch(recording, first)->first,
                  last_point(recording_stretch(recording, end - 1)));
-    report_windows(&sweep);
+    sweep_end(&sweep);
     explorer->schedules += sweep.schedules;
     for (size_t i = first; i < end && depth == 1; i++)
         explorer->points += count_points(recording, recording_stretch(recording, i));
-}
-
-void explorer_revisit(struct explorer *explorer, const struct node *node,
-                      const struct timed_event *event)
-{
-    struct sweep sweep = sweep_begin(explorer, node, 1);
-    struct variant variant = {event->action, SIZE_MAX, event->elements};
-    size_t point = recording_find(node->recording, event->position);
-
-    for (size_t store = point, left = event->hidden; point != SIZE_MAX && left > 0 && store > 0;) {
-        left -= is_store(node->recording, --store);
-        variant.hidden_from = store;
-    }
-    if (point == SIZE_MAX)
-        explorer_note_problem(explorer, "the subject did not repeat itself: it never came to the "
-                                        "instruction where the event was to land");
-    else
-        note_class(&sweep, variant, point, point, try_point(&sweep, variant, point).kinds);
-    for (size_t i = 0; i < sweep.windows->len; i++)
-        follow_window(&sweep, &g_array_index(sweep.windows, struct window, i));
-    report_windows(&sweep);
 }
