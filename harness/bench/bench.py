@@ -58,7 +58,7 @@ def row(measure: str, value: float, unit: str, target: str, met: bool, detail: s
 
 
 def scaled(work: str, count: int) -> Search:
-    return search(NOW, "exec", "--signal", "TERM", *LEAVES, "--depth", "1", "--",
+    return search(NOW, "exec", "--signal", "TERM", *LEAVES, "--depth", "1", "--budget", "120", "--",
                   str(NOW / "bench/scale"), work, str(count))
 
 
