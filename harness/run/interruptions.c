@@ -189,16 +189,24 @@ void interruptions_touch(void *user, struct thread *thread, const struct objects
                         is_in_same_space(&run->interruptions[i], thread) ? objects : &shared);
 }
 
+/* A signal that comes or goes also changes whether a signalfd is ready, if there is one for it. */
+static struct objects objects_of_signal(const struct run *run, const struct event *event,
+                                        int signal_number)
+{
+    uint64_t bit = signal_bit(signal_number);
+    bool is_data = process_at(&run->machine, event->process)->read_as_data & bit;
+
+    return (struct objects){.written = is_data ? OBJECT_ANONYMOUS : 0, .signals = bit};
+}
+
 /* What an event shows to have been touched, beside what the calls have reported. */
 static struct objects objects_of(const struct run *run, const struct event *event)
 {
     switch (event->type) {
-    case EVENT_SENT: /* which makes a signalfd ready */
-        return (struct objects){.written = OBJECT_ANONYMOUS,
-                                .signals = signal_bit(event->signal.number)};
+    case EVENT_SENT:
+        return objects_of_signal(run, event, event->signal.number);
     case EVENT_HANDLER:
-        return (struct objects){.written = OBJECT_ANONYMOUS,
-                                .signals = signal_bit(event->handler.signal_number)};
+        return objects_of_signal(run, event, event->handler.signal_number);
     case EVENT_TIMER:
     case EVENT_STALL:
     case EVENT_TIME_PASSES:
