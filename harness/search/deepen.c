@@ -8,15 +8,20 @@
 enum {
     RUN_LIMIT = 6400,   /* that depth 2 is expected to take */
     BRANCH_LIMIT = 400, /* runs that share a first event, in case that expectation is wrong */
-    LONG_RUN = 20000,   /* points, which take about as long as all the rest of a short run */
+    LONG_RUN = 10000,   /* points, which take about as long as all the rest of a short run */
+    STRETCH = 64,       /* points between two system calls of a busy loop, roughly */
 };
 
-/* Each run of depth 1 gets a sweep of its own, which is about as large as the first. */
+/*
+ * Each first event gets a sweep of its own, which is about as large as that of depth 1. There its
+ * classes end at every system call, so a long program has more of them than depth 1 had runs.
+ */
 int64_t deepen_estimate(const struct result *result)
 {
     int64_t runs = MIN(result->runs, INT32_MAX);
+    int64_t first_events = CLAMP(result->points / STRETCH, runs, INT32_MAX);
 
-    return result->verdict == VERDICT_PASS && result->depth == 1 ? runs * runs : 0;
+    return result->verdict == VERDICT_PASS && result->depth == 1 ? first_events * runs : 0;
 }
 
 static bool is_cheap(const struct result *result)
