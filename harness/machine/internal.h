@@ -118,6 +118,20 @@ bool call_write(struct machine *machine, struct thread *thread, uint64_t address
 /* Copies bytes to a free part of the thread's stack, and gives their address. */
 uint64_t call_scratch(struct thread *thread, const void *bytes, size_t size);
 
+/* stand_in.c */
+struct stand_in {
+    int read_end, write_end; /* the subject's descriptors */
+    int pipe;                /* the harness's own */
+    uint64_t inode;
+};
+
+/* Makes the pipe, with the flags of pipe2(). False if that has ended the thread's call. */
+bool stand_in_open(struct machine *machine, struct thread *thread, uint64_t flags, const char *what,
+                   struct stand_in *stand_in);
+/* Ends the thread's call, which gives the read end. The subject keeps no other. */
+void stand_in_return(struct machine *machine, struct thread *thread,
+                     const struct stand_in *stand_in);
+
 /* sleep.c */
 void sleep_really(struct machine *machine, struct thread *thread);
 void sleep_virtually(struct machine *machine, struct thread *thread, enum thread_state state,

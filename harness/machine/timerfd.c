@@ -6,7 +6,6 @@
  */
 #include "machine/timer.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
@@ -78,28 +77,17 @@ static long try_arguments(const struct call *call)
 
 void model_timerfd_create(struct machine *machine, struct thread *thread)
 {
-    int ends[2] = {0};
-    uint64_t scratch = call_scratch(thread, ends, sizeof ends);
-    struct call call = {
-        SYS_pipe2, {scratch, thread->call.arguments[1]}, try_arguments(&thread->call)};
-    struct timer timer = {TIMER_DESCRIPTOR, .clock.id = (clockid_t)thread->call.arguments[0]};
-    g_autofree char *path = NULL;
-    struct stat status = {0};
+    const uint64_t *arguments = thread->call.arguments;
+    long error = try_arguments(&thread->call);
+    struct timer timer = {TIMER_DESCRIPTOR, .clock.id = (clockid_t)arguments[0]};
+    struct stand_in stand_in;
 
-    if (call.result == 0 && !call_really(machine, thread, &call, false))
-        return;
-    if (call.result < 0) {
-        machine_return(machine, thread, call.result);
-        return;
+    if (error) {
+        machine_return(machine, thread, error);
+    } else if (stand_in_open(machine, thread, arguments[1], "a timerfd", &stand_in)) {
+        timer.pipe = stand_in.pipe;
+        timer.id = stand_in.inode;
+        timer_add(machine, timer);
+        stand_in_return(machine, thread, &stand_in);
     }
-    memory_read(memory_of(thread), scratch, ends, sizeof ends);
-    path = descriptor_path(thread, ends[1]);
-    timer.pipe = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-    if (timer.pipe < 0 || fstat(timer.pipe, &status) != 0)
-        machine_give_up(machine, "cannot stand in for a timerfd: %s", g_strerror(errno));
-    timer.id = status.st_ino;
-    timer_add(machine, timer);
-    call = (struct call){SYS_close, .arguments = {ends[1]}};
-    if (call_really(machine, thread, &call, false))
-        machine_return(machine, thread, ends[0]);
 }

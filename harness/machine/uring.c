@@ -97,20 +97,15 @@ static int negotiate(struct machine *machine, struct thread *thread, struct io_u
 }
 
 static void add_ring(struct machine *machine, const struct thread *thread,
-                     const struct io_uring_params *parameters, int descriptor)
+                     const struct io_uring_params *parameters, const struct stand_in *stand_in)
 {
-    g_autofree char *path = descriptor_path(thread, descriptor);
     struct ring *ring = g_new(struct ring, 1);
-    struct stat status = {0};
-    int pipe = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 
-    if (pipe < 0 || fstat(pipe, &status) != 0)
-        machine_give_up(machine, "cannot stand in for an io_uring: %s", g_strerror(errno));
     *ring = (struct ring){
         .parameters = *parameters,
         .creator = thread,
-        .pipe = pipe,
-        .inode = status.st_ino,
+        .pipe = stand_in->pipe,
+        .inode = stand_in->inode,
         .eventfd = -1,
         .served = g_hash_table_new(NULL, NULL),
         .backlog = g_array_new(FALSE, FALSE, sizeof(struct io_uring_cqe)),
@@ -121,22 +116,15 @@ static void add_ring(struct machine *machine, const struct thread *thread,
 void model_uring_setup(struct machine *machine, struct thread *thread)
 {
     struct io_uring_params parameters;
-    int ends[2] = {0};
-    uint64_t scratch = call_scratch(thread, ends, sizeof ends);
-    struct call call = {SYS_pipe2, .arguments = {scratch, O_CLOEXEC}};
+    int error = negotiate(machine, thread, &parameters);
+    struct stand_in stand_in;
 
-    call.result = negotiate(machine, thread, &parameters);
-    if (call.result == 0 && !call_really(machine, thread, &call, false))
-        return;
-    if (call.result < 0) {
-        machine_return(machine, thread, call.result);
-        return;
+    if (error) {
+        machine_return(machine, thread, error);
+    } else if (stand_in_open(machine, thread, O_CLOEXEC, "an io_uring", &stand_in)) {
+        add_ring(machine, thread, &parameters, &stand_in);
+        stand_in_return(machine, thread, &stand_in);
     }
-    memory_read(memory_of(thread), scratch, ends, sizeof ends);
-    add_ring(machine, thread, &parameters, ends[1]);
-    call = (struct call){SYS_close, .arguments = {ends[1]}};
-    if (call_really(machine, thread, &call, false))
-        machine_return(machine, thread, ends[0]);
 }
 
 bool uring_map(struct machine *machine, struct thread *thread)
