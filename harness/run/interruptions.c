@@ -1,13 +1,17 @@
 /* Collects each timed event's footprint, until the instruction that it interrupted goes ahead. */
 #include "run/internal.h"
 
+static bool is_measured(const struct interruption *interruption)
+{
+    return interruption->thread && interruption->footprint;
+}
+
 /* The machine reports accesses only while a footprint or the recording wants them. */
 void interruptions_ask_for_accesses(struct run *run)
 {
     run->machine.reports_accesses = run->points.in_call;
     for (int i = 0; i < run->fired; i++)
-        run->machine.reports_accesses |=
-            run->interruptions[i].thread && run->interruptions[i].footprint;
+        run->machine.reports_accesses |= is_measured(&run->interruptions[i]);
 }
 
 void interruption_begin(struct run *run, struct thread *thread)
@@ -63,11 +67,6 @@ void interruptions_finish(struct run *run)
 {
     for (int i = 0; i < run->fired; i++)
         end_interruption(run, &run->interruptions[i], NULL);
-}
-
-static bool is_measured(const struct interruption *interruption)
-{
-    return interruption->thread && interruption->footprint;
 }
 
 static bool is_in_same_space(const struct interruption *interruption, const struct thread *thread)

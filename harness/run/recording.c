@@ -100,6 +100,7 @@ void recording_empty(struct recording *recording)
 {
     chunks_free(recording->points);
     recording->points = chunks_new();
+    g_array_set_size(recording->buffers, 0);
     g_array_set_size(recording->stretches, 0);
     g_array_set_size(recording->actions, 0);
 }

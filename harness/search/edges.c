@@ -23,8 +23,7 @@ static void follow_window(struct sweep *sweep, struct window *window)
            fails_at(sweep, window, window->last + 1)) {
         const struct stretch *stretch = recording_locate(recording, window->last + 1);
 
-        window->last = class_end(sweep, variant, window->last + 1,
-                                 MIN(end, stretch->first + stretch->count - 1));
+        window->last = class_end(sweep, variant, window->last + 1, MIN(end, last_point(stretch)));
     }
 }
 

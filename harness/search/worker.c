@@ -53,12 +53,10 @@ static void list_units(struct explorer *explorer, struct job_progress *progress,
 {
     unsigned long known = 0;
     int unset = 0;
-
     size_t units = explorer_list_units(explorer);
+    unsigned long shape = shape_of(explorer->root.recording);
 
-    if (!atomic_compare_exchange_strong(&progress->shape, &known,
-                                        shape_of(explorer->root.recording)) &&
-        known != shape_of(explorer->root.recording))
+    if (!atomic_compare_exchange_strong(&progress->shape, &known, shape) && known != shape)
         explorer_note_problem(explorer, "the subject did not repeat itself: two starts of it make "
                                         "different system calls");
     if (depth > 0)
