@@ -315,6 +315,8 @@ static void prepare(void)
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
     sigset_t set = used_signals();
 
+    /* A session that began outside the container has the id 0. The harness's never does. */
+    (void)setsid();
     sigprocmask(SIG_SETMASK, &set, NULL);
     action.sa_mask = set;
     for (int number = 1; number < NSIG; number++)
