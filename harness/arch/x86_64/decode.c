@@ -124,6 +124,8 @@ static enum operation classify_control(const struct instruction *instruction,
     case ZYDIS_MNEMONIC_PUSH:
         return general || instruction->size || decoded->raw.imm[0].size ? OPERATION_PUSH
                                                                         : OPERATION_DECLINE;
+    case ZYDIS_MNEMONIC_PUSHFQ: /* a real step would push its own trap flag too */
+        return OPERATION_PUSH_FLAGS;
     case ZYDIS_MNEMONIC_POP:
         return general ? OPERATION_POP : OPERATION_DECLINE;
     default:

@@ -12,6 +12,7 @@
 
 enum {
     SYSCALL_LENGTH = 2,
+    FLAG_TRAP = 0x100,
     KERNEL_UCONTEXT_SIZE = 304,
     VECTOR_AREA_LIMIT = 16384
 };
@@ -21,7 +22,10 @@ static size_t vector_area_size = VECTOR_AREA_LIMIT;
 void cpu_load(struct cpu *cpu)
 {
     ptrace(PTRACE_GETREGS, cpu->tid, NULL, &cpu->registers);
-    cpu->changed = false;
+    /* After a step over popf, the kernel takes its own trap flag for the subject's, and keeps it.
+     */
+    cpu->changed = cpu->registers.eflags & FLAG_TRAP;
+    cpu->registers.eflags &= ~(uint64_t)FLAG_TRAP;
 }
 
 bool cpu_load_vectors(struct cpu *cpu)

@@ -246,6 +246,8 @@ static bool execute(const struct step *step, struct cpu *cpu, unsigned long long
         return instruction->value == 0 && pop(step, registers->rsp, next_pc);
     case OPERATION_PUSH:
         return source(step, &value) && push(step, value);
+    case OPERATION_PUSH_FLAGS:
+        return push(step, registers->eflags);
     case OPERATION_POP:
         return pop(step, registers->rsp, named(step, instruction->operand));
     case OPERATION_LEAVE:

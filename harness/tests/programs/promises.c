@@ -204,6 +204,24 @@ static void guards_its_sigaction(void)
     }
 }
 
+/* As Java's runtime does, to learn whether the processor has cpuid. */
+static void toggles_a_flag(void)
+{
+    const unsigned long trap = 0x100;
+    const unsigned long identity = 0x200000;
+
+    awaited = block(SIGUSR1);
+    for (int i = 0; i < 2; i++) {
+        unsigned long flags = __builtin_ia32_readeflags_u64();
+
+        must(!(flags & trap));
+        __builtin_ia32_writeeflags_u64(flags ^ identity);
+        __asm__ volatile("fnop"); /* really stepped, as popf is */
+        must(((__builtin_ia32_readeflags_u64() ^ flags) & (identity | trap)) == identity);
+    }
+    serve();
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
@@ -220,6 +238,7 @@ int main(int argc, char **argv)
         {"connect", connects_to_itself},
         {"bare-call", makes_a_bare_call_in_a_handler},
         {"guarded", guards_its_sigaction},
+        {"flags", toggles_a_flag},
         {0},
     };
 

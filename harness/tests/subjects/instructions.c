@@ -140,7 +140,7 @@ static void stack(void)
 {
     __asm__ volatile("sub $256, %%rsp\n"
                      "push $-2; push (%%rsp); push %%rsp; pop %%rsp; pop %%rax; popq (%%rsp)\n"
-                     "pushw $1; popw %%ax; pushf; popf\n"
+                     "pushw $1; popw %%ax; push $0x202; popf\n"
                      "push %%rbp; mov %%rsp, %%rbp; push %%fs:0; leave\n"
                      "lea 1f(%%rip), %%rax; push %%rax; call *(%%rsp); jmp 2f; 1: ret $8; 2:\n"
                      "mov $2, %%ecx; 3: loop 3b; jrcxz 4f; nop; 4:\n"
