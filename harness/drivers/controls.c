@@ -29,27 +29,6 @@ static struct job *job_at(const struct controls *controls, size_t index)
     return &g_array_index(controls->jobs, struct job, index);
 }
 
-static char *check_start_up(const struct program *program, const struct start_up *start_up)
-{
-    if (start_up->exit_status != NEVER_EXITS && !start_up->slept)
-        return g_strdup_printf(
-            "the program exits with status %d before it ever sleeps, so it has no "
-            "reaction to check; a daemon must stay in the foreground",
-            start_up->exit_status);
-    for (int number = 1; number < NSIG; number++)
-        if (program->signals & ~start_up->charged & signal_bit(number))
-            return g_strdup_printf(
-                "the program never takes charge of %s: it goes to sleep with no handler for it, "
-                "and without blocking it in its first thread%s",
-                signal_name(number),
-                start_up->has_children
-                    ? ". Only the first process is signalled, so a wrapper must exec the program"
-                    : "");
-    if (program->owed.reaps && !start_up->has_children)
-        return g_strdup("the program starts no child, so there is none to reap");
-    return NULL;
-}
-
 static char *check_functions(const struct expectations *owed, const struct start_up *start_up)
 {
     for (size_t i = 0; i < owed->count; i++)
@@ -321,7 +300,7 @@ static void run_controls(struct controls *controls)
     const struct program_state *state = controls->subject->state;
     size_t count = controls->jobs->len;
 
-    controls->refusal = check_start_up(controls->program, &state->start_up);
+    controls->refusal = start_up_refusal(controls->program, &state->start_up);
     owed->learning = true;
     /* The last job, for timeouts, goes first: a program that is left alone shows its ticks. */
     for (size_t i = 0; i < count && !controls->refusal; i++) {

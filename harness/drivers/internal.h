@@ -14,6 +14,7 @@ struct start_up {
     bool has_children, slept;
     unsigned found; /* a bit for each expectation whose function exists */
     int exit_status;
+    char printed[200]; /* the end of its output, which may say why it gave up */
 };
 
 /* A calm run that is made to learn something. */
@@ -116,6 +117,8 @@ static inline struct round *round_at(const struct script *script, size_t index)
 void set_breakpoints(struct run *run);
 
 /* start_up.c */
+/* Why a program that starts like this cannot be checked, or NULL. */
+char *start_up_refusal(const struct program *program, const struct start_up *start_up);
 bool start_up_open(struct subject *subject, GError **error);
 void start_up_before_call(struct run *run, struct thread *thread);
 void start_up_after_call(struct run *run);

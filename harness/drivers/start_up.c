@@ -4,7 +4,9 @@
  */
 #include "drivers/internal.h"
 
+#include <string.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 static bool has_only_stdio(const struct thread *thread)
 {
@@ -32,11 +34,28 @@ static bool may_take_charge(const struct program *program, struct thread *thread
     }
 }
 
+static void note_output(struct start_up *start_up, struct thread *thread)
+{
+    const struct call *call = &thread->call;
+
+    if ((call->number != SYS_write && call->number != SYS_writev) ||
+        (call->arguments[0] != STDOUT_FILENO && call->arguments[0] != STDERR_FILENO))
+        return;
+    g_autofree char *written = call_strings(thread);
+    g_autofree char *all = g_strconcat(start_up->printed, written, NULL);
+    size_t length = strlen(all);
+
+    g_strlcpy(start_up->printed, all + length - MIN(length, sizeof start_up->printed - 1),
+              sizeof start_up->printed);
+}
+
 void start_up_before_call(struct run *run, struct thread *thread)
 {
     struct program_state *state = state_of(run);
     unsigned long calls = run->machine.calls;
 
+    if (state->scouting)
+        note_output(&state->start_up, thread);
     if (state->shares)
         return;
     if (!state->past_charge && (!run->booting || calls >= state->snapshot_call) &&
@@ -105,6 +124,39 @@ void start_up_conclude(struct run *run)
         start_up->ready_call = calls_made(run);
     if (process_at(&run->machine, 0)->thread_count > 0)
         set_breakpoints(run);
+}
+
+static char *describe_early_exit(const struct start_up *start_up)
+{
+    g_autofree char *printed = g_strstrip(g_strdup(start_up->printed));
+    g_autofree char *escaped = g_strescape(printed, "\"");
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text,
+                    "the program exits with status %d before it ever sleeps, so it has no "
+                    "reaction to check; a daemon must stay in the foreground",
+                    start_up->exit_status);
+    if (escaped[0])
+        g_string_append_printf(text, ". Its output ends: %s", escaped);
+    return g_string_free(text, FALSE);
+}
+
+char *start_up_refusal(const struct program *program, const struct start_up *start_up)
+{
+    if (start_up->exit_status != NEVER_EXITS && !start_up->slept)
+        return describe_early_exit(start_up);
+    for (int number = 1; number < NSIG; number++)
+        if (program->signals & ~start_up->charged & signal_bit(number))
+            return g_strdup_printf(
+                "the program never takes charge of %s: it goes to sleep with no handler for it, "
+                "and without blocking it in its first thread%s",
+                signal_name(number),
+                start_up->has_children
+                    ? ". Only the first process is signalled, so a wrapper must exec the program"
+                    : "");
+    if (program->owed.reaps && !start_up->has_children)
+        return g_strdup("the program starts no child, so there is none to reap");
+    return NULL;
 }
 
 bool start_up_open(struct subject *subject, GError **error)

@@ -154,6 +154,13 @@ START_TEST(a_wrong_exit_status_is_named_with_the_right_one)
 }
 END_TEST
 
+START_TEST(a_program_that_gives_up_is_quoted)
+{
+    assert_undecided(exec(HANDLED, "--", "sh", "-c", "printf 'no ' >&2; echo 'port\033'; exit 1"),
+                     2, "Its output ends: no port\\033");
+}
+END_TEST
+
 static const char *const symbols[][2] = {
     {"_ZN3app6Server3runEv", "app::Server::run"},
     {"_ZN3app6server3run17h0123456789abcdefE", "app::server::run"},
@@ -205,6 +212,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_separate_debug_file_gives_lines_and_inlined_functions);
     tcase_add_test(tests, a_suggestion_passes_the_controls);
     tcase_add_test(tests, a_wrong_exit_status_is_named_with_the_right_one);
+    tcase_add_test(tests, a_program_that_gives_up_is_quoted);
     tcase_add_loop_test(tests, names_are_demangled_and_an_older_baseline_still_fits, 0,
                         G_N_ELEMENTS(symbols));
 }
