@@ -138,7 +138,7 @@ void cpu_answer(struct cpu *cpu, struct memory *memory, uint64_t cycles);
 /* Whether the next instruction is one that PR_SET_TSC makes fault. */
 bool cpu_reads_counter(const struct cpu *cpu, struct memory *memory);
 
-/* Frees all decoded instructions. */
-void cpu_forget_code(void);
+/* Frees the decoded instructions if they are many. Otherwise they serve the next subject too. */
+void cpu_trim_code(void);
 
 #endif

@@ -160,7 +160,7 @@ void subject_close(struct subject *subject)
         close(subject->input[i]);
         close(subject->terminal[i]);
     }
-    cpu_forget_code();
+    cpu_trim_code();
     symbols_free(subject->options.symbols);
     g_hash_table_unref(subject->endless);
     g_free(subject->unfolding_problem);

@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+enum {
+    KEPT_TRANSLATIONS = 1 << 18
+};
+
 /* One page of code. Several can share an address, since processes and runs differ. */
 struct code {
     uint64_t address;
@@ -17,6 +21,7 @@ struct code {
 
 static const struct instruction declined = {.operation = OPERATION_DECLINE};
 static GHashTable *codes;
+static size_t translations;
 static struct code *recent[256];
 _Alignas(64) struct hot_instruction hot_instructions[HOT_INSTRUCTIONS];
 
@@ -29,8 +34,11 @@ static void free_code(void *data)
     }
 }
 
-void cpu_forget_code(void)
+void cpu_trim_code(void)
 {
+    if (translations < KEPT_TRANSLATIONS)
+        return;
+    translations = 0;
     g_clear_pointer(&codes, g_hash_table_unref);
     memset(recent, 0, sizeof recent);
     memset(hot_instructions, 0, sizeof hot_instructions);
@@ -106,6 +114,7 @@ const struct instruction *decode_anew(struct memory *memory, uint64_t pc)
         struct instruction instruction = translate(code->bytes + offset, pc);
 
         code->index[offset] = g_array_append_val(code->instructions, instruction)->len;
+        translations++;
     }
     /* Code that may be written to is compared each time, so it is given no layout. */
     *hot = (struct hot_instruction){
