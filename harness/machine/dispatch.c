@@ -43,6 +43,11 @@ void thread_stopped(struct machine *machine, struct thread *thread, struct stop 
     }
 }
 
+static bool is_error(long result)
+{
+    return result < 0 && result >= -4095;
+}
+
 static bool enter(struct machine *machine, struct thread *thread, const struct call *call)
 {
     /* A sleeper meets its signal inside the call, not on the way back into it. */
@@ -62,17 +67,43 @@ static bool enter(struct machine *machine, struct thread *thread, const struct c
     return false;
 }
 
+/* A thread's stack or a large allocation should not cost all the cached pages and decoded code. */
+static void forget_mappings(struct memory *memory, const struct call *call)
+{
+    const struct range range = {
+        call->number == SYS_mmap ? (uint64_t)call->result : argument(call, 1), argument(call, 2)};
+    uint64_t protection = call->number == SYS_munmap ? PROT_NONE : argument(call, 3);
+    bool is_plain = !is_error(call->result) && !(protection & (PROT_GROWSDOWN | PROT_GROWSUP)) &&
+                    !(call->number == SYS_mmap && (argument(call, 4) & MAP_HUGETLB));
+
+    memory_forget_views(memory);
+    switch (call->number) {
+    case SYS_mmap:
+    case SYS_munmap:
+    case SYS_mprotect:
+        if (is_plain)
+            memory_remapped_range(memory, range, protection & PROT_EXEC);
+        else
+            memory_remapped(memory);
+        break;
+    case SYS_mremap:
+        memory_remapped(memory);
+        break;
+    default:
+        memory_sync();
+    }
+}
+
 /* The kernel has written to the call's buffers behind the cache. False if they are not known. */
 static bool forget_buffers(struct machine *machine, struct thread *thread, const struct call *call)
 {
     struct buffers buffers;
     bool known = call_buffers(thread, call, &buffers);
-    bool remaps = syscall_row(call->number)->flags & CALL_REMAPS;
 
-    if (!known || remaps || machine_may_share(machine))
+    if (!known || machine_may_share(machine))
         memory_sync();
-    if (remaps)
-        memory_forget_views(thread->process->memory);
+    if (syscall_row(call->number)->flags & CALL_REMAPS)
+        forget_mappings(memory_of(thread), call);
     for (size_t i = 0; known && buffers.written && i < buffers.count; i++)
         memory_forget(memory_of(thread), buffers.ranges[i]);
     return known;
@@ -143,7 +174,7 @@ bool call_through(struct machine *machine, struct thread *thread, struct call ca
     if (!call_really(machine, thread, &call, false))
         return false;
     machine_return(machine, thread, call.result);
-    return call.result >= 0 || call.result < -4095;
+    return !is_error(call.result);
 }
 
 void call_rewind(struct thread *thread)
@@ -180,8 +211,6 @@ void model_mapping(struct machine *machine, struct thread *thread)
         uint64_t size = (arguments[1] + MEMORY_PAGE - 1) / MEMORY_PAGE * MEMORY_PAGE;
 
         report_access(machine, thread, (struct range){arguments[0], size}, true);
-        if (thread->call.number != SYS_madvise)
-            memory_remapped(memory_of(thread));
     }
     if (maps && (arguments[2] & PROT_EXEC))
         thread->process->image = image_new();

@@ -62,6 +62,42 @@ struct mapping memory_mapping(struct memory *memory, uint64_t address)
     return mapping ? *mapping : (struct mapping){0};
 }
 
+static void list_code(struct memory *memory)
+{
+    memory->code = g_array_new(FALSE, FALSE, sizeof(struct range));
+    read_mappings(memory);
+    for (size_t i = 0; i < memory->mappings->len; i++) {
+        const struct mapping *mapping = mapping_at(memory, i);
+        struct range range = {mapping->start, mapping->end - mapping->start};
+
+        if (mapping->protection & PROT_EXEC)
+            g_array_append_val(memory->code, range);
+    }
+}
+
+bool memory_note_code(struct memory *memory, struct range range, bool is_code)
+{
+    if (!memory->code) {
+        list_code(memory);
+        return true;
+    }
+    for (size_t i = 0; i < memory->code->len; i++) {
+        struct range *known = &g_array_index(memory->code, struct range, i);
+        uint64_t end = MAX(known->address + known->size, range.address + range.size);
+
+        if (!ranges_overlap(range, *known))
+            continue;
+        if (is_code) {
+            known->address = MIN(known->address, range.address);
+            known->size = end - known->address;
+        }
+        return true;
+    }
+    if (is_code)
+        g_array_append_val(memory->code, range);
+    return is_code;
+}
+
 static bool holds_code(const struct memory *memory, uint64_t file)
 {
     for (size_t i = 0; i < memory->mappings->len; i++)

@@ -86,6 +86,7 @@ struct memory *memory_new(pid_t tid, const struct memory *parent)
     memory->tid = tid;
     memory->layout = parent ? parent->layout : ++layouts;
     memory->pages = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    memory->code = parent && parent->code ? g_array_copy(parent->code) : NULL;
     memory->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
     return memory;
 }
@@ -102,6 +103,7 @@ static void clear(void *data)
     memory_flush();
     g_hash_table_unref(memory->pages);
     g_array_unref(memory->mappings);
+    g_clear_pointer(&memory->code, g_array_unref);
     memory_forget_views(memory);
 }
 
@@ -114,7 +116,25 @@ void memory_remapped(struct memory *memory)
 {
     drop_pages(memory);
     g_array_set_size(memory->mappings, 0);
+    g_clear_pointer(&memory->code, g_array_unref);
     memory->layout = ++layouts;
+}
+
+void memory_remapped_range(struct memory *memory, struct range range, bool is_code)
+{
+    GHashTableIter pages;
+
+    memory_flush();
+    g_hash_table_iter_init(&pages, memory->pages);
+    for (struct page *page = NULL; g_hash_table_iter_next(&pages, (void **)&page, NULL);) {
+        if (ranges_overlap(range, (struct range){page->address, MEMORY_PAGE})) {
+            page->epoch = 0;
+            page->writable = false;
+        }
+    }
+    g_array_set_size(memory->mappings, 0);
+    if (memory_note_code(memory, range, is_code))
+        memory->layout = ++layouts;
 }
 
 static struct page *find_page(struct memory *memory, uint64_t address)

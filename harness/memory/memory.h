@@ -40,6 +40,7 @@ struct memory {
     struct page *recent[MEMORY_RECENT];
     GArray *mappings; /* read on demand */
     GArray *views;    /* the same, and NULL until then */
+    GArray *code;     /* the same; its ranges cover every executable page, and perhaps others */
 };
 
 /* `parent` is the space this one was forked from, or NULL. */
@@ -69,6 +70,10 @@ void memory_sync(void);
 
 /* Call when a mapping was removed, replaced or given other rights. */
 void memory_remapped(struct memory *memory);
+/* The same for one range alone. `is_code` says whether it may now be executed. */
+void memory_remapped_range(struct memory *memory, struct range range, bool is_code);
+/* Brings `code` up to date for that. False if the range neither held code nor holds any now. */
+bool memory_note_code(struct memory *memory, struct range range, bool is_code);
 
 /* The mapping that holds an address; all zero if there is none. */
 struct mapping memory_mapping(struct memory *memory, uint64_t address);
