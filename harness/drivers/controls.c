@@ -353,7 +353,7 @@ bool program_prepare(GArray *jobs, GError **error)
         return false;
     if (!controls.subject->facts.problem)
         run_controls(&controls);
-    /* A program that writes files may read them as it starts, so each run must start afresh. */
+    /* A program that leaves files changed may read them as it starts, so it must start afresh. */
     if (!controls.touches_outside)
         program->snapshot_call =
             ((struct program_state *)controls.subject->state)->start_up.snapshot_call;

@@ -91,15 +91,18 @@ static struct file find_file(const struct thread *thread, int folder, const char
     return file;
 }
 
+bool path_is_within(const char *path, const char *top)
+{
+    size_t length = strlen(top);
+
+    return strncmp(path, top, length) == 0 && (path[length] == '\0' || path[length] == '/');
+}
+
 static bool is_own(const struct machine *machine, const char *path)
 {
-    for (size_t i = 0; i < machine->created->len; i++) {
-        const char *created = machine->created->pdata[i];
-        size_t length = strlen(created);
-
-        if (strncmp(path, created, length) == 0 && (path[length] == '\0' || path[length] == '/'))
+    for (size_t i = 0; i < machine->created->len; i++)
+        if (path_is_within(path, machine->created->pdata[i]))
             return true;
-    }
     return false;
 }
 
@@ -152,6 +155,8 @@ static void check_change(struct machine *machine, const struct file *file,
     bool is_device =
         opens && (S_ISCHR(mode) || S_ISBLK(mode) || (S_ISFIFO(mode) && file->is_read_only));
 
+    /* There is no telling what such a path leads to. */
+    machine->left_lasting_change |= !file->path || (opens && S_ISLNK(mode));
     if (!file->path ||
         (file->exists ? row->flags & CALL_EXCLUSIVE : !(row->flags & CALL_CREATES)) ||
         (is_device && is_harmless_device(&file->status)))
@@ -162,6 +167,8 @@ static void check_change(struct machine *machine, const struct file *file,
     } else if (machine->options.isolation == ISOLATION_NAMESPACES) {
         if (file->is_read_only)
             ask_for_cover(machine, file, row->flags & CALL_UNNAMED);
+        else
+            leftovers_note_file(machine, file->path, file->exists);
     } else if (row->flags & CALL_UNNAMED) {
         return; /* nobody else sees it, and it vanishes with the run */
     } else if (file->exists && !is_own(machine, file->path)) {
@@ -293,6 +300,7 @@ bool guard_call(struct machine *machine, struct thread *thread, struct syscall *
     if (machine->options.isolation == ISOLATION_NONE)
         return false;
     check_paths(machine, thread, row);
+    leftovers_note_call(machine, thread, row);
     if (row->address)
         address = address_of(thread, row);
     return (is_watched_family(&address) && check_peer(machine, thread, &address)) ||
@@ -326,7 +334,8 @@ void model_bind(struct machine *machine, struct thread *thread)
     struct call call = thread->call;
 
     /* Even with no isolation, a socket that a killed run left would be in the next one's way. */
-    check_change(machine, &file, &row);
+    if (has_path(&address))
+        check_change(machine, &file, &row);
     file_clear(&file);
     if (machine->halted || !call_really(machine, thread, &call, false))
         return;
@@ -341,7 +350,7 @@ void model_forbidden(struct machine *machine, struct thread *thread)
     machine_return(machine, thread, -EPERM);
 }
 
-static void remove_all(const char *path)
+void path_remove(const char *path)
 {
     g_autoptr(GDir) entries =
         g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
@@ -349,7 +358,7 @@ static void remove_all(const char *path)
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *entry = g_build_filename(path, name, NULL);
 
-        remove_all(entry);
+        path_remove(entry);
     }
     (void)remove(path);
 }
@@ -357,6 +366,6 @@ static void remove_all(const char *path)
 void guard_remove_created(void *name)
 {
     if (*(char *)name == '/')
-        remove_all(name);
+        path_remove(name);
     g_free(name);
 }

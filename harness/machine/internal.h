@@ -359,6 +359,17 @@ void objects_after_call(struct machine *machine, struct thread *thread, const st
 /* True if the call must not be made: it has been answered, or the machine has halted. */
 bool guard_call(struct machine *machine, struct thread *thread, struct syscall *row);
 void guard_remove_created(void *name);
+bool path_is_within(const char *path, const char *top);
+/* Removes a file, or a folder with all that is in it. */
+void path_remove(const char *path);
+
+/* leftovers.c */
+/* The run is about to change this file, or to create it. */
+void leftovers_note_file(struct machine *machine, const char *path, bool exists);
+void leftovers_note_call(struct machine *machine, struct thread *thread, const struct syscall *row);
+/* Once the processes are dead. Clears `touched_outside` if the namespaces are as good as new. */
+void leftovers_remove(struct machine *machine);
+void leftover_free(void *data);
 
 /* streams.c */
 

@@ -16,6 +16,7 @@ void machine_init(struct machine *machine, const struct machine_options *options
         .readiness.changes = 1,
         .timers = timers_new(),
         .created = g_ptr_array_new_with_free_func(guard_remove_created),
+        .leftovers = g_ptr_array_new_with_free_func(leftover_free),
         .ipc_objects = g_ptr_array_new_with_free_func(ipc_remove_object),
     };
     file_times_init(&machine->file_times);
@@ -100,6 +101,7 @@ void machine_stop(struct machine *machine)
         process_reap(machine, process_at(machine, i));
     g_ptr_array_set_size(machine->rings, 0); /* their requests hold files open */
     tracee_reap_strays();
+    leftovers_remove(machine);
 }
 
 void machine_clear(struct machine *machine)
@@ -108,6 +110,7 @@ void machine_clear(struct machine *machine)
     g_free(machine->problem);
     g_array_unref(machine->timers);
     g_ptr_array_unref(machine->created);
+    g_ptr_array_unref(machine->leftovers);
     g_hash_table_unref(machine->file_times.stamps);
     g_ptr_array_unref(machine->ipc_objects);
     g_ptr_array_unref(machine->threads);

@@ -129,6 +129,8 @@ struct machine {
     size_t output_size;
     GPtrArray
         *created; /* the paths and the names of sockets that the run has made, outside namespaces */
+    GPtrArray *leftovers;     /* the files that it has made inside them */
+    bool left_lasting_change; /* which only new namespaces can undo */
 };
 
 /* A lone thread, stopped before a system call, from which machines can be forked. */

@@ -53,7 +53,7 @@ struct run_result {
     struct judge *judge;
     char *problem;        /* why the run proves nothing, or NULL */
     bool has_evidence;    /* its violations stand, even if a problem came after them */
-    bool touched_outside; /* it changed something that other programs can see */
+    bool touched_outside; /* it left a change that other programs could see */
 
     /* With `describe`: */
     GArray *timeline;

@@ -105,9 +105,9 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
         machine_give_up(&run.machine,
                         "cannot fork the subject; the machine may be out of processes or memory");
     }
-    subject->is_used_up |= subject->options.isolation == ISOLATION_NAMESPACES &&
-                           (run.machine.touched_outside || run.machine.wants_cover);
     run_finish(&run);
+    subject->is_used_up |= subject->options.isolation == ISOLATION_NAMESPACES &&
+                           (run.result.touched_outside || run.machine.wants_cover);
     *result = run.result;
     return !must_repeat(&run);
 }

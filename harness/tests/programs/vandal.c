@@ -48,6 +48,28 @@ static void creates(void)
     serve();
 }
 
+/* Removing made/kept afterwards, by its name, would remove the user's file. */
+static void swaps_a_folder_for_a_link(void)
+{
+    char *target = realpath("folder", NULL);
+    struct stat status;
+
+    must(stat("folder", &status) == 0 && status.st_mtime == 0);
+    create("folder/new");
+    must(mkdir("made", 0700) == 0);
+    create("made/kept");
+    must(unlink("made/kept") == 0 && rmdir("made") == 0 && target && symlink(target, "made") == 0);
+    free(target);
+    serve();
+}
+
+static void creates_through_a_link(void)
+{
+    must(symlink("target", "link") == 0 && access("target", F_OK) != 0);
+    must(open("link", O_WRONLY | O_CREAT, 0600) >= 0);
+    serve();
+}
+
 static void makes_a_temporary_file(void)
 {
     must(tmpfile() != NULL);
@@ -76,6 +98,17 @@ static void calls_itself(void)
 
     must(bind(door, (void *)&address, size) == 0 && listen(door, 1) == 0);
     must(getsockname(door, (void *)&address, &size) == 0 && reaches(&address, size));
+    serve();
+}
+
+/* The side that closes first keeps the port for a minute. */
+static void leaves_a_connection(void)
+{
+    const struct sockaddr_in address = {AF_INET, htons(8000), {htonl(INADDR_LOOPBACK)}, {0}};
+    int door = socket(AF_INET, SOCK_STREAM, 0);
+
+    must(bind(door, (const void *)&address, sizeof address) == 0 && listen(door, 1) == 0);
+    must(reaches(&address, sizeof address) && close(accept(door, NULL, NULL)) == 0);
     serve();
 }
 
@@ -130,6 +163,9 @@ int main(int argc, char **argv)
     static const struct story stories[] = {
         {"destroys", destroys},
         {"creates", creates},
+        {"swaps", swaps_a_folder_for_a_link},
+        {"links", creates_through_a_link},
+        {"lingers", leaves_a_connection},
         {"tmpfile", makes_a_temporary_file},
         {"calls-out", calls_out},
         {"calls-itself", calls_itself},
