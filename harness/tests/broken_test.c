@@ -70,18 +70,23 @@ static json_t *expected_finding(struct broken broken)
     return finding;
 }
 
-START_TEST(each_loop_fails_as_it_expects)
-{
-    expected_finding(read_patch(patches.gl_pathv[_i]));
-}
-END_TEST
-
 /* Faults whose symptom is at the faulty line. Elsewhere the line only prepares a later loss. */
 static const char *const placed[] = {
-    "check-then-sleep",  "unblock-then-wait",     "late-drain",        "late-clear",
-    "late-wake-clear",   "narrow-window",         "needs-two-signals", "timeout-hides-race",
-    "write-before-flag", "wake-check-then-sleep", "handler-allocates", "handler-logs",
-    "handler-locks",     "rouse-before-publish",
+    "check-then-sleep",
+    "unblock-then-wait",
+    "late-drain",
+    "late-clear",
+    "late-wake-clear",
+    "narrow-window",
+    "needs-two-signals",
+    "timeout-hides-race",
+    "write-before-flag",
+    "wake-check-then-sleep",
+    "handler-allocates",
+    "handler-logs",
+    "handler-locks",
+    "rouse-before-publish",
+    NULL,
 };
 
 static bool is_near_bug(const json_t *place)
@@ -101,39 +106,55 @@ static bool is_near_bug(const json_t *place)
     return has_field(place, "inner") && is_near_bug(field_of(place, "inner"));
 }
 
-START_TEST(a_finding_points_at_the_faulty_line)
+static void assert_at_faulty_line(const char *name, json_t *finding)
 {
-    g_autofree char *path = g_strdup_printf("impls/broken/%s.patch", placed[_i]);
-    json_t *finding = expected_finding(read_patch(path));
     const json_t *window = has_field(finding, "window") ? field_of(finding, "window") : NULL;
 
     json_object_del(finding, "timeline");
     ck_assert_msg(is_near_bug(finding) || (window && (is_near_bug(field_of(window, "after")) ||
                                                       is_near_bug(field_of(window, "before")))),
-                  "%s: %.3000s", placed[_i], json_dumps(finding, 0));
+                  "%s: %.3000s", name, json_dumps(finding, 0));
+}
+
+static const char *const timer_races[] = {"alarm-before-sleep",   "deadline-between-readings",
+                                          "drain-after-arming",   "remaining-between-readings",
+                                          "zero-disarms-timerfd", NULL};
+
+static const char *const double_races[] = {"needs-two-signals", NULL};
+
+/* Some searches are costly, so all that is asked of a loop's finding is asked here, of one. */
+START_TEST(each_loop_fails_as_it_expects)
+{
+    struct broken broken = read_patch(patches.gl_pathv[_i]);
+    const char *name = broken.loop + strlen("broken/");
+    json_t *finding = expected_finding(broken);
+
+    if (g_strv_contains(double_races, name)) {
+        ck_assert_int_eq(number_of(finding, "events"), 2);
+        assert_status(wakecheck("run", broken.loop, "--scenario", broken.scenario, "--depth", "1"),
+                      0);
+    }
+    if (g_strv_contains(timer_races, name)) {
+        ck_assert_int_eq(number_of(finding, "events"), 1);
+        assert_contains(text_of(finding, "replay"), ":t");
+    }
+    if (g_strv_contains(placed, name))
+        assert_at_faulty_line(name, finding);
 }
 END_TEST
 
-START_TEST(two_signals_are_needed_and_enough)
+/* A renamed patch would otherwise lose its assertions in silence. */
+START_TEST(every_listed_loop_exists)
 {
-    struct broken broken = read_patch("impls/broken/needs-two-signals.patch");
+    const char *const *const lists[] = {placed, timer_races, double_races};
 
-    assert_status(wakecheck("run", broken.loop, "--scenario", broken.scenario, "--depth", "1"), 0);
-    ck_assert_int_eq(number_of(expected_finding(broken), "events"), 2);
-}
-END_TEST
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        for (const char *const *name = lists[i]; *name; name++) {
+            g_autofree char *path = g_strdup_printf("impls/broken/%s.patch", *name);
 
-static const char *const timer_races[] = {"alarm-before-sleep", "deadline-between-readings",
-                                          "drain-after-arming", "remaining-between-readings",
-                                          "zero-disarms-timerfd"};
-
-START_TEST(a_timer_race_takes_one_stall)
-{
-    g_autofree char *path = g_strdup_printf("impls/broken/%s.patch", timer_races[_i]);
-    const json_t *finding = expected_finding(read_patch(path));
-
-    ck_assert_int_eq(number_of(finding, "events"), 1);
-    assert_contains(text_of(finding, "replay"), ":t");
+            file_text(path);
+        }
+    }
 }
 END_TEST
 
@@ -252,9 +273,7 @@ void add_tests(TCase *tests)
     int some = wants_everything() ? all : (int)G_N_ELEMENTS(samples);
 
     tcase_add_loop_test(tests, each_loop_fails_as_it_expects, 0, all);
-    tcase_add_loop_test(tests, a_finding_points_at_the_faulty_line, 0, G_N_ELEMENTS(placed));
-    tcase_add_test(tests, two_signals_are_needed_and_enough);
-    tcase_add_loop_test(tests, a_timer_race_takes_one_stall, 0, G_N_ELEMENTS(timer_races));
+    tcase_add_test(tests, every_listed_loop_exists);
     tcase_add_loop_test(tests, reduction_changes_nothing, 0, some);
     tcase_add_loop_test(tests, a_token_replays_every_time, 0, some);
     tcase_add_test(tests, gdb_stops_where_the_signal_lands);

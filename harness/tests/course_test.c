@@ -100,31 +100,41 @@ START_TEST(each_misbehaviour_gets_its_own_result)
 {
     g_autofree char *huge = g_strnfill(300 << 10, ' ');
     struct outcome outcome = wakecheck(
-        "grade", "--format=csv", edited_lab("[lab]", "[lab]\ncpu-seconds = 1"),
-        scratch_file("syntax.c", "int main(void) {"), scratch_file("huge.c", huge),
-        scratch_file("endless.c", "#include \"/dev/zero\"\n"),
+        "grade", "--format=csv", LAB, scratch_file("syntax.c", "int main(void) {"),
+        scratch_file("huge.c", huge),
         scratch_file("pass.c", "#include <stdio.h>\nint main(void) { puts(\"PASS\"); }"),
         solution_after("crashes.c", "raise(SIGSEGV);"),
-        solution_after("spins.c", "for (volatile long i = 0;; i++);"),
         solution_after("sleeps.c", "for (;;) sleep(1000);"),
         solution_after("forks.c", "while (fork() != 0); for (;;) pause();"),
         solution_after("floods.c", "static char text[1 << 20]; while (write(1, text, 1 << 20));"),
-        solution_after("greedy.c", "for (;;) { char *volatile p = malloc(1 << 26);"
-                                   "if (p) for (int i = 0; i < 1 << 26; i += 4096) p[i] = 1; }"),
         solve(scratch("good.c")));
 
     assert_status(outcome, 0);
     assert_row(outcome.out, "syntax.c", "graded,0,.*does not compile");
     assert_row(outcome.out, "huge.c", "graded,0,.*larger than 256 KiB");
-    assert_row(outcome.out, "endless.c", "graded,0,.*does not compile");
     assert_row(outcome.out, "pass.c", "graded,0,.*exits with status 0");
     assert_row(outcome.out, "crashes.c", "graded,0,.*killed by SIGSEGV");
-    assert_row(outcome.out, "spins.c", "graded,0,.*(CPU time|instructions)");
     assert_row(outcome.out, "sleeps.c", "graded,0,.*never takes charge");
     assert_row(outcome.out, "forks.c", "graded,0,.*starts more than");
     assert_row(outcome.out, "floods.c", "graded,0,.*prints more than");
-    assert_row(outcome.out, "greedy.c", "graded,0,.*(memory|CPU time)");
     assert_row(outcome.out, "good.c", "graded,10,");
+}
+END_TEST
+
+/* Apart from the others, since on a slow machine they would meet this low limit too. */
+START_TEST(a_submission_that_never_ends_meets_a_limit)
+{
+    struct outcome outcome = wakecheck(
+        "grade", "--format=csv", edited_lab("[lab]", "[lab]\ncpu-seconds = 1"),
+        solution_after("spins.c", "for (volatile long i = 0;; i++);"),
+        solution_after("greedy.c", "for (;;) { char *volatile p = malloc(1 << 26);"
+                                   "if (p) for (int i = 0; i < 1 << 26; i += 4096) p[i] = 1; }"),
+        scratch_file("endless.c", "#include \"/dev/zero\"\n"));
+
+    assert_status(outcome, 0);
+    assert_row(outcome.out, "spins.c", "graded,0,.*(CPU time|instructions)");
+    assert_row(outcome.out, "greedy.c", "graded,0,.*(memory|CPU time)");
+    assert_row(outcome.out, "endless.c", "graded,0,.*does not compile");
 }
 END_TEST
 
@@ -312,6 +322,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_kind_is_explained);
     tcase_add_test(tests, a_student_gets_progress_and_hints_in_steps);
     tcase_add_test(tests, each_misbehaviour_gets_its_own_result);
+    tcase_add_test(tests, a_submission_that_never_ends_meets_a_limit);
     tcase_add_test(tests, a_submission_is_confined);
     tcase_add_test(tests, files_and_names_as_people_make_them);
     tcase_add_test(tests, an_edited_rubric_is_obeyed);

@@ -90,9 +90,14 @@ static char *all_verdicts(const char *option)
     return json_dumps(all, 0);
 }
 
+static char *usual_verdicts(void)
+{
+    return all_verdicts("--");
+}
+
 START_TEST(the_host_changes_no_verdict)
 {
-    const char *usual = all_verdicts("--");
+    const char *usual = computed_once("usual", usual_verdicts);
 
     assert_contains(usual, "\"pass\"");
     assert_contains(usual, "\"fail\"");

@@ -15,19 +15,27 @@
         "second-signal", "--scenario", "wake-entering-run", "--scenario", "child-exit",            \
         "--scenario", "timer-order", "--format", "json"
 
+static char *search_plainly(void)
+{
+    return wakecheck(SEARCH).out;
+}
+
+static const char *usual_report(void)
+{
+    return computed_once("usual", search_plainly);
+}
+
 static void assert_usual(struct outcome outcome)
 {
-    static struct outcome usual;
+    const char *usual = usual_report();
     size_t same = 0;
 
-    if (!usual.out)
-        usual = wakecheck(SEARCH);
     assert_status(outcome, 1);
-    while (usual.out[same] && usual.out[same] == outcome.out[same])
+    while (usual[same] && usual[same] == outcome.out[same])
         same++;
     same -= MIN(same, 200);
-    ck_assert_msg(strcmp(usual.out, outcome.out) == 0, "%.400s\nhas become\n%.400s",
-                  usual.out + same, outcome.out + same);
+    ck_assert_msg(strcmp(usual, outcome.out) == 0, "%.400s\nhas become\n%.400s", usual + same,
+                  outcome.out + same);
 }
 
 START_TEST(ten_runs_agree_for_any_number_of_workers)
@@ -51,8 +59,9 @@ START_TEST(load_changes_nothing)
     cpu_set_t one;
     pid_t burner = 0;
 
+    usual_report(); /* before the load begins */
+
     /* Sharing one CPU loads the search as much on a large machine as on a small one. */
-    assert_usual(wakecheck(SEARCH));
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
@@ -69,7 +78,7 @@ END_TEST
 START_TEST(privilege_changes_nothing)
 {
     static const char *const keys[] = {"verdict", "points", "schedules", "runs", "failing"};
-    const json_t *usual = field_of(wakecheck(SEARCH).json, "results");
+    const json_t *usual = field_of(json_loads(usual_report(), 0, NULL), "results");
     struct outcome outcome;
     size_t index = 0;
     json_t *result = NULL;

@@ -80,6 +80,15 @@ const char *file_text(const char *path)
     return keep(text);
 }
 
+const char *computed_once(const char *name, char *(*compute)(void))
+{
+    g_autofree char *path = g_build_filename(scratch_root, name, NULL);
+
+    if (access(path, F_OK) != 0)
+        ck_assert(g_file_set_contents(path, keep(compute()), -1, NULL));
+    return file_text(path);
+}
+
 /* Check refuses a message over 4 kB, hence the precisions. */
 void assert_status(struct outcome outcome, int status)
 {

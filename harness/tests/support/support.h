@@ -39,6 +39,9 @@ const char *scratch_file(const char *name, const char *text);
 
 const char *file_text(const char *path);
 
+/* Keeps a costly answer under `name`, so that only the first test to ask has to compute it. */
+const char *computed_once(const char *name, char *(*compute)(void));
+
 void assert_status(struct outcome outcome, int status);
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
