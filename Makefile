@@ -8,6 +8,7 @@
 # make dist         pack the sources into build/wakecheck-VERSION.tar.gz
 # make clean
 # Each target prints one short line. Add V=1 to see the full commands instead.
+# STRICT=1 makes every warning an error, as it is in CI.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -15,7 +16,7 @@ HOME_DIR := $(BUILD)/lib/wakecheck
 ARCH_FOLDER := harness/arch/x86_64
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
-BASE_CFLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS)
+BASE_CFLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS) $(if $(STRICT),-Werror)
 
 # $(call say,VERB,WHAT) is a recipe's short line. `begin` also makes the target's folder.
 ifneq ($(V),1)

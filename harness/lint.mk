@@ -10,8 +10,10 @@ TIDY_SKIPPED +=
 TIDY_SOURCES := $(filter-out $(TIDY_SKIPPED),$(filter %.c,$(LINT_FILES)))
 TIDY_TARGETS := $(TIDY_SOURCES:%=tidy/%)
 
-.PHONY: lint lint-format lint-layers lint-scripts lint-tidy lint-gcc lint-clang $(TIDY_TARGETS)
-lint: lint-format lint-layers lint-scripts lint-tidy lint-gcc lint-clang
+.PHONY: lint lint-sources lint-format lint-layers lint-scripts lint-tidy lint-gcc lint-clang \
+	$(TIDY_TARGETS)
+lint: lint-sources lint-gcc lint-clang
+lint-sources: lint-format lint-layers lint-scripts lint-tidy
 
 lint-format:
 	$(call say,LINT,format)
@@ -31,7 +33,7 @@ lint-scripts:
 	$(call say,LINT,scripts)
 	shellcheck $(LINT_SCRIPTS)
 
-# `make tidy/FILE.c` checks one file.
+# `make tidy/FILE.c` checks one file, for clang's own warnings too.
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	$(call say,TIDY,$*)

@@ -38,10 +38,11 @@ dist:
 		--exclude='*.orig' --exclude='*.rej' --exclude='.*.swp' $(DISTRIBUTED)
 	mv $(TARBALL).part $(TARBALL)
 
-# Each builds everything afresh, so `make check` has only the first.
+# Each builds everything afresh, so `make check` has only the first. With STRICT=1, which
+# that build inherits, it also shows that clang builds the tree with no warning.
 check-install: dist
 	$(call say,TEST)
-	sh harness/install/install_test.sh $(abspath $(TARBALL))
+	sh harness/install/install_test.sh $(abspath $(TARBALL)) $(if $(STRICT),clang)
 check-clone:
 	$(call say,TEST)
 	sh harness/install/install_test.sh "file://$$PWD"

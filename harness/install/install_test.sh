@@ -1,8 +1,9 @@
 #!/bin/sh
-# Usage: install_test.sh TARBALL | GIT-URL
+# Usage: install_test.sh TARBALL | GIT-URL [COMPILER]
 # Builds, installs, deletes the sources, moves the installed tree, and checks that it works.
 set -eu
 unset MAKEFLAGS MAKELEVEL BUILD PREFIX DESTDIR
+compiler=${2:-${CC:-cc}}
 scripts=$(realpath "$(dirname "$0")")
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
@@ -23,7 +24,7 @@ fi
 
 staged="$folder/it's staged/opt/my tools"
 make_there() {
-    make -s "$1" CFLAGS=-O1 DESTDIR="$folder/it's staged" PREFIX='/opt/my tools'
+    make -s "$1" CC="$compiler" CFLAGS=-O1 DESTDIR="$folder/it's staged" PREFIX='/opt/my tools'
 }
 
 # A new version drops what the old one had, and nobody's umask hides it from other users.
@@ -43,4 +44,8 @@ test "$(find "$staged" ! -type d)" = "$staged/lib/wakecheck/mine"
 cd /
 rm -rf "$folder/the sources" "$folder/it's staged"
 DESTDIR='' PREFIX="$folder/moved here" sh "$scripts/install.sh" check
+
+# The recipes run every scenario that they find, four times over. Two are enough to test a recipe.
+find "$folder/moved here/lib/wakecheck/scenarios" -name '*.so' \
+    ! -name idle-signal.so ! -name shared-signal.so -delete
 sh "$scripts/recipes_test.sh" "$folder/moved here"
