@@ -41,6 +41,7 @@ struct symbols *symbols_new(const char *runtime)
     symbols->runtime = runtime ? realpath(runtime, NULL) : NULL;
     symbols->plumbing = g_hash_table_new(NULL, NULL);
     symbols->callees = g_hash_table_new(NULL, NULL);
+    symbols->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     symbols->functions =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     return symbols;
@@ -55,6 +56,7 @@ void symbols_free(struct symbols *symbols)
     }
     g_hash_table_unref(symbols->plumbing);
     g_hash_table_unref(symbols->callees);
+    g_hash_table_unref(symbols->frames);
     g_hash_table_unref(symbols->functions);
     g_free(symbols->modules);
     free(symbols->runtime);
@@ -102,6 +104,7 @@ void symbols_track(struct symbols *symbols, pid_t pid, unsigned long image)
     if (g_strcmp0(summary->str, symbols->modules) != 0) {
         g_hash_table_remove_all(symbols->plumbing);
         g_hash_table_remove_all(symbols->callees);
+        g_hash_table_remove_all(symbols->frames);
         g_hash_table_remove_all(symbols->functions);
         symbols->errno_sought = false;
         symbols->internal_pc = 0;

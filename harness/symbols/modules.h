@@ -17,6 +17,7 @@ struct symbols {
     uint64_t internal_pc; /* the last that symbols_is_libc_internal() accepted */
     bool errno_sought;
     GHashTable *plumbing, *callees; /* by address */
+    GHashTable *frames;             /* by pc: its places, with those that were inlined */
 
     GHashTable *functions; /* arrays of addresses, by name */
 

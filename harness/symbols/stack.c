@@ -113,9 +113,10 @@ static bool find_scopes(Dwarf_Die *parent, Dwarf_Addr pc, GArray *scopes)
     return false;
 }
 
-/* Prepends the frame at `pc`, and one for each function that was inlined into it. */
-static void prepend_frames(struct symbols *symbols, GArray *stack, uint64_t pc)
+/* The frame at `pc`, and one for each function that was inlined into it. */
+static GArray *find_frames(struct symbols *symbols, uint64_t pc)
 {
+    GArray *stack = stack_new();
     Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = module ? module_unit(module, pc, &bias) : NULL;
@@ -139,6 +140,19 @@ static void prepend_frames(struct symbols *symbols, GArray *stack, uint64_t pc)
         file = dwarf_filesrc(files, number_attribute(scope, DW_AT_call_file), NULL, NULL);
         line = (int)number_attribute(scope, DW_AT_call_line);
     }
+    return stack;
+}
+
+/* libdw reads a module's whole table of symbols to find one name, so the answers are kept. */
+static void prepend_frames(struct symbols *symbols, GArray *stack, uint64_t pc)
+{
+    GArray *frames = g_hash_table_lookup(symbols->frames, GSIZE_TO_POINTER(pc));
+
+    if (!frames) {
+        frames = find_frames(symbols, pc);
+        g_hash_table_insert(symbols->frames, GSIZE_TO_POINTER(pc), frames);
+    }
+    g_array_prepend_vals(stack, frames->data, frames->len);
 }
 
 struct place symbols_place(struct symbols *symbols, uint64_t pc, uint64_t jump)
