@@ -77,8 +77,17 @@ static char *lane_of(const struct thread *thread)
     return g_strconcat(name, thread->handler_count ? " handler" : "", NULL);
 }
 
+/* The rows after a gap were kept in case the run ended there. An event needs fewer before it. */
+static void widen_gap(struct narrator *narrator, GArray *rows)
+{
+    if (narrator->gap && rows->len > narrator->kept + 1 + CONTEXT)
+        g_array_remove_range(rows, narrator->kept + 1, rows->len - narrator->kept - 1 - CONTEXT);
+}
+
 static void keep(struct narrator *narrator, GArray *rows, struct row row)
 {
+    if (row.role == ROLE_TIMED || narrator->credit > 0)
+        widen_gap(narrator, rows);
     g_array_append_val(rows, row);
     narrator->loads = 0;
     if (row.role != ROLE_STEP || narrator->credit > 0) {

@@ -137,6 +137,15 @@ START_TEST(a_timeline_folds_the_loader_and_repeats)
 }
 END_TEST
 
+START_TEST(a_timeline_shows_little_of_a_long_start_up)
+{
+    const char *text = exec(HANDLED, "--depth=0", WORDY("prepares")).out;
+
+    assert_contains(text, "close(fd 190)");
+    assert_lacks(text, "close(fd 180)");
+}
+END_TEST
+
 START_TEST(a_suggestion_passes_the_controls)
 {
     const char *text = exec("--signal=USR1", WORDY("ticks")).out;
@@ -209,6 +218,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_runs_the_named_results_and_refuses_other_names);
     tcase_add_test(tests, a_handler_has_one_finding_and_a_baseline_an_entry_for_each_call);
     tcase_add_test(tests, a_timeline_folds_the_loader_and_repeats);
+    tcase_add_test(tests, a_timeline_shows_little_of_a_long_start_up);
     tcase_add_test(tests, a_separate_debug_file_gives_lines_and_inlined_functions);
     tcase_add_test(tests, a_suggestion_passes_the_controls);
     tcase_add_test(tests, a_wrong_exit_status_is_named_with_the_right_one);

@@ -95,6 +95,16 @@ static void ticks(void)
         say(sigtimedwait(&set, NULL, &(struct timespec){.tv_sec = 1}) > 0 ? "handled\n" : "tick\n");
 }
 
+/* Each call of this start-up makes a different row. */
+static void prepares(void)
+{
+    handle(SIGUSR1, log_signal, 0);
+    for (int descriptor = 100; descriptor < 200; descriptor++)
+        close(descriptor);
+    for (;;)
+        pause();
+}
+
 /* The signal ends it, with status 3. */
 static void leaves(void)
 {
@@ -107,13 +117,8 @@ static void leaves(void)
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
-        {"logs", logs},
-        {"spawns", spawns},
-        {"forgets", forgets},
-        {"dawdles", dawdles},
-        {"ticks", ticks},
-        {"leaves", leaves},
-        {0},
+        {"logs", logs},   {"spawns", spawns}, {"forgets", forgets},   {"dawdles", dawdles},
+        {"ticks", ticks}, {"leaves", leaves}, {"prepares", prepares}, {0},
     };
 
     tell_story(stories, argc > 1 ? argv[1] : NULL);
