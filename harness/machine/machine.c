@@ -168,7 +168,7 @@ void machine_move(struct machine *machine, struct thread *thread)
         stores_drain(machine, thread);
     }
     machine->current = thread;
-    machine->yielded = false;
+    machine->yielded = machine->spun = false;
     if (machine->rings->len > 0) {
         uring_settle(machine, false);
         if (machine->halted || thread->state == THREAD_GONE)

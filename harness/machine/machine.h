@@ -107,7 +107,7 @@ struct machine {
     GPtrArray *threads, *processes;
     struct thread *current; /* the one that moved last */
     bool yielded;           /* and it has asked for another to go next */
-    bool spun;              /* some thread gave way at a place that only stepping can see */
+    bool spun;              /* it did so at a place that only stepping can see */
     bool has_waited;        /* some thread has spun or been parked, wherever that was */
     int64_t now;
     unsigned long calls;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -68,7 +69,8 @@ static void add_wait(struct objects *objects, struct thread *thread, const struc
 
 /*
  * Whether this call touches more than its row says. Every call adds to the clocks of processor
- * time, a new limit can make any call fail, and data may complete a request in a ring.
+ * time, a new limit can make any call fail, and data may complete a request in a ring. A new view
+ * of shared memory gives a meaning to addresses that no footprint has been translated to.
  */
 static bool reaches_further(const struct machine *machine, const struct call *call,
                             const struct syscall *row)
@@ -79,6 +81,12 @@ static bool reaches_further(const struct machine *machine, const struct call *ca
         return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
     if (call->number == SYS_prlimit64)
         return argument(call, 3) != 0;
+    if (call->number == SYS_mremap && (argument(call, 4) & MREMAP_FIXED))
+        return true;
+    if (machine->shares_memory && machine->processes->len > 1 &&
+        (call->number == SYS_mmap ? !(argument(call, 4) & MAP_ANONYMOUS)
+                                  : call->number == SYS_mprotect || call->number == SYS_mremap))
+        return true;
     return machine->rings->len > 0 && (row->touches & (TOUCHES_DATA | TOUCHES_CLOSED));
 }
 
@@ -122,8 +130,8 @@ static struct objects objects_of(const struct machine *machine, struct thread *t
         objects.written |= OBJECT_SECONDS;
     /* A file that changes is stamped with the time. */
     objects.read |= objects.written & OBJECT_FILES ? OBJECT_CLOCK : 0;
-    objects.own |= (touches & TOUCHES_NEW ? OWN_FREE_DESCRIPTORS : 0) |
-                   (touches & TOUCHES_MASK ? OWN_MASK : 0);
+    objects.own |= touches & TOUCHES_NEW ? OWN_FREE_DESCRIPTORS : 0;
+    objects.uses_mask = touches & TOUCHES_MASK;
     objects.written |= (touches & TOUCHES_CLOCK ? OBJECT_CLOCK : 0) |
                        (touches & TOUCHES_FUTEX ? OBJECT_FUTEXES : 0) |
                        (touches & TOUCHES_PROCESSES ? OBJECT_PROCESSES : 0);
@@ -143,7 +151,7 @@ void objects_before_call(struct machine *machine, struct thread *thread, const s
 void objects_after_call(struct machine *machine, struct thread *thread, const struct syscall *row,
                         uint64_t old_mask)
 {
-    struct objects objects = {.signals = row->touches & TOUCHES_MASK ? old_mask ^ thread->mask : 0};
+    struct objects objects = {.masked = row->touches & TOUCHES_MASK ? old_mask ^ thread->mask : 0};
 
     if (!machine->reports_accesses || thread->state == THREAD_GONE)
         return;

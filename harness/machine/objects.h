@@ -25,7 +25,6 @@ enum {
 enum {
     OWN_FREE_DESCRIPTORS = 1 << 0,
     OWN_MAPPINGS = 1 << 1,
-    OWN_MASK = 1 << 2
 };
 
 struct objects {
@@ -34,23 +33,35 @@ struct objects {
     uint64_t used, replaced; /* descriptors, by their number modulo 64 */
     uint64_t signals;
     unsigned own;
+    /* The thread's own: whether it looks at its mask, and the signals that it blocks or opens. */
+    bool uses_mask;
+    uint64_t masked;
 };
 
-#define ALL_OBJECTS                                                                                \
-    ((struct objects){~UINT64_C(0), ~UINT64_C(0), ~UINT64_C(0), ~UINT64_C(0), ~UINT64_C(0), ~0U})
+#define EVERY ~UINT64_C(0)
+#define ALL_OBJECTS ((struct objects){EVERY, EVERY, EVERY, EVERY, EVERY, ~0U, true, EVERY})
 
 static inline void objects_add(struct objects *sum, const struct objects *more)
 {
-    *sum = (struct objects){sum->read | more->read,       sum->written | more->written,
-                            sum->used | more->used,       sum->replaced | more->replaced,
-                            sum->signals | more->signals, sum->own | more->own};
+    *sum = (struct objects){sum->read | more->read,           sum->written | more->written,
+                            sum->used | more->used,           sum->replaced | more->replaced,
+                            sum->signals | more->signals,     sum->own | more->own,
+                            sum->uses_mask | more->uses_mask, sum->masked | more->masked};
+}
+
+/* As a sibling of the thread sees them. A mask still decides who takes a signal that is sent. */
+static inline struct objects objects_for_sibling(struct objects objects)
+{
+    objects.uses_mask = false;
+    return objects;
 }
 
 static inline bool objects_conflict(const struct objects *one, const struct objects *other)
 {
     return (one->written & (other->read | other->written)) || (other->written & one->read) ||
            (one->replaced & (other->used | other->replaced)) || (other->replaced & one->used) ||
-           (one->signals & other->signals) || (one->own & other->own);
+           (one->signals & (other->signals | other->masked)) || (other->signals & one->masked) ||
+           (one->own & other->own) || (one->uses_mask && other->uses_mask);
 }
 
 #endif

@@ -174,7 +174,8 @@ static struct process *fork_process(struct machine *machine, struct thread *pare
     }
     if (flags & CLONE_VFORK)
         process->vfork_parent = parent;
-    report_access_all(machine, parent, false);
+    if (!(flags & CLONE_VM))
+        report_access_all(machine, parent, false);
     return process;
 }
 
@@ -256,6 +257,32 @@ static bool is_randomised(pid_t pid)
            !(g_ascii_strtoull(text, NULL, 16) & ADDR_NO_RANDOMIZE);
 }
 
+/* A list of strings that ends with NULL, as argv does. */
+static void report_strings(struct machine *machine, struct thread *thread, uint64_t list)
+{
+    for (uint64_t text = list; text; list += sizeof list) {
+        size_t length = 0;
+        char next = 0;
+
+        if (!call_read(machine, thread, list, &text, sizeof text))
+            return;
+        while (text && memory_read(memory_of(thread), text + length++, &next, 1) && next)
+            continue;
+        report_access(machine, thread, (struct range){text, length}, false);
+    }
+}
+
+/* After a vfork the parent's memory is left as it was. Any other exec takes it all away. */
+static void report_exec(struct machine *machine, struct thread *thread)
+{
+    if (!thread->process->vfork_parent) {
+        report_access_all(machine, thread, true);
+    } else if (machine->reports_accesses) {
+        report_strings(machine, thread, argument(&thread->call, 2));
+        report_strings(machine, thread, argument(&thread->call, 3));
+    }
+}
+
 void model_exec(struct machine *machine, struct thread *thread)
 {
     struct process *process = thread->process;
@@ -263,6 +290,7 @@ void model_exec(struct machine *machine, struct thread *thread)
     pid_t identity = identity_of(machine, process->pid);
 
     mutexes_before_exec(machine, thread);
+    report_exec(machine, thread);
     thread->offspring = 0;
     cpu_return_vectors(cpu_of(thread));
     if (!call_really(machine, thread, &call, false))

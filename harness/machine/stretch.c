@@ -33,7 +33,7 @@ static bool another_can_move(struct machine *machine, const struct thread *threa
 static enum ending give_way(struct machine *machine, bool unseen)
 {
     machine->yielded = true;
-    machine->spun |= unseen;
+    machine->spun = unseen;
     machine->has_waited = true;
     return CUT_SHORT;
 }
@@ -63,7 +63,8 @@ static void observe(struct machine *machine, struct thread *thread, uint64_t pc,
         OBSERVE(machine, store, thread, effect);
     if (machine_has_peers(machine, thread))
         stores_keep(machine, thread, pc, effect);
-    if (machine->options.describes && !symbols_is_plumbing(machine->options.symbols, pc))
+    if (machine->options.describes && (thread->jump || effect->flags & EFFECT_TRANSFER) &&
+        !symbols_is_plumbing(machine->options.symbols, pc))
         thread->jump = effect->flags & EFFECT_TRANSFER ? pc : 0;
 }
 

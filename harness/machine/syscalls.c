@@ -243,7 +243,7 @@ static const struct syscall table[] = {
     [SYS_clone] = {QUIET | CALL_REMAPS, .model = model_clone, .failures = no_process},
     [SYS_fork] = {QUIET | CALL_REMAPS, .model = model_clone, .failures = no_process},
     [SYS_vfork] = {QUIET | CALL_REMAPS, .model = model_clone, .failures = no_process},
-    [SYS_execve] = {CALL_QUIET | CALL_PRIVATE, {PATH_AT(1)}, .model = model_exec},
+    [SYS_execve] = {CALL_KNOWN | CALL_QUIET | CALL_PRIVATE, {PATH_AT(1)}, .model = model_exec},
     [SYS_execveat] = {CALL_QUIET, .model = model_exec},
     [SYS_exit] = {INSTANT | CALL_REMAPS, .model = model_exit, .touches = TOUCHES_NOTHING},
     [SYS_exit_group] = {INSTANT | CALL_REMAPS, .model = model_exit, .touches = TOUCHES_NOTHING},

@@ -100,6 +100,7 @@ struct interruption {
     int handler_count;
     struct footprint *footprint;
     uint64_t mask;
+    GArray *views; /* what the thread had mapped when it was last alive, or NULL */
 };
 
 /* Where the current stretch stands with the plan. */

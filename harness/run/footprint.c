@@ -14,12 +14,14 @@ void footprint_init(struct footprint *footprint)
 {
     *footprint = (struct footprint){.words = g_hash_table_new(NULL, NULL),
                                     .areas = g_array_new(FALSE, FALSE, sizeof(struct range))};
+    order_reset(&footprint->order, false);
 }
 
 void footprint_clear(struct footprint *footprint)
 {
     g_hash_table_unref(footprint->words);
     g_array_unref(footprint->areas);
+    order_reset(&footprint->order, false);
 }
 
 void footprint_reset(struct footprint *footprint)
@@ -29,6 +31,7 @@ void footprint_reset(struct footprint *footprint)
     memset(footprint->pages, 0, sizeof footprint->pages);
     g_hash_table_remove_all(footprint->words);
     g_array_set_size(footprint->areas, 0);
+    order_reset(&footprint->order, false);
 }
 
 /* The bytes of `word` that lie in the range, once for reading and once for writing. */

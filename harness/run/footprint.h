@@ -6,6 +6,7 @@
 #ifndef WAKECHECK_FOOTPRINT_H
 #define WAKECHECK_FOOTPRINT_H
 
+#include "run/order.h"
 #include "run/recording.h"
 
 enum {
@@ -27,6 +28,7 @@ struct footprint {
     GArray *areas;     /* ranges too long for that, taken as both read and written */
     struct update updates[UPDATE_LIMIT]; /* of the current run, not yet counted as written */
     size_t update_count;
+    struct order order;
 };
 
 void footprint_init(struct footprint *footprint);

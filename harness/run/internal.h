@@ -83,14 +83,15 @@ void interruptions_access_all(void *user, struct thread *thread, bool written);
 void interruptions_access_file(void *user, uint32_t inode, bool written);
 
 /* sharing.c. `thread` is in another address space than the interrupted one. */
-bool sharing_reaches(const struct run *run, const struct interruption *interruption,
+const GArray *sharing_views(const struct run *run, struct interruption *interruption);
+bool sharing_reaches(const struct run *run, struct interruption *interruption,
                      const struct thread *thread);
-void sharing_add_access(const struct run *run, const struct interruption *interruption,
+void sharing_add_access(const struct run *run, struct interruption *interruption,
                         const struct thread *thread, struct range range, bool written);
 /* Whether any process has the file in its memory. */
 bool sharing_is_mapped(const struct run *run, uint32_t inode);
-void sharing_add_file(const struct run *run, const struct interruption *interruption,
-                      uint32_t inode, bool written);
+void sharing_add_file(const struct run *run, struct interruption *interruption, uint32_t inode,
+                      bool written);
 
 /* rest.c */
 void rest(struct run *run);

@@ -19,7 +19,9 @@ void interruption_begin(struct run *run, struct thread *thread)
     struct footprint *footprint = run->plan->footprints[run->fired];
 
     run->interruptions[run->fired++] =
-        (struct interruption){thread, thread->handler_count, footprint, thread->mask};
+        (struct interruption){thread, thread->handler_count, footprint, .mask = thread->mask};
+    if (footprint && run->machine.processes->len > 1 && thread->state != THREAD_GONE)
+        sharing_views(run, &run->interruptions[run->fired - 1]);
     interruptions_ask_for_accesses(run);
 }
 
@@ -30,6 +32,7 @@ static void end_interruption(struct run *run, struct interruption *interruption,
     if (interruption->footprint)
         footprint_settle(interruption->footprint, memory);
     interruption->thread = NULL;
+    g_clear_pointer(&interruption->views, g_array_unref);
     interruptions_ask_for_accesses(run);
 }
 
@@ -77,7 +80,7 @@ static bool is_in_same_space(const struct interruption *interruption, const stru
 bool interruptions_watch(struct run *run, struct thread *thread)
 {
     for (int i = 0; i < run->fired; i++) {
-        const struct interruption *interruption = &run->interruptions[i];
+        struct interruption *interruption = &run->interruptions[i];
 
         if (is_measured(interruption) &&
             (is_in_same_space(interruption, thread) || sharing_reaches(run, interruption, thread)))
@@ -124,6 +127,7 @@ static void note_access(struct run *run, struct thread *thread, struct range ran
         if (!is_in_same_space(interruption, thread)) {
             sharing_add_access(run, interruption, thread, range, written);
         } else if (!is_handlers_own(interruption, thread, range.address)) {
+            order_note_access(&interruption->footprint->order, thread->number, range, written);
             if (store)
                 footprint_add_store(interruption->footprint, store);
             else
@@ -151,7 +155,7 @@ void interruptions_access_all(void *user, struct thread *thread, bool written)
     calls_bar(run);
 
     for (int i = 0; i < run->fired; i++) {
-        const struct interruption *interruption = &run->interruptions[i];
+        struct interruption *interruption = &run->interruptions[i];
 
         if (!is_measured(interruption))
             continue;
@@ -180,12 +184,21 @@ void interruptions_touch(void *user, struct thread *thread, const struct objects
 {
     struct run *run = user;
     const struct objects shared = {.read = objects->read, .written = objects->written};
+    const struct objects siblings = objects_for_sibling(*objects);
 
     calls_note_objects(run, thread, objects);
-    for (int i = 0; i < run->fired; i++)
-        if (is_measured(&run->interruptions[i]))
-            objects_add(&run->interruptions[i].footprint->objects,
-                        is_in_same_space(&run->interruptions[i], thread) ? objects : &shared);
+    for (int i = 0; i < run->fired; i++) {
+        struct interruption *interruption = &run->interruptions[i];
+
+        if (!is_measured(interruption))
+            continue;
+        interruption->footprint->order.matters |= !is_in_same_space(interruption, thread);
+        objects_add(&interruption->footprint->objects, interruption->thread == thread ? objects
+                                                       : is_in_same_space(interruption, thread)
+                                                           ? &siblings
+                                                           : &shared);
+        order_note_objects(&interruption->footprint->order, thread->number, &siblings);
+    }
 }
 
 /* A signal that comes or goes also changes whether a signalfd is ready, if there is one for it. */
@@ -231,7 +244,15 @@ void interruptions_note_event(struct run *run, struct thread *thread, const stru
     struct objects objects = objects_of(run, event);
 
     calls_note_event(run, thread, event);
-    for (int i = 0; i < run->fired; i++)
-        if (is_measured(&run->interruptions[i]))
-            objects_add(&run->interruptions[i].footprint->objects, &objects);
+    for (int i = 0; i < run->fired; i++) {
+        struct interruption *interruption = &run->interruptions[i];
+
+        if (!is_measured(interruption))
+            continue;
+        objects_add(&interruption->footprint->objects, &objects);
+        /* The judge may care about the order of anything else. */
+        interruption->footprint->order.matters |=
+            (event->type != EVENT_ASLEEP && event->type != EVENT_AWAKE) ||
+            !is_in_same_space(interruption, thread);
+    }
 }

@@ -22,7 +22,7 @@ static const struct stretch *reference_stretch(struct run *run, uint32_t number)
 {
     const struct recording *reference = run->plan->reference;
 
-    if (!reference || (!next_event(run) && !run->plan->verify && !run->plan->refill) ||
+    if (!reference || (run->fired > 0 && !next_event(run) && !run->plan->refill) ||
         run->points.reference_at == reference->stretches->len ||
         recording_stretch(reference, run->points.reference_at)->number != number)
         return NULL;
@@ -221,10 +221,12 @@ static void end_record(struct run *run, struct thread *thread, long call)
     if (call >= 0)
         actions_offer_failures(run, thread, recording->actions);
     stretch->call = call;
+    stretch->spun = run->machine.spun && !stretch->at_rest;
     stretch->calls_kernel = call >= 0 && !call_is_observers(&run->machine, call);
     stretch->count = recording->points->len - stretch->first;
     stretch->action_count = recording->actions->len - stretch->first_action;
     if (stretch->count == 0 || progress_repeats(run, thread, stretch)) {
+        recording->spins |= stretch->spun;
         chunks_truncate(recording->points, stretch->first);
         g_array_set_size(recording->stretches, recording->stretches->len - 1);
     } else if (stretch->calls_kernel) {
@@ -240,6 +242,8 @@ void points_close(struct run *run, struct thread *thread, long call)
 
     if (cursor->records)
         end_record(run, thread, call);
+    else if (run->plan->recording)
+        run->plan->recording->spins |= run->machine.spun;
     if (run->machine.halted)
         return;
     if (expected && (expected->call != call || expected->thread != thread->number)) {

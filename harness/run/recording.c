@@ -74,7 +74,7 @@ void recording_trim(struct recording *recording)
         struct stretch stretch = *recording_stretch(recording, i);
 
         /* The calls on either side of one that fails are named in its finding. */
-        if (stretch.action_count == 0 && !stretch.may_fail)
+        if (stretch.action_count == 0 && !stretch.may_fail && !stretch.spun)
             continue;
         chunk_move(chunk_of(recording->points, 0), points, stretch.first, stretch.count);
         stretch.first = points;

@@ -34,6 +34,7 @@ struct stretch {
     struct objects objects;
     uint32_t first_buffer, buffer_count;
     bool at_rest;
+    bool spun;         /* it ends where its thread gave way, which only stepping can see */
     bool has_siblings; /* other threads share its memory */
     bool interrupts;   /* it is part of the interruption by the schedule's last event */
     bool resumes;      /* the instructions that this event interrupted */
@@ -45,7 +46,7 @@ struct recording {
     GArray *stretches, *actions;
     GArray *buffers; /* of calls, as points */
     bool waits;      /* some thread spun or polled until another had moved */
-    bool spins;      /* some thread gave way in mid-stretch, which only stepping can see */
+    bool spins;      /* a stretch that is not kept here has `spun` */
 
     /* How to repeat the run. */
     struct subject *subject;

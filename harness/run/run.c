@@ -92,7 +92,8 @@ static bool needs_steps(void *user, struct thread *thread)
     if (computing_is_on_trial(run, thread))
         return false;
     return progress_needs_steps(run, thread) || cursor->records || cursor->refills ||
-           cursor->seeks || interruptions_watch(run, thread) || leads_to_event || run->driver_steps;
+           cursor->seeks || interruptions_watch(run, thread) || leads_to_event ||
+           run->driver_steps || (cursor->reference && cursor->reference->spun);
 }
 
 static void list_breakpoints(void *user, GArray *addresses)
@@ -272,7 +273,6 @@ void run_finish(struct run *run)
     stalls_end(run);
     if (run->plan->recording) {
         recording_trim(run->plan->recording);
-        run->plan->recording->spins = machine->spun;
         run->plan->recording->waits = machine->has_waited;
     }
     run->result.problem = g_steal_pointer(&machine->problem);

@@ -4,6 +4,8 @@
  */
 #include "run/internal.h"
 
+#include <sys/mman.h>
+
 static const struct mapping *view_at(const GArray *views, size_t index)
 {
     return &g_array_index(views, struct mapping, index);
@@ -15,28 +17,36 @@ static void add(const struct interruption *interruption, struct range range, boo
     interruption->footprint->writes_all |= interruption->thread->process->relocated;
 }
 
-/* A thread that was killed has no mappings left to ask about, so all its stores count. */
-static const GArray *interrupted_views(const struct run *run,
-                                       const struct interruption *interruption)
+/* A thread that was killed has no mappings left to ask about, so the last answer stands. */
+const GArray *sharing_views(const struct run *run, struct interruption *interruption)
 {
     if (!machine_may_share(&run->machine))
         return NULL;
-    if (interruption->thread->state != THREAD_GONE)
-        return memory_views(memory_of(interruption->thread));
-    interruption->footprint->reads_all = true;
-    return NULL;
+    if (interruption->thread->state != THREAD_GONE) {
+        GArray *views = g_array_ref((GArray *)memory_views(memory_of(interruption->thread)));
+
+        g_clear_pointer(&interruption->views, g_array_unref);
+        interruption->views = views;
+    }
+    interruption->footprint->reads_all |= !interruption->views;
+    return interruption->views;
 }
 
-/* A private mapping shows the file's changes too, but makes none. */
+/* A private mapping shows the file's changes too, but makes none. Nor does a read-only one. */
+static bool changes_file(const struct mapping *view)
+{
+    return view->shared && (view->protection & PROT_WRITE);
+}
+
 static bool are_linked(const struct mapping *one, const struct mapping *other)
 {
-    return one->file == other->file && (one->shared || other->shared);
+    return one->file == other->file && (changes_file(one) || changes_file(other));
 }
 
-bool sharing_reaches(const struct run *run, const struct interruption *interruption,
+bool sharing_reaches(const struct run *run, struct interruption *interruption,
                      const struct thread *thread)
 {
-    const GArray *ours = interrupted_views(run, interruption);
+    const GArray *ours = sharing_views(run, interruption);
     const GArray *theirs = ours && ours->len > 0 ? memory_views(memory_of(thread)) : NULL;
 
     for (size_t i = 0; theirs && i < theirs->len; i++)
@@ -64,10 +74,10 @@ static void add_through(const struct interruption *interruption, const struct ma
         add(interruption, range, written && from->shared);
 }
 
-void sharing_add_access(const struct run *run, const struct interruption *interruption,
+void sharing_add_access(const struct run *run, struct interruption *interruption,
                         const struct thread *thread, struct range range, bool written)
 {
-    const GArray *ours = interrupted_views(run, interruption);
+    const GArray *ours = sharing_views(run, interruption);
     const GArray *theirs = ours && ours->len > 0 ? memory_views(memory_of(thread)) : NULL;
 
     for (size_t i = 0; theirs && i < theirs->len; i++)
@@ -76,10 +86,10 @@ void sharing_add_access(const struct run *run, const struct interruption *interr
                 add_through(interruption, view_at(theirs, i), view_at(ours, j), range, written);
 }
 
-void sharing_add_file(const struct run *run, const struct interruption *interruption,
-                      uint32_t inode, bool written)
+void sharing_add_file(const struct run *run, struct interruption *interruption, uint32_t inode,
+                      bool written)
 {
-    const GArray *ours = interrupted_views(run, interruption);
+    const GArray *ours = sharing_views(run, interruption);
 
     for (size_t i = 0; ours && i < ours->len; i++) {
         const struct mapping *view = view_at(ours, i);

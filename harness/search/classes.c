@@ -4,7 +4,7 @@
 size_t class_end(const struct sweep *sweep, struct variant variant, size_t point, size_t limit)
 {
     for (; sweep->explorer->reduce && point < limit; point++) {
-        size_t next = footprint_skip(footprint_of(sweep), sweep->node->recording, point);
+        size_t next = footprint_skip(sweep->footprint, sweep->node->recording, point);
         struct point step;
 
         if (next > point) {
@@ -14,7 +14,7 @@ size_t class_end(const struct sweep *sweep, struct variant variant, size_t point
         step = recording_point(sweep->node->recording, point);
         /* A store that joins the buffer is seen by no other thread, so it commutes. */
         step.write_size = variant.hidden_from == SIZE_MAX ? step.write_size : 0;
-        if (!footprint_commutes(footprint_of(sweep), &step))
+        if (!footprint_commutes(sweep->footprint, &step))
             break;
     }
     return point;
@@ -43,7 +43,7 @@ size_t class_follow(const struct sweep *sweep, struct variant variant, size_t fi
 
     while (sweep->explorer->reduce && sweep->depth == 1 && last == last_point(*stretch) &&
            *stretch != final &&
-           footprint_passes_call(footprint_of(sweep), sweep->node->recording, *stretch)) {
+           footprint_passes_call(sweep->footprint, sweep->node->recording, *stretch)) {
         ++*stretch;
         last = class_end(sweep, variant, last + 1, last_point(*stretch));
     }

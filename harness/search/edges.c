@@ -6,7 +6,7 @@
 
 static bool fails_at(struct sweep *sweep, const struct window *window, size_t point)
 {
-    footprint_reset(footprint_of(sweep));
+    sweep_reset(sweep);
     return sweep_try(sweep, window->variant, point).kinds & 1U << window->kind;
 }
 

@@ -6,13 +6,15 @@
 
 static struct run_result describe(struct explorer *explorer, struct plan plan)
 {
+    const struct node *root = &explorer->root;
     struct run_result result;
 
-    const struct recording *root = explorer->root.recording;
-
-    /* Hidden stores and spins exist only while stepping. Otherwise the way there can be run. */
-    if (plan.schedule.count == 1 && plan.schedule.events[0].hidden == 0 && root && !root->spins)
+    /* Hidden stores exist only while stepping. Otherwise the root shows what must be stepped. */
+    if (plan.schedule.count <= 1 && plan.schedule.events[0].hidden == 0 && root->recording &&
+        root->schedule.count == 0 && !root->recording->spins) {
         plan.step_from = UINT32_MAX;
+        plan.reference = root->recording;
+    }
     plan.has_no_waits =
         plan.probe_count == 0 && explorer_expects_no_waits(explorer, &plan.schedule);
     plan.describe = true;
@@ -104,43 +106,60 @@ static size_t find_violation(const struct run_result *result, enum kind kind, co
     return SIZE_MAX;
 }
 
-/* Runs the failure once more for its words. `place` is NULL to take the violation's own. */
+/* Takes its words from a described run. `place` is NULL to take the violation's own. */
 static void complete(struct explorer *explorer, struct finding finding,
-                     const struct schedule *schedule, enum kind kind, const char *key,
-                     const struct node *node, const struct place *place)
+                     const struct schedule *schedule, const struct run_result *result, size_t index,
+                     const struct place *place)
 {
-    struct run_result result = describe(explorer, (struct plan){.schedule = *schedule});
-    size_t index = find_violation(&result, kind, key, node);
     g_autofree char *token = token_make(explorer->job, schedule);
+    const struct violation *violation = NULL;
 
     if (index == SIZE_MAX) {
         explorer_note_problem(explorer,
                               "the subject did not repeat itself: a failure did not recur");
-    } else {
-        const struct violation *violation = judge_verdict(result.judge)->violations->pdata[index];
-
-        finding.place = place ? *place : stack_innermost(result.stacks->pdata[index]);
-        finding.message = intern_text(violation->message);
-        finding.replay = intern_text(token);
-        finding.timeline = result.timeline;
-        finding.window.event = intern_text(result.event);
-        findings_offer(explorer->findings, &finding);
-        if (explorer->notify)
-            explorer->notify(explorer, &finding);
+        return;
     }
-    run_result_clear(&result);
+    violation = judge_verdict(result->judge)->violations->pdata[index];
+    finding.place = place ? *place : stack_innermost(result->stacks->pdata[index]);
+    finding.message = intern_text(violation->message);
+    finding.replay = intern_text(token);
+    finding.timeline = result->timeline;
+    finding.window.event = intern_text(result->event);
+    findings_offer(explorer->findings, &finding);
+    if (explorer->notify)
+        explorer->notify(explorer, &finding);
 }
 
+/* A handler may make hundreds of unsafe calls, and one run describes them all. */
 void findings_add_placed(struct explorer *explorer, const struct schedule *schedule,
                          const struct judgement *verdict, unsigned kinds)
 {
+    struct run_result result = {0};
+
     for (size_t i = 0; kinds && i < verdict->violations->len; i++) {
         const struct violation *violation = verdict->violations->pdata[i];
         struct finding finding = begin_finding(explorer, schedule, violation->kind, violation->key);
 
-        if ((kinds & 1U << violation->kind) && findings_want(explorer->findings, &finding))
-            complete(explorer, finding, schedule, violation->kind, violation->key, NULL, NULL);
+        if (!(kinds & 1U << violation->kind) || !findings_want(explorer->findings, &finding))
+            continue;
+        if (!result.judge)
+            result = describe(explorer, (struct plan){.schedule = *schedule});
+        complete(explorer, finding, schedule, &result,
+                 find_violation(&result, violation->kind, violation->key, NULL), NULL);
     }
+    if (result.judge)
+        run_result_clear(&result);
+}
+
+/* A description is never cut short, so a search that has failed already stops asking for them. */
+static bool is_out_of_time(const struct explorer *explorer)
+{
+    enum {
+        GRACE = 3 * G_USEC_PER_SEC
+    };
+
+    return explorer->findings->len > 0 && explorer->give_up_at &&
+           g_get_monotonic_time() - GRACE > explorer->give_up_at;
 }
 
 /* Deep searches meet one window under many earlier events. Its last instructions give it away. */
@@ -243,7 +262,7 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
 {
     struct schedule schedule = node->schedule;
 
-    if (looks_familiar(explorer, node->recording, window))
+    if (is_out_of_time(explorer) || looks_familiar(explorer, node->recording, window))
         return;
     schedule.events[schedule.count++] =
         variant_event(node->recording, window->variant, window->first);
@@ -261,6 +280,11 @@ void findings_add_window(struct explorer *explorer, const struct node *node,
     finding.window.points = (int64_t)(window->last - window->first + 1);
     finding.window.after = side_of(after, frame, nearest_call(node->recording, window->first, -1));
     finding.window.before = side_of(before, frame, nearest_call(node->recording, window->last, 1));
-    if (findings_want(explorer->findings, &finding))
-        complete(explorer, finding, &schedule, window->kind, NULL, node, blamed ? &place : NULL);
+    if (findings_want(explorer->findings, &finding)) {
+        struct run_result result = describe(explorer, (struct plan){.schedule = schedule});
+
+        complete(explorer, finding, &schedule, &result,
+                 find_violation(&result, window->kind, NULL, node), blamed ? &place : NULL);
+        run_result_clear(&result);
+    }
 }

@@ -49,7 +49,14 @@ void sweep_end(const struct sweep *sweep)
 struct sweep sweep_begin(struct explorer *explorer, const struct node *node, int depth)
 {
     return (struct sweep){explorer, node, depth,
-                          .windows = g_array_new(FALSE, FALSE, sizeof(struct window))};
+                          .windows = g_array_new(FALSE, FALSE, sizeof(struct window)),
+                          .footprint = &explorer->footprints[node->schedule.count]};
+}
+
+void sweep_reset(struct sweep *sweep)
+{
+    sweep->footprint = &sweep->explorer->footprints[sweep->node->schedule.count];
+    footprint_reset(sweep->footprint);
 }
 
 static uint64_t descend(struct explorer *explorer, const struct node *child, int depth)
@@ -85,8 +92,9 @@ struct trial sweep_try(const struct sweep *sweep, struct variant variant, size_t
                          .has_no_waits = !child.recording &&
                                          explorer_expects_no_waits(explorer, &child.schedule),
                          .give_up_at = explorer->give_up_at};
-    for (int i = 0; i < child.schedule.count; i++)
+    for (int i = 0; i < node->schedule.count; i++)
         plan.footprints[i] = &explorer->footprints[i];
+    plan.footprints[node->schedule.count] = sweep->footprint;
     result = run_subject(explorer->subject, &plan);
     explorer->runs++;
     explorer->branch_runs = node->schedule.count > 0 ? explorer->branch_runs + 1 : 0;
@@ -163,7 +171,7 @@ static bool can_buffer(const struct sweep *sweep, const struct stretch *stretch,
     struct point step = recording_point(sweep->node->recording, point);
 
     return action.thread != stretch->thread && action.kind != ACTION_CHILD_EXIT &&
-           stretch->has_siblings && footprint_sees_store(footprint_of(sweep), &step);
+           stretch->has_siblings && footprint_sees_store(sweep->footprint, &step);
 }
 
 /* Counts a class's schedules, also for count_class() at the level above. */
@@ -197,14 +205,14 @@ static void sweep_string(struct sweep *sweep, struct action action, size_t point
         const struct variant variant = {action, SIZE_MAX, (int)done};
         unsigned kinds = 0;
 
-        footprint_reset(footprint_of(sweep));
+        sweep_reset(sweep);
         kinds = sweep_try(sweep, variant, point).kinds & ~known;
         sweep_note_class(sweep, variant, point, point, kinds);
         known |= kinds;
         for (; sweep->explorer->reduce && done < point_elements(&step); done++) {
             struct point element = point_element(&step, done);
 
-            if (!footprint_commutes(footprint_of(sweep), &element))
+            if (!footprint_commutes(sweep->footprint, &element))
                 break;
         }
     }
@@ -223,8 +231,7 @@ static void sweep_action(struct sweep *sweep, const struct stretch *stretch,
         const struct stretch *start = stretch += first > last_point(stretch);
         struct trial trial;
 
-        footprint_reset(footprint_of(sweep));
-        trial = sweep_try(sweep, variant, first);
+        trial = switches_try(sweep, stretch, action, first);
         last = class_follow(sweep, variant, first, &stretch, final);
         for (const struct stretch *part = start; part <= stretch; part++) {
             size_t from = MAX(first, part->first);
@@ -269,6 +276,7 @@ static void sweep_stretches(struct sweep *sweep, size_t first, size_t end)
                 final++;
             sweep_action(sweep, stretch, final, action);
         }
+        switches_forget(sweep);
     }
 }
 

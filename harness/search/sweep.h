@@ -11,6 +11,8 @@ struct sweep {
     int depth;
     GArray *windows;
     uint64_t schedules;
+    struct footprint *footprint; /* of the class that is being swept */
+    GPtrArray *switches;         /* the runs that stand for other switches too; see switches.c */
 };
 
 struct trial {
@@ -23,11 +25,6 @@ static inline bool is_store(const struct recording *recording, size_t point)
     return recording_point(recording, point).write_size > 0;
 }
 
-static inline struct footprint *footprint_of(const struct sweep *sweep)
-{
-    return &sweep->explorer->footprints[sweep->node->schedule.count];
-}
-
 static inline size_t last_point(const struct stretch *stretch)
 {
     return stretch->first + stretch->count - 1;
@@ -37,11 +34,19 @@ static inline size_t last_point(const struct stretch *stretch)
 struct sweep sweep_begin(struct explorer *explorer, const struct node *node, int depth);
 /* Turns the sweep's windows into findings, and frees them. */
 void sweep_end(const struct sweep *sweep);
+/* Empties the footprint, for a new class. */
+void sweep_reset(struct sweep *sweep);
 /* Runs the variant at one point, with all that lies below it, and adds to its footprint. */
 struct trial sweep_try(const struct sweep *sweep, struct variant variant, size_t point);
 /* Adds a class to the windows of each kind that it failed with. */
 void sweep_note_class(struct sweep *sweep, struct variant variant, size_t first, size_t last,
                       unsigned kinds);
+
+/* switches.c */
+/* Begins a class with a new footprint, by a run or from what an earlier one has shown. */
+struct trial switches_try(struct sweep *sweep, const struct stretch *stretch, struct action action,
+                          size_t point);
+void switches_forget(struct sweep *sweep);
 
 /* classes.c */
 /* The last point of the class that holds `point`, or `limit` if that comes first. */

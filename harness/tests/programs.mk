@@ -19,7 +19,7 @@ PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,listener wordy whole/wordy)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))
-PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths))
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths) crowd)
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0
 $(PROGRAM_FOLDER)/static/%: PROGRAM_FLAGS := -static

@@ -1,0 +1,91 @@
+/* Threads that have yet to start when the first one is interrupted. */
+#include "program.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+
+static atomic_bool is_open, has_run;
+static int channel;
+
+static void *idle(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void start(void *(*work)(void *))
+{
+    pthread_t thread;
+
+    must(pthread_create(&thread, NULL, work, NULL) == 0);
+}
+
+static void start_idle(int count)
+{
+    while (count-- > 0)
+        start(idle);
+}
+
+static void few(void)
+{
+    start_idle(3);
+}
+
+static void many(void)
+{
+    start_idle(12);
+}
+
+static void *look_at_memory(void *unused)
+{
+    must(!(is_open && has_run));
+    return idle(unused);
+}
+
+static void *change_memory(void *unused)
+{
+    has_run = true;
+    return idle(unused);
+}
+
+static void *look_at_channel(void *unused)
+{
+    must(!(is_open && readable(channel, 0)));
+    return idle(unused);
+}
+
+static void *change_channel(void *unused)
+{
+    poke(channel);
+    return idle(unused);
+}
+
+/* It fails only if the later thread goes before the earlier, between the two stores. */
+static void race(void *(*earlier)(void *), void *(*later)(void *))
+{
+    channel = eventfd(0, 0);
+    start(earlier);
+    start(later);
+    is_open = true;
+    is_open = false;
+}
+
+static void memory(void)
+{
+    race(look_at_memory, change_memory);
+}
+
+static void kernel(void)
+{
+    race(look_at_channel, change_channel);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct story stories[] = {
+        {"few", few}, {"many", many}, {"memory", memory}, {"kernel", kernel}, {0}};
+
+    return tell_and_serve(stories, argc > 1 ? argv[1] : NULL);
+}
