@@ -140,11 +140,18 @@ void cpu_set_call(struct cpu *cpu, const struct call *call, bool entered)
 
 void cpu_finish_call(struct cpu *cpu, uint64_t pc, const struct call *call)
 {
+    struct user_regs_struct before = cpu->registers;
+    bool changed = cpu->changed;
+
     cpu_set_call(cpu, call, false);
     cpu_jump(cpu, pc + SYSCALL_LENGTH);
     cpu->registers.rax = call->result;
     cpu->registers.rcx = cpu->registers.rip;
     cpu->registers.r11 = cpu->registers.eflags;
+    /* The kernel looks at orig_rax only to restart a call, so a success needs no store. */
+    before.orig_rax = cpu->registers.orig_rax;
+    cpu->changed =
+        changed || call->result < 0 || memcmp(&before, &cpu->registers, sizeof before) != 0;
 }
 
 void cpu_allow_restart(struct cpu *cpu, const struct call *call)
