@@ -77,7 +77,7 @@ static size_t on_stretch_begins(void *user, struct thread *thread)
     if (run->points.counting && !run->machine.ignores_pauses &&
         machine_has_peers(&run->machine, thread))
         return MAX(needed, SHORT_STRETCH);
-    return MAX(needed, driver_of(run)->always_stepped);
+    return run->booting ? needed : MAX(needed, driver_of(run)->always_stepped);
 }
 
 static bool needs_steps(void *user, struct thread *thread)
