@@ -1,10 +1,10 @@
 #include "tracer/tracee.h"
 
 #include "tracer/asleep.h"
+#include "tracer/forecast.h"
 
 #include <errno.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -12,8 +12,7 @@
 #include <unistd.h>
 
 enum {
-    SYSCALL_TRAP = SIGTRAP | 0x80,
-    PEEKED = 16 /* signals at a time */
+    SYSCALL_TRAP = SIGTRAP | 0x80
 };
 
 /* Statuses that arrived while we waited for another thread. */
@@ -139,9 +138,25 @@ static struct stop next_stop(struct tracee *tracee, int ticks)
     return interpret(tracee, status);
 }
 
+/* PTRACE_SYSCALL would report the end of an emulated call, which nobody wants to hear of. */
+static void leave_emulation(struct tracee *tracee)
+{
+    int status = 0;
+
+    if (!tracee->emulated)
+        return;
+    tracee->emulated = false;
+    ptrace(PTRACE_SYSCALL, tracee->cpu.tid, NULL, NULL);
+    if (await(&tracee->cpu.tid, WATCHDOG_PATIENCE, &status) && !WIFSTOPPED(status))
+        g_hash_table_insert(early, GINT_TO_POINTER(tracee->cpu.tid), GINT_TO_POINTER(status));
+}
+
 /* A request fails only for a thread that has been killed, and the next wait will say so. */
 static void resume(struct tracee *tracee, enum __ptrace_request request, int signal_number)
 {
+    if (request != PTRACE_SYSEMU)
+        leave_emulation(tracee);
+    tracee->emulated = false;
     memory_flush();
     cpu_store(&tracee->cpu);
     ptrace(request, tracee->cpu.tid, NULL, GINT_TO_POINTER(signal_number));
@@ -165,25 +180,43 @@ void tracee_adopt(struct tracee *tracee, pid_t tid)
     next_stop(tracee, WATCHDOG_PATIENCE);
 }
 
+/* Takes the thread from an entry stop back to its syscall instruction. */
+static void back_out(struct tracee *tracee, bool emulated)
+{
+    struct call call = cpu_call(&tracee->cpu, true);
+
+    tracee->emulated = emulated;
+    if (emulated)
+        tracee->entered = false;
+    else
+        tracee_skip(tracee);
+    cpu_set_call(&tracee->cpu, &call, false);
+    cpu_jump(&tracee->cpu, cpu_call_pc(&tracee->cpu));
+}
+
 struct stop tracee_run(struct tracee *tracee)
 {
+    struct forecast *forecast = forecast_for(&tracee->cpu);
+    bool emulates = forecast_says_skipped(forecast);
     struct stop stop;
-    struct call call;
 
     hand_back(tracee);
-    resume(tracee, PTRACE_SYSCALL, 0);
+    tracee->forecast = NULL;
+    resume(tracee, emulates ? PTRACE_SYSEMU : PTRACE_SYSCALL, 0);
     stop = next_stop(tracee, 2);
+    if (stop.kind == STOP_ENTRY && emulates)
+        back_out(tracee, true);
+    if (stop.kind == STOP_ENTRY)
+        tracee->forecast = forecast;
     if (stop.kind != STOP_STUCK)
         return stop;
     interrupt(tracee);
     stop = next_stop(tracee, WATCHDOG_PATIENCE);
     if (stop.kind != STOP_ENTRY)
         return stop;
-    /* It got there first, and our interrupt would now fail its call. Back out and come again. */
-    call = cpu_call(&tracee->cpu, true);
-    tracee_skip(tracee);
-    cpu_set_call(&tracee->cpu, &call, false);
-    cpu_jump(&tracee->cpu, cpu_call_pc(&tracee->cpu));
+    /* It got there first, and our interrupt would now fail its call. Any stop uses that up. */
+    back_out(tracee, emulates);
+    leave_emulation(tracee);
     return (struct stop){STOP_PAUSED, 0};
 }
 
@@ -244,6 +277,7 @@ struct stop tracee_enter(struct tracee *tracee, uint64_t pc, const struct call *
 {
     struct stop stop = {STOP_ENTRY, 0};
 
+    forecast_learn(g_steal_pointer(&tracee->forecast), false);
     cpu_set_call(&tracee->cpu, call, tracee->entered);
     if (tracee->entered)
         return stop;
@@ -293,6 +327,7 @@ void tracee_skip(struct tracee *tracee)
 {
     struct call call = cpu_call(&tracee->cpu, true);
 
+    forecast_learn(g_steal_pointer(&tracee->forecast), true);
     if (!tracee->entered)
         return;
     call.number = -1;
@@ -310,75 +345,4 @@ void tracee_detach(struct tracee *tracee, pid_t pid)
     hand_back(tracee);
     tgkill(pid, tracee->cpu.tid, SIGSTOP);
     resume(tracee, PTRACE_DETACH, 0);
-}
-
-uint64_t tracee_mask(const struct tracee *tracee)
-{
-    uint64_t mask = 0;
-
-    ptrace(PTRACE_GETSIGMASK, tracee->cpu.tid, sizeof mask, &mask);
-    return mask;
-}
-
-void tracee_set_mask(const struct tracee *tracee, uint64_t mask)
-{
-    ptrace(PTRACE_SETSIGMASK, tracee->cpu.tid, sizeof mask, &mask);
-}
-
-static uint64_t pending_by_status(pid_t tid)
-{
-    static const char *const fields[] = {"\nSigPnd:", "\nShdPnd:"};
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", tid);
-    g_autofree char *text = NULL;
-    uint64_t pending = 0;
-
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        const char *field = strstr(text, fields[i]);
-
-        pending |= field ? g_ascii_strtoull(field + strlen(fields[i]), NULL, 16) : 0;
-    }
-    return pending;
-}
-
-/* Gives how many signals it read, from the thread's own queue or from its process's. */
-static long peek(const struct tracee *tracee, bool shared, uint64_t from, siginfo_t queued[PEEKED])
-{
-    struct __ptrace_peeksiginfo_args request = {from, shared ? PTRACE_PEEKSIGINFO_SHARED : 0,
-                                                PEEKED};
-
-    return ptrace(PTRACE_PEEKSIGINFO, tracee->cpu.tid, &request, queued);
-}
-
-uint64_t tracee_pending(const struct tracee *tracee)
-{
-    siginfo_t queued[PEEKED];
-    uint64_t pending = 0;
-
-    for (int shared = false; shared <= true; shared++) {
-        long count = peek(tracee, shared, 0, queued);
-
-        /* Peeking is the cheaper way, but quadratic in the length of the queue. */
-        if (count == PEEKED)
-            return pending_by_status(tracee->cpu.tid);
-        while (count > 0)
-            pending |= signal_bit(queued[--count].si_signo);
-    }
-    return pending;
-}
-
-bool tracee_has_timer_signal(const struct tracee *tracee, int timer)
-{
-    siginfo_t queued[PEEKED];
-
-    for (int shared = false; shared <= true; shared++) {
-        for (long from = 0, count = PEEKED; count == PEEKED; from += count) {
-            count = peek(tracee, shared, from, queued);
-            for (long i = 0; i < count; i++)
-                if (queued[i].si_code == SI_TIMER && queued[i].si_timerid == timer)
-                    return true;
-        }
-    }
-    return false;
 }

@@ -22,6 +22,8 @@ struct tracee {
     struct cpu cpu;
     bool entering; /* on its way into a call that we have set up */
     bool entered;  /* at a syscall-entry stop */
+    bool emulated; /* at one whose call the kernel will not make. That does not count as entered */
+    struct forecast *forecast; /* for the call that it last ran to, until that is made or skipped */
     /* The user sets the first, to have the next probe interrupt a call only once it is asleep. */
     bool probes_late, was_asleep;
 };
@@ -56,7 +58,10 @@ const char *tracee_image_fault(const struct tracee *tracee);
 /* Takes over a thread that a tracee has just made. */
 void tracee_adopt(struct tracee *tracee, pid_t tid);
 
-/* Runs to the next syscall stop. Busy user code is paused when the watchdog has ticked twice. */
+/*
+ * Runs to the next system call. The thread has then entered it, or stands before its instruction.
+ * Busy user code is paused when the watchdog has ticked twice.
+ */
 struct stop tracee_run(struct tracee *tracee);
 
 /* Executes one instruction that is not a syscall. `mask` is the thread's signal mask. */
