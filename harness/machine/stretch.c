@@ -113,10 +113,14 @@ static size_t step_batch(struct machine *machine, struct thread *thread, const s
     if (thread->handler_count || !OBSERVE(machine, before_batch, thread, &stops))
         return 0;
     count = cpu_step_batch(cpu_of(thread), thread->process->memory, &stops, effects, most);
-    if (machine->reports_accesses || machine->options.describes ||
-        machine_has_peers(machine, thread))
+    if (machine->reports_accesses || machine->options.describes) {
         for (size_t i = 0; i < count; i++)
             observe(machine, thread, effects[i].pc, &effects[i]);
+    } else if (machine_has_peers(machine, thread)) {
+        for (size_t i = 0; i < count; i++)
+            if (effects[i].write.size > 0 || (effects[i].flags & EFFECT_FENCE))
+                stores_keep(machine, thread, effects[i].pc, &effects[i]);
+    }
     OBSERVE(machine, after_batch, effects, count);
     return count;
 }

@@ -9,15 +9,7 @@ enum {
     STRING_LIMIT = 4096
 };
 
-struct page {
-    uint64_t address;
-    unsigned long epoch; /* the bytes are current while this equals the global one */
-    bool writable;
-    size_t dirty_start, dirty_end;
-    uint8_t bytes[MEMORY_PAGE];
-};
-
-static unsigned long epoch = 1;
+unsigned long memory_epoch = 1;
 static unsigned long layouts;
 
 /* Dirty pages all belong to one address space. */
@@ -53,7 +45,7 @@ void memory_flush(void)
 void memory_sync(void)
 {
     memory_flush();
-    epoch++;
+    memory_epoch++;
 }
 
 void memory_forget(struct memory *memory, struct range range)
@@ -62,7 +54,7 @@ void memory_forget(struct memory *memory, struct range range)
 
     memory_flush();
     if (range.size > (uint64_t)MEMORY_RECENT * MEMORY_PAGE)
-        epoch++;
+        memory_epoch++;
     for (int i = 0; i <= MEMORY_RECENT && address < range.address + range.size;
          i++, address += MEMORY_PAGE) {
         struct page *page = g_hash_table_lookup(memory->pages, &address);
@@ -159,7 +151,7 @@ static bool fetch(struct memory *memory, struct page *page)
 
     if (process_vm_readv(memory->tid, &here, 1, &there, 1, 0) != MEMORY_PAGE)
         return false;
-    page->epoch = epoch;
+    page->epoch = memory_epoch;
     return true;
 }
 
@@ -170,7 +162,7 @@ static inline struct page *readable_page(struct memory *memory, uint64_t address
     address -= address % MEMORY_PAGE;
     if (!*slot || (*slot)->address != address)
         *slot = find_page(memory, address);
-    return (*slot)->epoch == epoch || fetch(memory, *slot) ? *slot : NULL;
+    return (*slot)->epoch == memory_epoch || fetch(memory, *slot) ? *slot : NULL;
 }
 
 static struct page *writable_page(struct memory *memory, uint64_t address)
@@ -236,7 +228,7 @@ bool memory_write(struct memory *memory, uint64_t address, const void *bytes, si
     return true;
 }
 
-uint8_t *memory_locate(struct memory *memory, uint64_t address, size_t size, bool for_store)
+uint8_t *memory_locate_anew(struct memory *memory, uint64_t address, size_t size, bool for_store)
 {
     size_t start = address % MEMORY_PAGE;
     struct page *page = start + size <= MEMORY_PAGE ? readable_page(memory, address) : NULL;

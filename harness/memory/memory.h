@@ -33,6 +33,15 @@ struct mapping {
     uint64_t offset;
 };
 
+struct page {
+    uint64_t address;
+    unsigned long epoch; /* the bytes are current while this equals memory_epoch */
+    bool writable;
+    size_t dirty_start, dirty_end;
+    uint8_t bytes[MEMORY_PAGE];
+};
+extern unsigned long memory_epoch;
+
 struct memory {
     pid_t tid;            /* any live thread in this address space */
     unsigned long layout; /* equal in two spaces only if their mappings hold the same code */
@@ -52,11 +61,25 @@ void memory_release(struct memory *memory);
 bool memory_read(struct memory *memory, uint64_t address, void *bytes, size_t size);
 bool memory_write(struct memory *memory, uint64_t address, const void *bytes, size_t size);
 
+uint8_t *memory_locate_anew(struct memory *memory, uint64_t address, size_t size, bool for_store);
+
 /*
  * The cached bytes themselves, until the next call; or NULL if they span two pages or would fault.
  * With `for_store` the caller may change them.
  */
-uint8_t *memory_locate(struct memory *memory, uint64_t address, size_t size, bool for_store);
+static inline uint8_t *memory_locate(struct memory *memory, uint64_t address, size_t size,
+                                     bool for_store)
+{
+    struct page *page = memory->recent[address / MEMORY_PAGE % MEMORY_RECENT];
+    size_t start = address % MEMORY_PAGE;
+
+    /* Nearly every step finds its page here, and stores to bytes that are dirty already. */
+    if (page && page->address == address - start && page->epoch == memory_epoch &&
+        (for_store ? page->dirty_start <= start && start + size <= page->dirty_end
+                   : start + size <= MEMORY_PAGE))
+        return page->bytes + start;
+    return memory_locate_anew(memory, address, size, for_store);
+}
 
 /* Zero if unreadable. */
 uint64_t memory_word(struct memory *memory, uint64_t address);

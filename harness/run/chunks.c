@@ -60,6 +60,15 @@ struct point chunk_point(const struct chunk *chunk, size_t index)
     return point;
 }
 
+uint32_t chunk_visits(const struct chunk *chunk, size_t index, size_t end, uint32_t offset)
+{
+    uint32_t visits = 0;
+
+    for (; index < end; index++)
+        visits += packed_at(chunk, index)->pc % MEMORY_PAGE == offset;
+    return visits;
+}
+
 void chunk_flag(struct chunk *chunk, size_t index, unsigned flags)
 {
     packed_at(chunk, index)->flags |= flags;

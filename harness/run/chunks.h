@@ -76,6 +76,8 @@ bool chunks_unfold(struct chunks *chunks, size_t point, struct chunks *again);
 
 /* These are for a chunk that is not folded. */
 struct point chunk_point(const struct chunk *chunk, size_t index);
+/* How many points, from `index` up to `end`, lie at this offset in their page. */
+uint32_t chunk_visits(const struct chunk *chunk, size_t index, size_t end, uint32_t offset);
 void chunk_flag(struct chunk *chunk, size_t index, unsigned flags);
 void chunk_move(struct chunk *chunk, size_t to, size_t from, size_t count);
 

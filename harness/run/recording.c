@@ -156,8 +156,18 @@ struct position recording_position(const struct recording *recording, size_t poi
     struct position position = {stretch->number, recording_point(recording, point).pc % MEMORY_PAGE,
                                 0};
 
-    for (size_t i = stretch->first; i < point;)
-        i = count_visits(recording, i, point, position.offset, &position.visits);
+    for (size_t i = stretch->first; i < point;) {
+        const struct chunk *chunk = chunk_of(recording->points, i);
+        size_t start = i - i % CHUNK_POINTS;
+        size_t end = MIN(point, start + CHUNK_POINTS);
+
+        if (chunk->summary) {
+            i = count_visits(recording, i, point, position.offset, &position.visits);
+        } else {
+            position.visits += chunk_visits(chunk, i - start, end - start, position.offset);
+            i = end;
+        }
+    }
     return position;
 }
 
