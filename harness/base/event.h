@@ -59,6 +59,8 @@ enum event_type {
     EVENT_TIME_PASSES,    /* by more than a reading of the clock costs */
     EVENT_DEADLINE,       /* it asks for a timeout, or arms a timer [sleep] */
     EVENT_STALL,          /* time is about to pass while it stands still [stall] */
+    EVENT_HELD_CALL,      /* an unsafe call that is a fault unless its bracket is clean [held] */
+    EVENT_BRACKET_END,    /* [bracket] */
     EVENT_UNWOUND,        /* the code that its handlers interrupted will never go on */
     EVENT_EXEC,           /* its process runs a new program */
     EVENT_STORE_BUFFERED, /* the store here is hidden from the other threads [code] */
@@ -104,6 +106,16 @@ struct event {
             int errno_before, errno_after;
             bool jumped;
         } handler_end;
+        struct {
+            const char *function;
+            int signal_number;
+            uint64_t address; /* of the handler */
+            int host;         /* the thread that opened the bracket */
+        } held;
+        struct {
+            uint64_t signals;
+            bool is_clean;
+        } bracket;
         struct {
             long number;
             const char *strings; /* all the text that its arguments point to */

@@ -49,22 +49,29 @@ static void on_handler(struct judge *judge, struct thread_status *status, const 
     judge->verdict.final |= ++status->handler_count == HANDLER_LIMIT;
 }
 
+static void judge_unsafe_call(struct judge *judge, int thread, int signal_number, uint64_t handler,
+                              const char *function)
+{
+    g_autofree char *key = g_strdup_printf("%x %s", (unsigned)handler & PAGE_OFFSET, function);
+
+    violate(judge, KIND_UNSAFE_CALL, thread, key,
+            "the handler for %s calls %s, which is not async-signal-safe",
+            signal_name(signal_number), function);
+}
+
 static void judge_handler(struct judge *judge, const struct thread_status *status,
                           const struct event *event)
 {
-    const char *name = signal_name(status->handlers[status->handler_count - 1].signal_number);
+    int signal_number = status->handlers[status->handler_count - 1].signal_number;
     unsigned address = status->handlers[status->handler_count - 1].address & PAGE_OFFSET;
-    g_autofree char *key =
-        g_strdup_printf("%x %s", address, event->type == EVENT_UNSAFE_CALL ? event->function : "");
+    g_autofree char *key = g_strdup_printf("%x ", address);
 
     if (event->type == EVENT_UNSAFE_CALL)
-        violate(judge, KIND_UNSAFE_CALL, event->thread, key,
-                "the handler for %s calls %s, which is not async-signal-safe", name,
-                event->function);
+        judge_unsafe_call(judge, event->thread, signal_number, address, event->function);
     else
         violate(judge, KIND_ERRNO_CLOBBERED, event->thread, key,
-                "the handler for %s returns with errno changed from %s to %s", name,
-                errno_name(event->handler_end.errno_before),
+                "the handler for %s returns with errno changed from %s to %s",
+                signal_name(signal_number), errno_name(event->handler_end.errno_before),
                 errno_name(event->handler_end.errno_after));
 }
 
@@ -114,6 +121,9 @@ void threads_observe(struct judge *judge, const struct event *event)
     if (event->type == EVENT_REST || event->type == EVENT_END)
         for (size_t i = 0; i < judge->threads->len && !judge->verdict.final; i++)
             judge_rest(judge, (int)i, event);
+    if (event->type == EVENT_HELD_CALL)
+        judge_unsafe_call(judge, event->thread, event->held.signal_number, event->held.address,
+                          event->held.function);
     if (!event_is_act(event))
         return;
     status = thread_of(judge, event->thread);

@@ -41,8 +41,13 @@ static bool follow_call(struct machine *machine, struct thread *thread, struct h
     /* What libc then does inside is its own business. */
     if (callee != CALLEE_OWN)
         handler->libc_sp = cpu_sp(cpu_of(thread));
-    handler->is_in_unsafe_call = callee == CALLEE_UNSAFE && handler->is_invited;
-    if (callee == CALLEE_UNSAFE && !handler->is_invited)
+    handler->is_in_unsafe_call = callee == CALLEE_UNSAFE && (handler->is_invited || handler->host);
+    if (callee == CALLEE_UNSAFE && handler->host)
+        machine_emit(
+            machine, thread,
+            (struct event){EVENT_HELD_CALL, .held = {name, handler->signal_number, handler->address,
+                                                     handler->host->number}});
+    else if (callee == CALLEE_UNSAFE && !handler->is_invited)
         machine_emit(machine, thread, (struct event){EVENT_UNSAFE_CALL, .function = name});
     if (callee == CALLEE_LONGJMP)
         machine_emit(machine, thread, (struct event){.type = EVENT_LONGJMP});
@@ -65,10 +70,19 @@ static bool is_invited(const struct thread *thread, int signal_number)
     return (thread->invited | thread->mask) & signal_bit(signal_number);
 }
 
+static bool is_in_bracket(const struct thread *thread, int signal_number)
+{
+    for (int i = 0; i < thread->handler_count; i++)
+        if (thread->handlers[i].is_in_unsafe_call)
+            return false;
+    return thread->bracket.signals & signal_bit(signal_number);
+}
+
 void handler_begin(struct machine *machine, struct thread *thread, int signal_number)
 {
     struct handler *handler = &thread->handlers[thread->handler_count];
     bool invited = is_invited(thread, signal_number);
+    const struct thread *host = !invited && is_in_bracket(thread, signal_number) ? thread : NULL;
     /* A wait that opened the signal for its own length sets errno afterwards in any case. */
     bool ends_wait = invited && (thread->mask & signal_bit(signal_number));
 
@@ -83,13 +97,15 @@ void handler_begin(struct machine *machine, struct thread *thread, int signal_nu
         .frame = cpu_signal_frame(cpu_of(thread), memory_of(thread)),
         .signal_number = signal_number,
         .errno_address = ends_wait ? 0 : errno_address(machine, thread),
+        .address = cpu_pc(cpu_of(thread)),
         .is_invited = invited,
+        .host = host,
         .jump = thread->jump,
     };
     handler->errno_before = read_errno(thread, handler);
     thread->jump = 0;
     machine_emit(machine, thread,
-                 (struct event){EVENT_HANDLER, .handler = {signal_number, cpu_pc(cpu_of(thread))}});
+                 (struct event){EVENT_HANDLER, .handler = {signal_number, handler->address}});
     follow_call(machine, thread, handler, 0);
 }
 
@@ -126,6 +142,7 @@ bool handler_watch(struct machine *machine, struct thread *thread, const struct 
                          (struct event){EVENT_HANDLER_END, .handler_end.jumped = true});
             thread->handler_count--;
         }
+        bracket_break(machine, thread);
         machine_emit(machine, thread, (struct event){.type = EVENT_UNWOUND});
         return true;
     }

@@ -95,6 +95,16 @@ void handler_return(struct machine *machine, struct thread *thread);
 /* After each instruction of a handler. True if it begins or ends a jump or an unsafe call. */
 bool handler_watch(struct machine *machine, struct thread *thread, const struct effect *effect);
 
+/* brackets.c */
+
+/* After a call that may have changed the thread's mask. */
+void bracket_note_mask(struct machine *machine, struct thread *thread, uint64_t old_mask);
+/* After each instruction in a bracket. True if a handler that exits would now be judged otherwise.
+ */
+bool bracket_watch(struct machine *machine, struct thread *thread, const struct effect *effect);
+/* The signals of the thread's bracket now count as left open. */
+void bracket_break(struct machine *machine, struct thread *thread);
+
 /* dispatch.c */
 
 /* Makes `thread->call`. The thread is then past it, asleep in it, or gone. */

@@ -318,6 +318,7 @@ void model_exec(struct machine *machine, struct thread *thread)
     for (; thread->handler_count > 0; thread->handler_count--)
         machine_emit(machine, thread,
                      (struct event){EVENT_HANDLER_END, .handler_end.jumped = true});
+    bracket_break(machine, thread);
     machine_emit(machine, thread, (struct event){.type = EVENT_UNWOUND});
     memory_release(process->memory);
     process->memory = memory_new(process->pid, NULL);

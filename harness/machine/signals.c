@@ -264,7 +264,10 @@ void model_kill(struct machine *machine, struct thread *thread)
 
 void model_sigprocmask(struct machine *machine, struct thread *thread)
 {
+    uint64_t old_mask = thread->mask;
+
     machine_return(machine, thread, change_mask(machine, thread));
+    bracket_note_mask(machine, thread, old_mask);
 }
 
 void model_sigreturn(struct machine *machine, struct thread *thread)

@@ -78,6 +78,12 @@ void machine_tear_string(struct machine *machine, struct thread *thread, size_t 
     readiness_note_work(machine, thread, true);
 }
 
+/* Whether each call that the thread makes is looked at. */
+static bool is_followed(const struct thread *thread)
+{
+    return thread->handler_count || thread->bracket.signals;
+}
+
 static enum ending step(struct machine *machine, struct thread *thread, struct effect *effect)
 {
     uint64_t pc = cpu_pc(cpu_of(thread));
@@ -89,7 +95,10 @@ static enum ending step(struct machine *machine, struct thread *thread, struct e
     outcome = cpu_step(cpu_of(thread), thread->process->memory, effect);
     if (outcome == CPU_DONE) {
         observe(machine, thread, pc, effect);
-        is_turning_point = thread->handler_count && handler_watch(machine, thread, effect);
+        if (thread->handler_count)
+            is_turning_point = handler_watch(machine, thread, effect);
+        else if (thread->bracket.signals)
+            is_turning_point = bracket_watch(machine, thread, effect);
     }
     OBSERVE(machine, after_step, pc, effect,
             outcome == CPU_DONE ? !is_turning_point
@@ -110,7 +119,7 @@ static size_t step_batch(struct machine *machine, struct thread *thread, const s
     struct stops stops = {.state = &cycle->seen};
     size_t count = 0;
 
-    if (thread->handler_count || !OBSERVE(machine, before_batch, thread, &stops))
+    if (is_followed(thread) || !OBSERVE(machine, before_batch, thread, &stops))
         return 0;
     count = cpu_step_batch(cpu_of(thread), thread->process->memory, &stops, effects, most);
     if (machine->reports_accesses || machine->options.describes) {
@@ -142,7 +151,7 @@ static enum ending step_on(struct machine *machine, struct thread *thread, size_
     for (size_t steps = 0, turns = 1; ending == GOES_ON && !machine->halted; turns++) {
         size_t count = MIN(BATCH_LIMIT - steps % BATCH_LIMIT, cycle.renew_at - steps);
 
-        if (steps % BATCH_LIMIT == 0 && steps >= budget && !thread->handler_count &&
+        if (steps % BATCH_LIMIT == 0 && steps >= budget && !is_followed(thread) &&
             !OBSERVE(machine, needs_steps, thread) && !usage_needs_steps(machine, thread))
             break;
         count = step_batch(machine, thread, &cycle, effects, count);

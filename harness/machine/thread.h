@@ -53,12 +53,24 @@ struct sleep {
 struct handler {
     struct signal_frame frame;
     int signal_number;
+    uint64_t address;
     uint64_t errno_address;
     int errno_before;
     bool is_invited; /* it runs where the thread asked for it, so it cuts no function short */
-    bool is_in_unsafe_call; /* which only an invited handler may be */
-    uint64_t libc_sp;       /* while it is inside a function of libc */
-    uint64_t jump;          /* the interrupted code's */
+    const struct thread *host; /* it is invited if this thread's bracket proves clean; or NULL */
+    bool is_in_unsafe_call;    /* which only those two kinds of handler may be */
+    uint64_t libc_sp;          /* while it is inside a function of libc */
+    uint64_t jump;             /* the interrupted code's */
+};
+
+/* From a call that unblocks signals to the one that blocks them again. See brackets.c. */
+struct bracket {
+    uint64_t signals;  /* that have been open for a short while, with no unsafe call */
+    uint64_t familiar; /* those for which a bracket from the same places has closed cleanly */
+    size_t steps;
+    uint64_t libc_sp, highest_sp;
+    GArray *places; /* the call that opened it, and the callers that the thread has returned to */
+    GHashTable *closed; /* for each place, the signals whose bracket has closed cleanly */
 };
 
 /* How far the machine's counts of change had got when a thread last looked. See readiness.c. */
@@ -90,6 +102,7 @@ struct thread {
     uint64_t invited; /* signals last queued while it blocked them, or by its own call */
     struct handler handlers[HANDLER_LIMIT];
     int handler_count;
+    struct bracket bracket;
 
     GArray *stores; /* since its last fence */
     GArray *loads;  /* with `describes`: since the first of those */

@@ -58,6 +58,8 @@ struct thread *thread_add(struct machine *machine, struct process *process, pid_
     thread->sets = g_byte_array_new();
     thread->held = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
     thread->futexes = futexes_new();
+    thread->bracket.places = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    thread->bracket.closed = g_hash_table_new(NULL, NULL);
     process->thread_count++;
     g_ptr_array_add(machine->threads, thread);
     if (!machine->current)
@@ -75,6 +77,8 @@ void thread_free(void *data)
     g_byte_array_unref(thread->sets);
     g_array_unref(thread->held);
     g_array_unref(thread->futexes);
+    g_array_unref(thread->bracket.places);
+    g_hash_table_unref(thread->bracket.closed);
     g_free(thread);
 }
 

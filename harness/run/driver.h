@@ -164,6 +164,7 @@ struct run {
     struct interruption interruptions[DEPTH_LIMIT];
     bool resumed; /* the last of those has just ended */
     struct progress progress;
+    GArray *held; /* unsafe calls that are yet to be judged, or NULL */
     struct narrator *narrator;
 };
 

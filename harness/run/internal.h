@@ -93,6 +93,11 @@ bool sharing_is_mapped(const struct run *run, uint32_t inode);
 void sharing_add_file(const struct run *run, struct interruption *interruption, uint32_t inode,
                       bool written);
 
+/* held.c */
+/* True if the event is for this file alone. */
+bool held_observe(struct run *run, struct thread *thread, const struct event *event);
+void held_finish(struct run *run);
+
 /* rest.c */
 void rest(struct run *run);
 /* A suspended thread that a signal has woken no longer waits for its turn. */

@@ -25,6 +25,8 @@ static void on_event(void *user, struct thread *thread, const struct event *even
     size_t known = verdict->violations->len;
     struct event fruitful = {EVENT_TURN, event->process, event->thread, event->time, .turn = {0}};
 
+    if (held_observe(run, thread, event))
+        return;
     if (event->type == EVENT_SPIN && !event->waits && computing_is_harmless(run, thread))
         return;
     if (event->type == EVENT_TURN && !progress_is_futile(run, thread))
@@ -259,6 +261,7 @@ void run_finish(struct run *run)
 {
     struct machine *machine = &run->machine;
 
+    held_finish(run);
     calls_bar(run);
     interruptions_finish(run);
     if (machine->met_limit)

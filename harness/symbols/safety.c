@@ -192,3 +192,29 @@ enum callee symbols_callee(struct symbols *symbols, uint64_t pc, uint64_t slot, 
     *name = name_as_called(symbols, slot, *name);
     return CALLEE_UNSAFE;
 }
+
+static const char *classify_enclosing(struct symbols *symbols, uint64_t pc)
+{
+    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+
+    if (!module)
+        return own;
+    if (dwfl_module_addrinfo(module, pc, &offset, &symbol, NULL, NULL, NULL) &&
+        offset < symbol.st_size)
+        return classify(symbols, pc - offset);
+    return symbols->has_shared_libc && module_is_libc(module) ? "an inner function of libc" : own;
+}
+
+enum callee symbols_enclosing(struct symbols *symbols, uint64_t pc)
+{
+    void *key = GSIZE_TO_POINTER(~pc); /* which no callee has */
+    const char *name = g_hash_table_lookup(symbols->callees, key);
+
+    if (!name) {
+        name = classify_enclosing(symbols, pc);
+        g_hash_table_insert(symbols->callees, key, (char *)name);
+    }
+    return name == own ? CALLEE_OWN : name == safe ? CALLEE_SAFE : CALLEE_UNSAFE;
+}

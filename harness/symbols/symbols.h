@@ -41,6 +41,8 @@ enum callee {
  * Sets `name` for an unsafe function of libc.
  */
 enum callee symbols_callee(struct symbols *symbols, uint64_t pc, uint64_t slot, const char **name);
+/* The same for the function that `pc` lies within. */
+enum callee symbols_enclosing(struct symbols *symbols, uint64_t pc);
 
 /* A hash of the calls that have led a thread to where it is, the same in every run. */
 uint64_t symbols_site(struct symbols *symbols, const struct cpu *cpu, struct memory *memory);
