@@ -59,7 +59,12 @@ static void conclude_job(const struct search_state *state, size_t job)
     if (!result->reason[0] && !stopped_short(progress, depth) &&
         (depth < progress->depth || !is_finished(progress, 1)))
         result_set_reason(result, VERDICT_INCOMPLETE, budget_spent);
-    if (strcmp(result->reason, budget_spent) == 0) {
+    if (strcmp(result->reason, budget_spent) == 0 && state->options->depth == 0) {
+        g_autofree char *reason =
+            g_strdup_printf("%s before the undisturbed run was judged", stop_reason());
+
+        result_set_reason(result, VERDICT_INCOMPLETE, reason);
+    } else if (strcmp(result->reason, budget_spent) == 0) {
         g_autofree char *left = estimate_remainder(state, progress, MIN(depth + 1, DEPTH_LIMIT));
         g_autofree char *reason =
             depth > 0 ? g_strdup_printf("%s; depth %d was finished; %s", stop_reason(), depth, left)

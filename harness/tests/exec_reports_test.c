@@ -73,6 +73,15 @@ START_TEST(a_stop_during_the_controls_is_incomplete)
 }
 END_TEST
 
+START_TEST(a_stop_at_depth_0_names_no_other_depth)
+{
+    assert_contains(stop_at("begun", SIGTERM,
+                            WORDS(built("wakecheck"), "exec", "--depth=0", "--before",
+                                  "echo begun >&2", HANDLED, WORDY("ticks"))),
+                    "interrupted by SIGTERM before the undisturbed run was judged");
+}
+END_TEST
+
 START_TEST(only_leaves_out_start_up_and_keeps_what_a_baseline_knows_of_it)
 {
     const char *baseline = scratch("known.json");
@@ -214,6 +223,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_finding_in_a_reaction_is_shown_at_once_and_survives_an_interrupt);
     tcase_add_test(tests, a_stop_during_the_controls_is_incomplete);
+    tcase_add_test(tests, a_stop_at_depth_0_names_no_other_depth);
     tcase_add_test(tests, only_leaves_out_start_up_and_keeps_what_a_baseline_knows_of_it);
     tcase_add_test(tests, only_runs_the_named_results_and_refuses_other_names);
     tcase_add_test(tests, a_handler_has_one_finding_and_a_baseline_an_entry_for_each_call);
