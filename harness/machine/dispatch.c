@@ -287,6 +287,8 @@ void call_make(struct machine *machine, struct thread *thread)
     row = syscall_facts(thread, &thread->call);
     machine->touched_outside |= row.flags & CALL_OUTSIDE;
     machine->shares_memory |= thread->call.number == SYS_memfd_create;
+    machine->watches_files |=
+        thread->call.number == SYS_inotify_add_watch || thread->call.number == SYS_fanotify_mark;
     if (!(row.flags & CALL_NO_FENCE))
         stores_drain(machine, thread);
     machine->calls++;

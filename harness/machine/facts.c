@@ -121,6 +121,9 @@ void refine_ioctl(struct syscall *row, struct thread *thread, const struct call 
         row->flags |= CALL_KNOWN;
     else if (command == FIOSETOWN || command == SIOCSPGRP)
         row->flags |= CALL_ALTERS;
+    /* These two change what fcntl() reports. */
+    if (command == FIOCLEX || command == FIONBIO)
+        row->touches = command == FIOCLEX ? TOUCHES_CLOSED : TOUCHES_DATA;
 }
 
 void refine_prctl(struct syscall *row, struct thread *thread, const struct call *call)

@@ -70,6 +70,8 @@ static bool translate(struct machine *machine, struct stat *status)
 
     if (changed < start)
         return false;
+    if (S_ISREG(status->st_mode) || S_ISDIR(status->st_mode) || S_ISLNK(status->st_mode))
+        leftovers_note_inode(machine);
     if (!stamp || (stamp->real && stamp->real != changed && S_ISDIR(status->st_mode)))
         stamp = add_stamp(machine, status, changed);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)

@@ -325,6 +325,8 @@ int jobs_stop_signal(const struct machine *machine, pid_t real);
 void procfs_resolve_path(const struct machine *machine, struct thread *thread, struct call *call,
                          unsigned at);
 /* Answers a read of a file of ids or statistics. False if the call is still to be made. */
+/* Whether the path in this argument of the thread's call leads through /proc. */
+bool procfs_is_named(struct thread *thread, unsigned at);
 bool procfs_read(struct machine *machine, struct thread *thread);
 /* The real id that a pidfd names: -1 if that has been reaped, and 0 if it is no pidfd. */
 pid_t procfs_pidfd_target(const struct thread *thread, int descriptor);
@@ -377,6 +379,8 @@ void path_remove(const char *path);
 /* The run is about to change this file, or to create it. */
 void leftovers_note_file(struct machine *machine, const char *path, bool exists);
 void leftovers_note_call(struct machine *machine, struct thread *thread, const struct syscall *row);
+/* The subject learns an inode number, which may be that of a file that the run has made. */
+void leftovers_note_inode(struct machine *machine);
 /* Once the processes are dead. Clears `touched_outside` if the namespaces are as good as new. */
 void leftovers_remove(struct machine *machine);
 void leftover_free(void *data);

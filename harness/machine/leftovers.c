@@ -43,6 +43,7 @@ void leftovers_note_file(struct machine *machine, const char *path, bool exists)
     g_autofree char *folder = g_path_get_dirname(seen);
     struct leftover leftover;
 
+    machine->made_files = true;
     if (machine->left_lasting_change || is_listed(machine, path))
         return;
     if (exists || stat(folder, &leftover.folder) != 0) {
@@ -51,6 +52,13 @@ void leftovers_note_file(struct machine *machine, const char *path, bool exists)
     }
     leftover.path = g_strdup(path);
     g_ptr_array_add(machine->leftovers, g_memdup2(&leftover, sizeof leftover));
+}
+
+/* Removing a file does not give its number back, so only new namespaces show the same one again. */
+void leftovers_note_inode(struct machine *machine)
+{
+    machine->saw_new_inode |= machine->made_files;
+    machine->left_lasting_change |= machine->made_files;
 }
 
 /* A closed TCP connection lingers, and root can change the network through other families. */

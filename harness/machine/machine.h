@@ -114,6 +114,7 @@ struct machine {
     bool shares_memory; /* it has made some that another process could map */
     bool wants_cover; /* it has halted, to be started again with one more folder that it may change
                        */
+    bool watches_files;   /* so that even opening, reading or closing one may be reported */
     bool touched_outside; /* it has changed something that other programs can see */
 
     /* The rest is private to this folder. */
@@ -129,7 +130,8 @@ struct machine {
     size_t output_size;
     GPtrArray
         *created; /* the paths and the names of sockets that the run has made, outside namespaces */
-    GPtrArray *leftovers;     /* the files that it has made inside them */
+    GPtrArray *leftovers; /* the files that it has made inside them */
+    bool made_files, saw_new_inode;
     bool left_lasting_change; /* which only new namespaces can undo */
 };
 

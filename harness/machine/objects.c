@@ -2,10 +2,13 @@
 #include "machine/internal.h"
 
 #include <errno.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 
 enum {
     SECOND = 1000000000,
@@ -17,14 +20,30 @@ static uint64_t descriptor_bit(uint64_t descriptor)
     return (int)descriptor < 0 ? 0 : UINT64_C(1) << descriptor % 64;
 }
 
-/* What lies behind the descriptor. A call that moves data also moves a file's offset. */
-static void add_file(struct objects *objects, const struct machine *machine,
-                     const struct thread *thread, uint64_t descriptor, const struct syscall *row)
+/* A file that the run makes has another inode number each time, so then any offset may be meant. */
+static uint64_t offset_bits(const struct machine *machine, const struct stat *status)
 {
     enum {
         FIRST_OFFSET = 8,
         OFFSETS = 56
     };
+
+    return machine_may_share(machine) ? EVERY << FIRST_OFFSET
+                                      : UINT64_C(1) << (FIRST_OFFSET + status->st_ino % OFFSETS);
+}
+
+static bool is_in_proc(const char *path, const struct stat *status)
+{
+    struct statfs volume;
+
+    return major(status->st_dev) == 0 && statfs(path, &volume) == 0 &&
+           volume.f_type == PROC_SUPER_MAGIC;
+}
+
+/* What lies behind the descriptor. A call that moves data also moves a file's offset. */
+static void add_file(struct objects *objects, const struct machine *machine,
+                     const struct thread *thread, uint64_t descriptor, const struct syscall *row)
+{
     g_autofree char *path = descriptor_path(thread, descriptor);
     struct stat status;
 
@@ -36,10 +55,10 @@ static void add_file(struct objects *objects, const struct machine *machine,
         row->model == model_write)
         return;
     if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) {
-        objects->read |= OBJECT_FILES;
-        objects->written |= row->flags & CALL_SENDS ? OBJECT_FILES : 0;
-        if (row->touches & TOUCHES_DATA)
-            objects->written |= UINT64_C(1) << (FIRST_OFFSET + status.st_ino % OFFSETS);
+        objects->read |= OBJECT_FILES | offset_bits(machine, &status);
+        objects->written |= (row->flags & CALL_SENDS) || machine->watches_files ? OBJECT_FILES : 0;
+        objects->written |= row->touches & TOUCHES_DATA ? offset_bits(machine, &status) : 0;
+        objects->inspects |= is_in_proc(path, &status);
     } else if (S_ISFIFO(status.st_mode) && !timers_own(machine, thread, (int)descriptor)) {
         objects->written |= OBJECT_PIPES;
     } else if (S_ISSOCK(status.st_mode)) {
@@ -113,8 +132,11 @@ static struct objects objects_of(const struct machine *machine, struct thread *t
         objects.read |= OBJECT_FILES;
         objects.written |= row->flags & CALL_OUTSIDE ? OBJECT_FILES : 0;
         objects.used |= row->buffers[0].pointer == 2 ? descriptor_bit(argument(call, 1)) : 0;
+        objects.inspects =
+            row->buffers[0].form == PATH && procfs_is_named(thread, row->buffers[0].pointer);
     }
     if (touches & TOUCHES_MAPPINGS) {
+        objects.written |= machine->watches_files ? OBJECT_FILES : 0; /* munmap may close one */
         objects.own |= OWN_MAPPINGS;
         objects.read |= OBJECT_FILES;
         objects.used |= call->number == SYS_mmap ? descriptor_bit(argument(call, 5)) : 0;

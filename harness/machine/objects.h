@@ -36,17 +36,19 @@ struct objects {
     /* The thread's own: whether it looks at its mask, and the signals that it blocks or opens. */
     bool uses_mask;
     uint64_t masked;
+    bool inspects; /* it looks into /proc, which shows even what another process owns */
 };
 
 #define EVERY ~UINT64_C(0)
-#define ALL_OBJECTS ((struct objects){EVERY, EVERY, EVERY, EVERY, EVERY, ~0U, true, EVERY})
+#define ALL_OBJECTS ((struct objects){EVERY, EVERY, EVERY, EVERY, EVERY, ~0U, true, EVERY, false})
 
 static inline void objects_add(struct objects *sum, const struct objects *more)
 {
     *sum = (struct objects){sum->read | more->read,           sum->written | more->written,
                             sum->used | more->used,           sum->replaced | more->replaced,
                             sum->signals | more->signals,     sum->own | more->own,
-                            sum->uses_mask | more->uses_mask, sum->masked | more->masked};
+                            sum->uses_mask | more->uses_mask, sum->masked | more->masked,
+                            sum->inspects | more->inspects};
 }
 
 /* As a sibling of the thread sees them. A mask still decides who takes a signal that is sent. */
@@ -61,7 +63,8 @@ static inline bool objects_conflict(const struct objects *one, const struct obje
     return (one->written & (other->read | other->written)) || (other->written & one->read) ||
            (one->replaced & (other->used | other->replaced)) || (other->replaced & one->used) ||
            (one->signals & (other->signals | other->masked)) || (other->signals & one->masked) ||
-           (one->own & other->own) || (one->uses_mask && other->uses_mask);
+           (one->own & other->own) || (one->uses_mask && other->uses_mask) || one->inspects ||
+           other->inspects;
 }
 
 #endif

@@ -45,6 +45,16 @@ static bool starts_in_proc(const struct thread *thread, const struct call *call,
     return folder && (g_str_equal(folder, "/proc") || g_str_has_prefix(folder, "/proc/"));
 }
 
+bool procfs_is_named(struct thread *thread, unsigned at)
+{
+    g_autofree char *path = memory_string(memory_of(thread), argument(&thread->call, at));
+
+    if (path[0] != '/')
+        return starts_in_proc(thread, &thread->call, at);
+    return path_is_within(path, "/proc") || path_is_within(path, "/dev/fd") ||
+           g_str_has_prefix(path, "/dev/std");
+}
+
 static bool shows_ids(const char *path)
 {
     static const char *const names[] = {"stat", "status", "children", "locks", NULL};
@@ -136,6 +146,8 @@ void model_getdents(struct machine *machine, struct thread *thread)
     g_autoptr(GByteArray) entries = g_byte_array_new();
     long next = 0;
 
+    if (folder && !path_is_within(folder, "/proc"))
+        leftovers_note_inode(machine);
     if (!folder ||
         !(g_str_equal(folder, "/proc") || g_pattern_match_simple("/proc/*/task", folder))) {
         call_through(machine, thread, call);

@@ -56,9 +56,10 @@ struct subject {
     struct subject_facts facts;
     struct machine_options options;
     struct snapshot snapshot;
-    bool is_used_up;     /* a run has left something in the namespaces that the snapshot is in */
-    GHashTable *endless; /* the loops that an undisturbed run has found never to end */
-    bool is_settled;     /* runs are being compared, so no more may be added to those */
+    bool is_used_up;       /* a run has left something in the namespaces that the snapshot is in */
+    bool has_spent_inodes; /* an earlier run has made files in these namespaces */
+    GHashTable *endless;   /* the loops that an undisturbed run has found never to end */
+    bool is_settled;       /* runs are being compared, so no more may be added to those */
     char *unfolding_problem; /* why a recording could not get its points back, or NULL */
     int input[2];            /* its stdin */
     int terminal[2];         /* its stdout and stderr: the master, and the end it writes to */

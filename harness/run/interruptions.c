@@ -183,7 +183,8 @@ void interruptions_access_file(void *user, uint32_t inode, bool written)
 void interruptions_touch(void *user, struct thread *thread, const struct objects *objects)
 {
     struct run *run = user;
-    const struct objects shared = {.read = objects->read, .written = objects->written};
+    const struct objects shared = {
+        .read = objects->read, .written = objects->written, .inspects = objects->inspects};
     const struct objects siblings = objects_for_sibling(*objects);
 
     calls_note_objects(run, thread, objects);

@@ -15,6 +15,8 @@ static void add(const struct interruption *interruption, struct range range, boo
 {
     footprint_add(interruption->footprint, range, written);
     interruption->footprint->writes_all |= interruption->thread->process->relocated;
+    /* One thread may see in memory what another has written to the file. */
+    interruption->footprint->order.matters = true;
 }
 
 /* A thread that was killed has no mappings left to ask about, so the last answer stands. */

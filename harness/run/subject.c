@@ -73,9 +73,11 @@ bool subject_boot(struct subject *subject, GError **error)
     return subject->snapshot.thread;
 }
 
+/* The inode numbers that a run sees must not depend on the runs before it. */
 static bool must_repeat(const struct run *run)
 {
-    return run->progress.has_learnt || run->machine.wants_cover;
+    return run->progress.has_learnt || run->machine.wants_cover ||
+           (run->machine.saw_new_inode && run->subject->has_spent_inodes);
 }
 
 bool subject_try_run(struct subject *subject, const struct plan *plan, struct run_result *result)
@@ -83,11 +85,13 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
     const struct driver *driver = subject->job->driver;
     g_autoptr(GError) error = NULL;
     struct run run;
+    bool is_done = false;
 
     /* Only a new start gives new namespaces. */
     if (subject->is_used_up) {
         snapshot_clear(&subject->snapshot);
         subject->is_used_up = !subject_boot(subject, &error);
+        subject->has_spent_inodes = false;
     }
     run_begin(&run, subject, plan);
     if (driver->has_terminal)
@@ -109,7 +113,9 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
     subject->is_used_up |= subject->options.isolation == ISOLATION_NAMESPACES &&
                            (run.result.touched_outside || run.machine.wants_cover);
     *result = run.result;
-    return !must_repeat(&run);
+    is_done = !must_repeat(&run);
+    subject->has_spent_inodes |= run.machine.made_files;
+    return is_done;
 }
 
 struct run_result run_subject(struct subject *subject, const struct plan *plan)

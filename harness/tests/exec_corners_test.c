@@ -41,6 +41,7 @@ static const struct corner promises[] = {
     {"connect", {HANDLED}},
     {"bare-call", {HANDLED}},
     {"guarded", {HANDLED}},
+    {"patch", {HANDLED}},
     {"flags", {HANDLED}},
     {"mangled", {"--signal=USR1", "--expect-call=rotate_logs"}},
     {"first-exits", {"--signal=USR1", "--expect-call=write"}},

@@ -14,12 +14,14 @@ END_TEST
 
 START_TEST(an_order_that_matters_is_tried)
 {
-    assert_verdict(exec(HANDLED, "--", program("crowd"), _i ? "kernel" : "memory"), "crash");
+    static const char *const stories[] = {"memory", "kernel", "mapped"};
+
+    assert_verdict(exec(HANDLED, "--", program("crowd"), stories[_i]), "crash");
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, runs_grow_no_faster_than_the_idle_threads);
-    tcase_add_loop_test(tests, an_order_that_matters_is_tried, 0, 2);
+    tcase_add_loop_test(tests, an_order_that_matters_is_tried, 0, 3);
 }

@@ -91,7 +91,7 @@ END_TEST
 
 START_TEST(runs_that_share_namespaces_see_nothing_of_each_other)
 {
-    static const char *const stories[] = {"swaps", "links", "lingers"};
+    static const char *const stories[] = {"swaps", "links", "lingers", "inode"};
     const char *kept = scratch_file("folder/kept", "precious");
 
     if (!namespaces_work())
@@ -162,7 +162,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, files_that_it_deletes_and_overwrites_stay_intact, 0, HOSTS);
     tcase_add_loop_test(tests, files_that_it_creates_are_gone_before_the_next_run, 0, HOSTS);
-    tcase_add_loop_test(tests, runs_that_share_namespaces_see_nothing_of_each_other, 0, 3);
+    tcase_add_loop_test(tests, runs_that_share_namespaces_see_nothing_of_each_other, 0, 4);
     tcase_add_loop_test(tests, it_reaches_its_own_sockets_and_no_others, 0, HOSTS);
     tcase_add_test(tests, it_alters_no_process_outside_the_run);
     tcase_add_loop_test(tests, it_removes_no_ipc_object_from_outside_the_run, 0, HOSTS);

@@ -1,4 +1,4 @@
-/* Races through shared memory, mapped files and long strings. */
+/* Races through shared memory, mapped files, long strings and the kernel's objects. */
 #include "tests/support/programs.h"
 
 static const struct {
@@ -30,8 +30,19 @@ START_TEST(a_torn_string_is_found_without_reduction_and_replays)
 }
 END_TEST
 
+static const char *const crossings[] = {"fionread",  "fioclex",      "new-file",    "proc-path",
+                                        "proc-read", "watched-read", "watched-open"};
+
+START_TEST(no_class_crosses_a_call_that_the_handler_affects)
+{
+    assert_verdict(exec(HANDLED, "--", program("crossings"), crossings[_i]), "crash");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, no_class_crosses_a_call_that_the_handler_affects, 0,
+                        G_N_ELEMENTS(crossings));
     tcase_add_test(tests, a_torn_string_is_found_without_reduction_and_replays);
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(races));
 }

@@ -19,7 +19,7 @@ PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,listener wordy whole/wordy)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,uring) uring_answers)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))
-PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths) crowd)
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths) crowd crossings)
 PROGRAMS += $(PROGRAM_FOLDER)/brackets
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0

@@ -45,16 +45,12 @@ void cpu_trim_code(void)
     host_forget_copies();
 }
 
-static struct code *add_code(struct memory *memory, uint64_t address, const uint8_t *bytes)
+static struct code *add_code(uint64_t address, const uint8_t *bytes, bool writable)
 {
-    int protection = memory_mapping(memory, address).protection;
-    struct code *code = NULL;
+    struct code *code = g_new0(struct code, 1);
 
-    if (!(protection & PROT_EXEC))
-        return NULL;
-    code = g_new0(struct code, 1);
     code->address = address;
-    code->writable = protection & PROT_WRITE;
+    code->writable = writable;
     code->instructions = g_array_new(FALSE, FALSE, sizeof(struct instruction));
     memcpy(code->bytes, bytes, sizeof code->bytes);
     code->other = g_hash_table_lookup(codes, &address);
@@ -67,24 +63,29 @@ static struct code *find_code(struct memory *memory, uint64_t address)
 {
     uint8_t bytes[MEMORY_PAGE + ZYDIS_MAX_INSTRUCTION_LENGTH];
     struct code *code = NULL;
+    int protection = 0;
+    bool writable = false;
 
     if (!codes)
         codes = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_code, NULL);
     for (code = g_hash_table_lookup(codes, &address); code; code = code->other)
         if (code->layout == memory->layout)
             return code;
-    if (!memory_read(memory, address, bytes, MEMORY_PAGE))
+    /* The same bytes may have been seen before with other rights. */
+    protection = memory_mapping(memory, address).protection;
+    writable = protection & PROT_WRITE;
+    if (!(protection & PROT_EXEC) || !memory_read(memory, address, bytes, MEMORY_PAGE))
         return NULL;
     if (!memory_read(memory, address + MEMORY_PAGE, bytes + MEMORY_PAGE,
                      sizeof bytes - MEMORY_PAGE))
         memset(bytes + MEMORY_PAGE, 0, sizeof bytes - MEMORY_PAGE);
     code = g_hash_table_lookup(codes, &address);
-    while (code && !code->writable && memcmp(code->bytes, bytes, sizeof bytes) != 0)
+    while (code && (code->writable != writable ||
+                    (!writable && memcmp(code->bytes, bytes, sizeof bytes) != 0)))
         code = code->other;
     if (!code)
-        code = add_code(memory, address, bytes);
-    if (code)
-        code->layout = memory->layout;
+        code = add_code(address, bytes, writable);
+    code->layout = memory->layout;
     return code;
 }
 

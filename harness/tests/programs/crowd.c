@@ -4,9 +4,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 
 static atomic_bool is_open, has_run;
 static int channel;
+static const volatile char *view;
 
 static void *idle(void *unused)
 {
@@ -62,10 +64,15 @@ static void *change_channel(void *unused)
     return idle(unused);
 }
 
+static void *look_at_view(void *unused)
+{
+    must(!(is_open && *view));
+    return idle(unused);
+}
+
 /* It fails only if the later thread goes before the earlier, between the two stores. */
 static void race(void *(*earlier)(void *), void *(*later)(void *))
 {
-    channel = eventfd(0, 0);
     start(earlier);
     start(later);
     is_open = true;
@@ -79,13 +86,23 @@ static void memory(void)
 
 static void kernel(void)
 {
+    channel = eventfd(0, 0);
     race(look_at_channel, change_channel);
+}
+
+static void mapped(void)
+{
+    channel = memfd_create("mapped", 0);
+    must(ftruncate(channel, 1) == 0);
+    view = mmap(NULL, 1, PROT_READ, MAP_SHARED, channel, 0);
+    race(look_at_view, change_channel);
 }
 
 int main(int argc, char **argv)
 {
-    static const struct story stories[] = {
-        {"few", few}, {"many", many}, {"memory", memory}, {"kernel", kernel}, {0}};
+    static const struct story stories[] = {{"few", few},       {"many", many},
+                                           {"memory", memory}, {"kernel", kernel},
+                                           {"mapped", mapped}, {0}};
 
     return tell_and_serve(stories, argc > 1 ? argv[1] : NULL);
 }

@@ -2,6 +2,7 @@
 #include "corners.h"
 
 #include <netinet/in.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -222,6 +223,24 @@ static void toggles_a_flag(void)
     serve();
 }
 
+/* As a compiler at run time does. The page holds the same bytes before and after it is unlocked. */
+static void patches_its_code(void)
+{
+    static const char gives_one[] = "\xb8\1\0\0\0\xc3";
+    union {
+        char *bytes;
+        int (*function)(void);
+    } code = {mmap(NULL, sizeof gives_one, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
+
+    awaited = block(SIGUSR1);
+    memcpy(code.bytes, gives_one, sizeof gives_one);
+    must(mprotect(code.bytes, 1, PROT_READ | PROT_EXEC) == 0 && code.function() == 1);
+    must(mprotect(code.bytes, 1, PROT_READ | PROT_WRITE | PROT_EXEC) == 0 && code.function() == 1);
+    code.bytes[1] = 2;
+    must(code.function() == 2);
+    serve();
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {
@@ -238,6 +257,7 @@ int main(int argc, char **argv)
         {"connect", connects_to_itself},
         {"bare-call", makes_a_bare_call_in_a_handler},
         {"guarded", guards_its_sigaction},
+        {"patch", patches_its_code},
         {"flags", toggles_a_flag},
         {0},
     };

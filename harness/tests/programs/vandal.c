@@ -70,6 +70,19 @@ static void creates_through_a_link(void)
     serve();
 }
 
+/* As a table keyed by inode number does, it takes another path for each number. */
+static void follows_an_inode_number(void)
+{
+    struct stat status;
+
+    block(SIGUSR1);
+    create("new");
+    must(stat("new", &status) == 0);
+    for (ino_t i = 0; i < status.st_ino % 5; i++)
+        must(access("new", F_OK) == 0);
+    serve();
+}
+
 static void makes_a_temporary_file(void)
 {
     must(tmpfile() != NULL);
@@ -165,6 +178,7 @@ int main(int argc, char **argv)
         {"creates", creates},
         {"swaps", swaps_a_folder_for_a_link},
         {"links", creates_through_a_link},
+        {"inode", follows_an_inode_number},
         {"lingers", leaves_a_connection},
         {"tmpfile", makes_a_temporary_file},
         {"calls-out", calls_out},
