@@ -3,11 +3,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 
 static atomic_bool is_open, has_run;
-static int channel;
+static int file;
 static const volatile char *view;
 
 static void *idle(void *unused)
@@ -52,15 +51,15 @@ static void *change_memory(void *unused)
     return idle(unused);
 }
 
-static void *look_at_channel(void *unused)
+static void *look_at_file(void *unused)
 {
-    must(!(is_open && readable(channel, 0)));
+    must(!(is_open && lseek(file, 0, SEEK_CUR) > 0));
     return idle(unused);
 }
 
-static void *change_channel(void *unused)
+static void *change_file(void *unused)
 {
-    poke(channel);
+    poke(file);
     return idle(unused);
 }
 
@@ -86,16 +85,16 @@ static void memory(void)
 
 static void kernel(void)
 {
-    channel = eventfd(0, 0);
-    race(look_at_channel, change_channel);
+    file = memfd_create("unmapped", 0);
+    race(look_at_file, change_file);
 }
 
 static void mapped(void)
 {
-    channel = memfd_create("mapped", 0);
-    must(ftruncate(channel, 1) == 0);
-    view = mmap(NULL, 1, PROT_READ, MAP_SHARED, channel, 0);
-    race(look_at_view, change_channel);
+    file = memfd_create("mapped", 0);
+    must(ftruncate(file, 1) == 0);
+    view = mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0);
+    race(look_at_view, change_file);
 }
 
 int main(int argc, char **argv)
