@@ -3,6 +3,7 @@
 #define WAKECHECK_EVENT_H
 
 #include "base/schedule.h"
+#include "base/step.h"
 #include "base/time.h"
 
 #include <stddef.h>
@@ -29,7 +30,7 @@ enum event_type {
     EVENT_AWAKE,       /* its call has returned [result] */
     EVENT_TURN,        /* a poll came back without sleeping [turn] */
     EVENT_SPIN,        /* it is back in a state that it was in before, with no call since [waits] */
-    EVENT_INPUT,       /* a line is waiting on stdin */
+    EVENT_MASK_PASSED, /* a job is about to exec with this signal blocked [signal] */
     EVENT_OUTPUT,      /* it prints [output] */
     EVENT_BREAKPOINT,  /* it enters a function that somebody expects [breakpoint] */
     EVENT_FORK,        /* [child] */
@@ -69,6 +70,9 @@ enum event_type {
     EVENT_FILE_READ,     /* it is about to look at a file with this name [file] */
     EVENT_RECORD_TAKEN,  /* it clears what a handler has stored, having read it */
     EVENT_RECORD_ERASED, /* or overwrites that unread */
+    EVENT_CLIENT,        /* a process has been started that is no part of the subject [child] */
+    EVENT_STEP,          /* a step of the dialogue is about to be taken [step] */
+    EVENT_UPSET,         /* something is done to the subject that its dialogue does not allow for */
     EVENT_ABLE,          /* start-up has come so far that this signal can be reacted to [signal] */
     EVENT_SETTLED,       /* start-up or a reaction is over, naps and all */
     EVENT_REST,          /* nothing can move before the next timeout [sleep] */
@@ -157,11 +161,16 @@ struct event {
             int64_t length;
             int flags; /* enum stall_flag */
         } stall;
+        struct {
+            int number;
+            int64_t next_deadline; /* that the subject had set before it */
+        } step;
         const char *function, *file;
         long result;
         struct {
             int status;      /* as wait() gives it */
             bool was_killed; /* by a signal that another process of the run sent */
+            bool was_ended;  /* by the harness */
         };
         bool idle;
         bool waits; /* the spin reads memory, so somebody else could end it */

@@ -14,6 +14,7 @@ enum action_kind {
     ACTION_FAILURE,    /* the syscall about to be made fails with errno `value` */
     ACTION_CHILD_EXIT, /* `thread`'s process exits */
     ACTION_STALL,      /* `thread` stands still while time passes; `value` holds the flags below */
+    ACTION_STEP,       /* `thread` stands still while the dialogue's next step is taken */
 };
 
 enum stall_flag {

@@ -4,6 +4,8 @@
  */
 #include "drivers/internal.h"
 
+#include <string.h>
+
 enum {
     /* Rounds with nothing new: more than a byte can count, or than the seconds in an hour. */
     PATIENCE = 300,
@@ -84,6 +86,7 @@ static void learn_ending(struct expectations *owed, const struct control *contro
     ending.at_once &= !ending.after.seen[CAUSE_TIMEOUT];
     if (control->played > 0 && owed->ending_count < ENDING_LIMIT &&
         (status == 0 || ending.at_once ||
+         (control->script.cause == CAUSE_STEP && control->played == owed->step_count) ||
          round_at(&control->script, control->played - 1)->cause == CAUSE_TIMEOUT))
         owed->endings[owed->ending_count++] = ending;
 }
@@ -124,11 +127,19 @@ static char *check_silence(const struct expectations *owed, unsigned met)
 {
     /* An exit that only time brings cannot pay in time, so it does no harm. */
     for (size_t i = 0; i < owed->count; i++)
-        if ((met >> i & 1) && owed->list[i].kind != EXPECT_EXIT)
+        if ((met >> i & 1) && owed->list[i].kind != EXPECT_EXIT && !owed->list[i].step)
             return g_strdup_printf(
                 "the program %s with no signal at all, so that shows no reaction",
                 owed->list[i].label);
     return NULL;
+}
+
+static bool may_signal(const struct expectations *owed)
+{
+    for (size_t i = 0; i < owed->step_count; i++)
+        if (step_interrupts(&owed->steps[i]))
+            return true;
+    return false;
 }
 
 static bool meets_all(const struct expectations *owed, int signal_number, unsigned met)
@@ -155,6 +166,59 @@ static char *check_first_round(int signal_number, const struct judgement *verdic
                            signal_name(signal_number), last->message);
 }
 
+static char *check_rehearsal(const struct expectations *owed, const struct control *control,
+                             const struct judgement *verdict)
+{
+    const char *label = owed->steps[MAX(control->played, 1) - 1].label;
+    const struct violation *last =
+        verdict->final ? verdict->violations->pdata[verdict->violations->len - 1] : NULL;
+    bool is_unpaid = false;
+
+    for (size_t i = 0; i < owed->count; i++)
+        is_unpaid |= owed->list[i].step == (int)control->played && !(verdict->paid >> i & 1);
+    /* Where there is another finding, it is the likely cause, and the search will say so. */
+    if (last && is_unpaid && last->kind != KIND_CRASH && !(verdict->kinds & 1U << KIND_STATE_LEAK))
+        return g_strdup_printf("even with nothing timed, step %zu (%s) is not answered: %s",
+                               control->played, label, last->message);
+    if (!last && verdict->exit_status != NEVER_EXITS && control->played < owed->step_count)
+        return g_strdup_printf("the program exits after step %zu (%s), before the dialogue is over",
+                               control->played, label);
+    return NULL;
+}
+
+/* Takes each step once, to learn how long it may take and who answers it. */
+static void rehearse(struct controls *controls)
+{
+    struct expectations *owed = &controls->program->owed;
+    g_autoptr(GArray) rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
+    struct control control = {.script = {controls->program, .rounds = rounds}};
+    const struct judgement *verdict = NULL;
+    struct run_result result;
+
+    for (size_t i = 0; i < owed->step_count; i++)
+        g_array_append_val(rounds, ((struct round){CAUSE_STEP, false}));
+    owed->is_rehearsing = true;
+    result = run_control(controls, &control);
+    owed->is_rehearsing = false;
+    verdict = judge_verdict(result.judge);
+    memcpy(owed->step_times, verdict->step_times, sizeof owed->step_times);
+    for (size_t i = 0; i < owed->count; i++)
+        owed->list[i].is_from_child = verdict->paid_by_children >> i & 1;
+    for (size_t i = 0; i < controls->jobs->len && !result.problem; i++) {
+        struct job *job = job_at(controls, i);
+        struct script *script = job->settings;
+
+        if (script->cause == CAUSE_STEP)
+            job->doubt = check_rehearsal(owed, &control, verdict);
+        /* A shell has children only once it has been given something to run. */
+        if (script->cause == CAUSE_CHILD_EXIT &&
+            ((struct program_state *)controls->subject->state)->start_up.processes == 1)
+            g_array_append_vals(script->rounds, rounds->data, rounds->len);
+    }
+    g_array_unref(control.script.rounds);
+    run_result_clear(&result);
+}
+
 /* Applies the job's own cause, until that shows nothing new. */
 static void explore_alone(struct controls *controls, struct job *job)
 {
@@ -169,7 +233,10 @@ static void explore_alone(struct controls *controls, struct job *job)
     if (script->cause < NSIG && control.played == 1 && !result.problem &&
         !meets_all(owed, script->cause, verdict->met))
         job->doubt = check_first_round(script->cause, verdict);
-    if ((script->cause == CAUSE_TIMEOUT || script->cause == CAUSE_INPUT) && !controls->refusal)
+    if (script->cause < NSIG)
+        owed->signal_time = MAX(owed->signal_time, verdict->signal_time);
+    if (!controls->refusal &&
+        (script->cause == CAUSE_TIMEOUT || (script->cause == CAUSE_STEP && !may_signal(owed))))
         controls->refusal = check_silence(owed, verdict->met);
     for (size_t i = 0; i < owed->count && script->cause < NSIG; i++) {
         if (owed->list[i].kind == EXPECT_OUTPUT &&
@@ -265,7 +332,8 @@ static void explore_together(struct controls *controls, struct job *job)
 
     if (cause < NSIG)
         program->unable_for[cause] = calls_until_able(controls, cause);
-    if (job->doubt || job->problem || expectations_end_with(&program->owed, cause))
+    if (job->doubt || job->problem || expectations_end_with(&program->owed, cause) ||
+        (cause == CAUSE_STEP && program->owed.step_count > 1))
         return;
     if (cause != CAUSE_TIMEOUT && can_happen(program, CAUSE_TIMEOUT))
         learn_delayed_ending(controls, job);
@@ -286,7 +354,7 @@ static void explore_together(struct controls *controls, struct job *job)
     if (count > 1)
         explore_after(controls, job, others, count, 1);
     /* A program that naps to gather its work acts differently when more comes meanwhile. */
-    if (cause != CAUSE_TIMEOUT && controls->naps_in_round) {
+    if (cause != CAUSE_TIMEOUT && controls->naps_in_round && !program->is_interactive) {
         struct script *script = job->settings;
 
         script->burst = script->rounds->len + 1;
@@ -305,6 +373,8 @@ static void run_controls(struct controls *controls)
     /* The last job, for timeouts, goes first: a program that is left alone shows its ticks. */
     for (size_t i = 0; i < count && !controls->refusal; i++) {
         explore_alone(controls, job_at(controls, (count - 1 + i) % count));
+        if (i == 0 && !controls->refusal && owed->step_count > 0)
+            rehearse(controls);
         if (i == 1 && !controls->refusal)
             controls->refusal = check_functions(owed, &state->start_up);
     }
@@ -315,68 +385,12 @@ static void run_controls(struct controls *controls)
         owed->list[i].reports_input = (controls->printed & ~controls->printed_unread) >> i & 1;
 }
 
-/* A program that naps as it starts may react differently then, so each signal is sent there too. */
-static void add_early_jobs(GArray *jobs)
+struct lessons controls_run(struct subject *subject, GArray *jobs)
 {
-    for (size_t i = 0, count = jobs->len; i < count; i++) {
-        struct job job = g_array_index(jobs, struct job, i);
-        struct script script = *(struct script *)job.settings;
+    struct controls controls = {.subject = subject,
+                                .program = ((struct script *)subject->job->settings)->program,
+                                .jobs = jobs};
 
-        if (script.cause >= NSIG || job.doubt)
-            continue;
-        script.sweeps_start_up = false;
-        script.is_early = true;
-        script.burst = 0;
-        script.rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
-        g_array_append_val(script.rounds, ((struct round){script.cause, true}));
-        job.settings = g_memdup2(&script, sizeof script);
-        job.scenario = g_strconcat(job.scenario, "-in-start-up", NULL);
-        job.words = g_strdupv(job.words);
-        g_free(job.words[1]);
-        job.words[1] = g_strdup(job.scenario);
-        g_array_append_val(jobs, job);
-    }
-}
-
-bool program_prepare(GArray *jobs, GError **error)
-{
-    struct job *first = &g_array_index(jobs, struct job, 0);
-    struct program *program = ((struct script *)first->settings)->program;
-    struct controls controls = {
-        .program = program, .jobs = jobs, .touches_outside = program->before};
-    const struct job *timeouts = job_at(&controls, jobs->len - 1);
-
-    program->statistics = g_hash_table_new(g_str_hash, g_str_equal);
-    program->ticks = g_hash_table_new(NULL, NULL);
-    controls.subject = subject_open(first, error);
-    if (!controls.subject)
-        return false;
-    if (!controls.subject->facts.problem)
-        run_controls(&controls);
-    /* A program that leaves files changed may read them as it starts, so it must start afresh. */
-    if (!controls.touches_outside)
-        program->snapshot_call =
-            ((struct program_state *)controls.subject->state)->start_up.snapshot_call;
-
-    if (controls.refusal ||
-        (!timeouts->problem && ((struct script *)timeouts->settings)->rounds->len == 0))
-        g_array_set_size(jobs, jobs->len - 1);
-    for (size_t i = 0; i < jobs->len; i++) {
-        struct job *job = job_at(&controls, i);
-
-        job->counted = program_counted(program);
-        job->refusal = controls.refusal;
-        if (controls.subject->facts.problem)
-            job->problem = g_strdup(controls.subject->facts.problem);
-        job->runs_alone = program->before ||
-                          (controls.touches_outside && program->isolation != ISOLATION_NAMESPACES);
-        job->endless = g_hash_table_ref(controls.subject->endless);
-    }
-    if (controls.naps_in_start_up && !controls.refusal)
-        add_early_jobs(jobs);
-    only_narrow(job_at(&controls, 0));
-    if (!controls.refusal && !controls.subject->facts.problem)
-        coverage_gather(controls.subject, jobs);
-    subject_close(controls.subject);
-    return true;
+    run_controls(&controls);
+    return (struct lessons){controls.refusal, controls.touches_outside, controls.naps_in_start_up};
 }

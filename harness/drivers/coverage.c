@@ -137,6 +137,8 @@ void coverage_observe(struct run *run, const struct event *event)
     struct coverage *coverage = state_of(run)->coverage;
     struct thread *thread = NULL;
 
+    if (process_at(&run->machine, event->process)->is_client)
+        return;
     if (event->type == EVENT_HANDLER && event->process == 0)
         coverage->sent |= signal_bit(event->handler.signal_number);
     if (event->type == EVENT_SENT && event->process == 0)

@@ -11,7 +11,8 @@ struct start_up {
     unsigned long handled_since[NSIG]; /* the same for its handler; 0 if it has none */
     unsigned long ready_call;          /* it is not at rest before this */
     unsigned long snapshot_call;       /* the last at which a fork is as good as a fresh start */
-    bool has_children, slept;
+    int processes;
+    bool slept;
     unsigned found; /* a bit for each expectation whose function exists */
     int exit_status;
     char printed[200]; /* the end of its output, which may say why it gave up */
@@ -31,8 +32,9 @@ struct control {
     bool found_ticks; /* so its rounds fell in the wrong places, and it must be made again */
     bool rested_on_lock, napped_in_start_up, napped_in_round;
     bool sent_early;
-    size_t played;  /* rounds that it began */
-    int last_child; /* that a round made exit */
+    size_t played;     /* rounds that it began */
+    int last_child;    /* that a round made exit */
+    int first_workers; /* the processes below this number were there for the first round */
 
     /* Its work in progress. */
     GHashTable *covered;
@@ -56,6 +58,11 @@ struct position_in_script {
     bool probed_child;
     int probes;
     unsigned long calls_before_probes;
+
+    size_t steps;      /* of the dialogue, that have been taken */
+    int fired_at_step; /* timed events before the last of those */
+    bool has_slept;    /* the first process, since then */
+    int signal_rounds; /* so that the workers take turns */
 
     int naps;
     unsigned long calls_before_naps;
@@ -81,6 +88,7 @@ struct program_state {
     struct position_in_script position;
     unsigned long breakpoints_image; /* that the run's breakpoints are for */
     uint64_t able;                   /* the signals that it has become able to react to */
+    uint64_t ready[THREAD_LIMIT];    /* by process: signals that a worker has made its own */
     GHashTable *naps;                /* the time spent on each, since the last round */
     GArray *record;                  /* of struct stored */
 };
@@ -113,6 +121,35 @@ static inline struct round *round_at(const struct script *script, size_t index)
     return &g_array_index(script->rounds, struct round, index);
 }
 
+/* dialogue.c */
+/* False if the dialogue is over. */
+bool dialogue_queue_step(struct run *run);
+void dialogue_observe(struct run *run, const struct event *event);
+void dialogue_before_call(struct run *run, struct thread *thread);
+bool dialogue_may_hurry(const struct run *run);
+bool dialogue_hurry(struct run *run);
+/* Whether the jobs that it has started must live on, so that their sleeps are no naps. */
+bool dialogue_keeps_jobs(const struct run *run);
+/* Whether it is one step that is owed something, and so can show what a race has left. */
+bool dialogue_is_probe(const struct expectations *owed);
+
+/* targets.c */
+void targets_send(struct run *run, struct process *process, int signal_number);
+/* The signals that the first process is in charge of, or with workers any of those. */
+uint64_t targets_charged(const struct run *run);
+void targets_offer_workers(struct run *run);
+void targets_observe(struct run *run, const struct event *event);
+void targets_before_call(struct run *run, struct thread *thread);
+/* The process whose turn it is to get the signal, or NULL. */
+struct process *targets_next(struct run *run, int signal_number);
+
+/* controls.c */
+struct lessons {
+    char *refusal; /* why no search would mean anything, or NULL */
+    bool touches_outside, naps_in_start_up;
+};
+struct lessons controls_run(struct subject *subject, GArray *jobs);
+
 /* program.c */
 void set_breakpoints(struct run *run);
 
@@ -133,6 +170,8 @@ void rounds_note_exit(struct run *run);
 /* novelty.c: which rounds of a control are worth a sweep. */
 void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect);
 void novelty_note_reading(struct run *run);
+/* The round's signal goes to this process. */
+void novelty_note_worker(struct run *run, const struct process *worker);
 /* The round is over, or the run is. */
 void novelty_end_round(struct run *run);
 /* Adds the next round of the pattern to the script, unless there have been enough. */

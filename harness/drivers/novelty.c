@@ -59,6 +59,17 @@ void novelty_note_reading(struct run *run)
         control->stores += run->machine.now;
 }
 
+/* Each worker that start-up has left gets a round. Those that replace them may never end. */
+void novelty_note_worker(struct run *run, const struct process *worker)
+{
+    struct control *control = state_of(run)->control;
+
+    if (state_of(run)->position.next == 1)
+        control->first_workers = (int)run->machine.processes->len;
+    if (current_round(run) && worker->number < control->first_workers)
+        control->is_new |= is_new(control, scramble(worker->number));
+}
+
 static void note_sleeps(struct run *run, struct control *control)
 {
     for (size_t i = 0; i < run->machine.threads->len; i++) {
@@ -69,7 +80,7 @@ static void note_sleeps(struct run *run, struct control *control)
         uint64_t manner =
             scramble(thread->sleep.mask) + (thread->sleep.deadline == NEVER) + is_long;
 
-        if (thread->state == THREAD_GONE)
+        if (thread->state == THREAD_GONE || thread->process->is_client)
             continue;
         control->stores += cpu_fingerprint(cpu_of(thread)); /* a count may live in a register */
         control->rested_on_lock |=
@@ -89,6 +100,8 @@ void novelty_end_round(struct run *run)
     control->played = state_of(run)->position.next;
     control->quiet_work += CALL_WORK * (run->machine.calls - control->calls);
     control->calls = run->machine.calls;
+    /* Each step of a story was asked for. */
+    control->is_new |= round && round->cause == CAUSE_STEP && program_of(run)->owed.step_count > 1;
     if (round && (control->is_new || kinds != control->kinds ||
                   judge_verdict(run->result.judge)->exit_status != NEVER_EXITS)) {
         round->swept = true;

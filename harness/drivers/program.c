@@ -50,7 +50,7 @@ static void follow_start_up(struct run *run)
         if (control && control->early_signal == number && !control->sent_early &&
             calls_in_charge >= control->early_calls) {
             control->sent_early = true;
-            machine_send(machine, process_at(machine, 0), number);
+            targets_send(run, process_at(machine, 0), number);
         }
     }
 }
@@ -63,14 +63,18 @@ static void open_sweep(struct run *run)
     const struct program_state *state = state_of(run);
     const unsigned long *charge = state->start_up.charge;
     /* Other threads may have made the calls, in another order than the scouting run saw. */
-    const struct process *first = process_at(machine, 0);
-    uint64_t in_charge = first->handled | process_live_thread(machine, first)->mask;
+    uint64_t in_charge = targets_charged(run);
+    bool has_company = machine->threads->len > 1;
 
-    for (int number = 1; run->offers[0] != program->signals && number < NSIG; number++)
-        if (charge[number] && charge[number] <= calls_made(run) + 1 &&
-            (in_charge & signal_bit(number)))
-            run->offers[0] |= signal_bit(number);
-    run->sweeping = run->offers[0] || (program->owed.reaps && machine->processes->len > 1);
+    if (program->owed.by_workers)
+        targets_offer_workers(run);
+    else
+        for (int number = 1; run->offers[0] != program->signals && number < NSIG; number++)
+            if (charge[number] && charge[number] <= calls_made(run) + 1)
+                run->offers[0] |= in_charge & signal_bit(number);
+    run->sweeping |= run->offers[0] || (program->owed.by_workers && in_charge) ||
+                     (program->owed.reaps && machine->processes->len > 1) ||
+                     (program->owed.step_count > 0 && has_company);
     if (!state->position.settled)
         follow_start_up(run);
     if (run->sweeping && state->breakpoints_image != process_at(machine, 0)->image)
@@ -130,7 +134,8 @@ static void begin(struct run *run)
 static bool watches_files(const struct expectations *owed)
 {
     for (size_t i = 0; i < owed->count; i++)
-        if (owed->list[i].kind == EXPECT_OUTPUT && (owed->learning || owed->list[i].reports_input))
+        if (owed->list[i].kind == EXPECT_OUTPUT && !owed->list[i].step &&
+            (owed->learning || owed->list[i].reports_input))
             return true;
     return false;
 }
@@ -157,6 +162,10 @@ static bool before_call(struct run *run, struct thread *thread)
     const struct expectations *owed = &program_of(run)->owed;
     g_autofree char *strings = NULL;
 
+    if (thread->process->is_client)
+        return false;
+    dialogue_before_call(run, thread);
+    targets_before_call(run, thread);
     state_of(run)->position.handler_calls += thread->handler_count > 0;
     if (state_of(run)->control && call_reads_clock(thread->call.number))
         novelty_note_reading(run);
@@ -179,6 +188,8 @@ static void observe(struct run *run, const struct event *event)
 
     if (state->coverage)
         coverage_observe(run, event);
+    dialogue_observe(run, event);
+    targets_observe(run, event);
     /* A new program has taken charge of nothing yet. */
     state->past_charge &= event->type != EVENT_EXEC;
     if (event->type == EVENT_EXIT && event->process == 0)
@@ -254,6 +265,9 @@ const struct driver program_driver = {
     .after_call = after_call,
     .observe = observe,
     .withheld = withheld,
+    .send = targets_send,
+    .may_hurry = dialogue_may_hurry,
+    .hurry = dialogue_hurry,
     .at_rest = rounds_at_rest,
     .after_step = after_step,
     .end = end,

@@ -1,7 +1,8 @@
 /*
  * The driver for an unmodified program. Think of a program as states of rest, joined by reactions
- * to causes: a signal, a line of input, a timeout, a child's exit. Calm runs, with nothing timed,
- * find the reactions that differ. Each becomes a round of a script, which every later run plays.
+ * to causes: a signal, a step of a dialogue, a timeout, a child's exit. Calm runs, with nothing
+ * timed, find the reactions that differ. Each becomes a round of a script, which every later run
+ * plays.
  */
 #ifndef WAKECHECK_PROGRAM_H
 #define WAKECHECK_PROGRAM_H
@@ -9,15 +10,20 @@
 #include "judge/expectations.h"
 #include "run/driver.h"
 
-enum {
-    INPUT_LIMIT = 4096
+/* Who gets a signal. */
+enum target {
+    TARGET_FIRST,
+    TARGET_CHILDREN,
+    TARGET_GROUP,
+    TARGET_TERMINAL, /* the foreground group, for those that a terminal sends; else the first */
 };
 
 /* What all the jobs of one command share. */
 struct program {
     struct expectations owed;
     uint64_t signals; /* tried at every point */
-    char *input;
+    enum target target;
+    bool is_interactive; /* stdin is a terminal */
     enum isolation isolation;
     char *before;       /* a shell command to run before each run */
     int64_t give_up_at; /* the budget, for its controls */
@@ -54,6 +60,11 @@ extern const struct driver program_driver;
 /* Reads what a user has typed after an --expect option, for these signals. */
 bool program_expect(struct expectations *owed, uint64_t signals, enum expectation_kind kind,
                     const char *text, GError **error);
+/* Adds a step to the dialogue, from what a user has typed. */
+bool program_add_step(struct expectations *owed, enum step_kind kind, const char *text,
+                      GError **error);
+/* The last step is owed this output. */
+bool program_expect_reply(struct expectations *owed, const char *text, GError **error);
 /* What counts as reacting, in words. */
 char *program_counted(const struct program *program);
 /*

@@ -46,8 +46,12 @@ static bool has_nap(struct run *run)
     bool found = false;
 
     for (size_t i = 0; i < deadlines->len; i++) {
-        void *site = site_of(run, &g_array_index(deadlines, struct deadline, i));
+        const struct deadline *deadline = &g_array_index(deadlines, struct deadline, i);
+        void *site = NULL;
 
+        if (run_is_job(run, deadline->process) && dialogue_keeps_jobs(run))
+            continue;
+        site = site_of(run, deadline);
         if (g_hash_table_contains(program_of(run)->ticks, site))
             continue;
         found = true;
@@ -120,33 +124,41 @@ static struct thread *oldest_child(const struct machine *machine)
     return NULL;
 }
 
-/* False if there is no timeout to wait for, or no child to end. */
-static bool apply(struct run *run, struct round round)
+/* False if there is no timeout to wait for, or no process to act on. */
+static bool queue(struct run *run, int cause)
 {
     struct machine *machine = &run->machine;
     struct control *control = state_of(run)->control;
     struct stimulus stimulus = {STIMULUS_SIGNAL,
-                                process_live_thread(machine, process_at(machine, 0)), round.cause,
-                                .line = program_of(run)->input};
+                                process_live_thread(machine, process_at(machine, 0)),
+                                .signal_number = cause};
 
-    if (round.cause == NO_CAUSE)
-        return false;
-    if (round.cause == CAUSE_INPUT) {
-        stimulus.kind = STIMULUS_INPUT;
-    } else if (round.cause == CAUSE_TIMEOUT) {
+    if (cause == CAUSE_TIMEOUT) {
         stimulus.kind = STIMULUS_TIMEOUT;
         if (machine_next_deadline(machine) == NEVER)
             return false;
-    } else if (round.cause == CAUSE_CHILD_EXIT) {
+        machine_emit(machine, stimulus.thread, (struct event){.type = EVENT_UPSET});
+    } else if (cause == CAUSE_CHILD_EXIT) {
         stimulus.kind = STIMULUS_CHILD_EXIT;
         stimulus.thread = oldest_child(machine);
-        if (!stimulus.thread)
-            return false;
-        if (control)
+        if (control && stimulus.thread)
             control->last_child = stimulus.thread->process->number;
+    } else {
+        stimulus.thread = process_live_thread(machine, targets_next(run, cause));
+        if (control && stimulus.thread && program_of(run)->owed.by_workers)
+            novelty_note_worker(run, stimulus.thread->process);
     }
+    if (stimulus.thread)
+        run_queue(run, stimulus);
+    return stimulus.thread;
+}
+
+static bool apply(struct run *run, struct round round)
+{
+    if (round.cause == NO_CAUSE ||
+        !(round.cause == CAUSE_STEP ? dialogue_queue_step(run) : queue(run, round.cause)))
+        return false;
     run->paused = !round.swept;
-    run_queue(run, stimulus);
     return true;
 }
 
@@ -164,7 +176,7 @@ static bool play_round(struct run *run)
     struct program_state *state = state_of(run);
     const struct script *script = script_of(run);
 
-    if (has_played_enough(run))
+    if (!dialogue_keeps_jobs(run) && has_played_enough(run))
         return false;
     for (;;) {
         if (state->control && state->position.next == script->rounds->len)
@@ -233,12 +245,14 @@ static void probe(struct run *run)
             break;
         }
     }
-    /* Another signal's reaction might unblock one that has been left blocked, so that goes first.
-     */
+    /* Another's reaction might unblock a signal that has been left blocked, so that goes first. */
     for (int number = 1; number < NSIG; number++)
         if ((left & signal_bit(number)) && is_shut_out(&run->machine, number))
             chosen = number;
-    if (chosen) {
+    if ((!chosen || expectations_end_with(owed, chosen)) && dialogue_is_probe(owed) &&
+        (position->steps == 0 || position->fired_at_step < run->fired)) {
+        apply(run, (struct round){CAUSE_STEP, false});
+    } else if (chosen) {
         position->probed |= signal_bit(chosen);
         apply(run, (struct round){chosen, false});
     }
@@ -278,6 +292,7 @@ bool rounds_at_rest(struct run *run)
         return false;
     machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_SETTLED});
     state->position.settled = true;
+    run->sweeping |= program_of(run)->owed.step_count > 0;
     state->position.naps = 0;
     g_hash_table_remove_all(state->naps);
     if (state->control) {

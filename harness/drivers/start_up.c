@@ -81,11 +81,10 @@ static void note_since(unsigned long *since, bool holds, unsigned long call)
 void start_up_after_call(struct run *run)
 {
     const struct machine *machine = &run->machine;
-    const struct program *program = program_of(run);
     struct start_up *start_up = &state_of(run)->start_up;
     const struct process *process = process_at(machine, 0);
     uint64_t blocked = process_live_thread(machine, process)->mask;
-    uint64_t charged = (process->handled | blocked) & program->signals;
+    uint64_t charged = targets_charged(run);
 
     for (int number = 1; number < NSIG; number++) {
         uint64_t bit = signal_bit(number);
@@ -93,11 +92,17 @@ void start_up_after_call(struct run *run)
         note_since(&start_up->handled_since[number], process->handled & bit, calls_made(run) + 1);
         note_since(&start_up->charge[number], charged & bit, calls_made(run) + 1);
         /* A block that only guarded the installing of the handler was no promise. */
-        if (charged & ~blocked & bit)
+        if (charged & process->handled & ~blocked & bit && !program_of(run)->owed.by_workers)
             start_up->charge[number] = start_up->handled_since[number];
     }
     start_up->charged = charged;
-    start_up->has_children = machine->processes->len > 1;
+    start_up->processes = (int)machine->processes->len;
+}
+
+/* A dialogue may start them later. */
+static bool needs_children(const struct program *program)
+{
+    return program->owed.reaps && program->owed.step_count == 0;
 }
 
 bool start_up_is_over(const struct run *run)
@@ -108,7 +113,7 @@ bool start_up_is_over(const struct run *run)
     if (!state_of(run)->scouting)
         return calls_made(run) >= start_up->ready_call;
     return start_up->charged == program->signals &&
-           (start_up->has_children || !program->owed.reaps);
+           (start_up->processes > 1 || !needs_children(program));
 }
 
 void start_up_conclude(struct run *run)
@@ -145,16 +150,20 @@ char *start_up_refusal(const struct program *program, const struct start_up *sta
 {
     if (start_up->exit_status != NEVER_EXITS && !start_up->slept)
         return describe_early_exit(start_up);
+    for (int number = 1; number < NSIG && program->owed.by_workers; number++)
+        if (program->signals & ~start_up->charged & signal_bit(number))
+            return g_strdup_printf("no child of the program has a handler for %s, or blocks it",
+                                   signal_name(number));
     for (int number = 1; number < NSIG; number++)
         if (program->signals & ~start_up->charged & signal_bit(number))
             return g_strdup_printf(
                 "the program never takes charge of %s: it goes to sleep with no handler for it, "
                 "and without blocking it in its first thread%s",
                 signal_name(number),
-                start_up->has_children
-                    ? ". Only the first process is signalled, so a wrapper must exec the program"
-                    : "");
-    if (program->owed.reaps && !start_up->has_children)
+                start_up->processes > 1 ? ". A wrapper must exec the program; to signal its "
+                                          "workers, give --send-to children"
+                                        : "");
+    if (needs_children(program) && start_up->processes == 1)
         return g_strdup("the program starts no child, so there is none to reap");
     return NULL;
 }
@@ -167,6 +176,7 @@ bool start_up_open(struct subject *subject, GError **error)
 
     subject->options.statistics = program->statistics;
     subject->options.isolation = program->isolation;
+    subject->options.is_interactive = program->is_interactive;
     subject->options.stale_is_in_vain = true;
     /* How far a program gets by a given call can differ a little between starts. */
     state->snapshot_call = program->snapshot_call;

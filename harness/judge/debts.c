@@ -163,7 +163,7 @@ static void sleep_on(struct judge *judge, struct account *account, struct credit
     g_autofree char *owed = NULL;
 
     debt->slept_since = MIN(debt->slept_since, event->time);
-    if (timeout != NEVER && timeout - debt->slept_since <= judge->allowed_delay)
+    if (timeout != NEVER && timeout - debt->slept_since <= judge->allowed_delay + debt->allowance)
         return;
     judge->verdict.overdue = true;
     if (timeout != NEVER && ++debt->timeouts <= RESCUE_TIMEOUTS)

@@ -44,7 +44,13 @@ static const struct ending *sudden_ending(const struct expectations *expectation
 
 bool expectations_end_with(const struct expectations *expectations, int cause)
 {
-    return exit_expectation(expectations, cause) || sudden_ending(expectations, cause);
+    return (!expectations->by_workers && exit_expectation(expectations, cause)) ||
+           sudden_ending(expectations, cause);
+}
+
+bool expectations_end_worker(const struct expectations *expectations, int signal_number)
+{
+    return expectations->by_workers && exit_expectation(expectations, signal_number);
 }
 
 bool judge_awaits_exit(const struct judge *judge)
@@ -109,7 +115,7 @@ static bool is_excused(const struct judge *judge, int status)
         return true;
     for (size_t i = 0; i < expectations->ending_count; i++) {
         const struct ending *ending = &expectations->endings[i];
-        bool answers_signal = ending->at_once && !ending->after.seen[CAUSE_INPUT] &&
+        bool answers_signal = ending->at_once && !ending->after.seen[CAUSE_STEP] &&
                               !ending->after.seen[CAUSE_CHILD_EXIT];
 
         if (!answers_signal && follows(&departure->causes, ending, status))
@@ -123,8 +129,9 @@ static bool is_answer(const struct judge *judge, int status)
 {
     const struct departure *departure = &judge->departure;
     const struct expectations *expectations = judge->expectations;
-    const struct expectation *expected =
-        departure->cause ? exit_expectation(expectations, departure->cause) : NULL;
+    const struct expectation *expected = departure->cause && !expectations->by_workers
+                                             ? exit_expectation(expectations, departure->cause)
+                                             : NULL;
     const struct ending *ending = sudden_ending(expectations, departure->cause);
 
     if (expected)
@@ -155,9 +162,19 @@ static char *exit_words(const struct judge *judge, int status)
     return g_string_free(words, FALSE);
 }
 
-static void judge_exit(struct judge *judge, const struct event *event)
+static void leave_debts(struct judge *judge, const struct event *event, const char *words)
 {
     const struct expectations *expectations = judge->expectations;
+
+    for (size_t i = 0; i < expectations->count; i++)
+        if (expectation_creditor(judge, event->process, i)->debt.open &&
+            expectations->list[i].kind != EXPECT_CLIENT)
+            violate(judge, KIND_LOST_WAKEUP, event->thread, NULL,
+                    "%s while it still owes its reaction (%s)", words, expectations->list[i].label);
+}
+
+static void judge_exit(struct judge *judge, const struct event *event)
+{
     int status = event->status;
     g_autofree char *words = exit_words(judge, status);
 
@@ -169,10 +186,16 @@ static void judge_exit(struct judge *judge, const struct event *event)
         violate(judge, KIND_CRASH, event->thread, NULL, "%s", words);
         return;
     }
-    for (size_t i = 0; i < expectations->count; i++)
-        if (expectation_creditor(judge, i)->debt.open)
-            violate(judge, KIND_LOST_WAKEUP, event->thread, NULL,
-                    "%s while it still owes its reaction (%s)", words, expectations->list[i].label);
+    leave_debts(judge, event, words);
+}
+
+/* A second signal may well mean "stop at once". */
+static void judge_workers_exit(struct judge *judge, const struct event *event)
+{
+    g_autofree char *words = exit_words(judge, event->status);
+
+    if (account_of(judge, event->process)->told_to_leave < 2 && !judge_awaits_exit(judge))
+        leave_debts(judge, event, words);
 }
 
 static void judge_end(struct judge *judge)
@@ -186,13 +209,13 @@ static void judge_end(struct judge *judge)
         if (!is_signal || (expectations_signals(judge->expectations) & signal_bit(cause)))
             violate(judge, KIND_CONTRACT, 0, "ending",
                     "%s ends the program when nothing is timed, but here it runs on",
-                    is_signal              ? signal_name(cause)
-                    : cause == CAUSE_INPUT ? "the line of input"
-                                           : "a child's exit");
+                    is_signal             ? signal_name(cause)
+                    : cause == CAUSE_STEP ? "the dialogue's step"
+                                          : "a child's exit");
         return;
     }
     for (size_t i = 1; i < judge->accounts->len && is_signal; i++)
-        if (!account_of(judge, (int)i)->gone &&
+        if (!account_of(judge, (int)i)->gone && !account_of(judge, (int)i)->is_client &&
             (judge->expectations->no_survivors & signal_bit(cause)))
             violate(judge, KIND_STATE_LEAK, account_of(judge, (int)i)->first_thread, "survivor",
                     "process %zu lives on after the first process has ended", i + 1);
@@ -205,7 +228,9 @@ static void on_exit_of(struct judge *judge, const struct event *event)
     else if (is_crash(event->status) && !event->was_killed)
         violate(judge, KIND_CRASH, event->thread, NULL, "a child is killed by %s",
                 signal_name(WTERMSIG(event->status)));
-    else if (judge->expectations->reaps && account_of(judge, event->process)->parent == 0)
+    else if (judge->expectations->by_workers && !event->was_ended)
+        judge_workers_exit(judge, event);
+    if (judge->expectations->reaps && account_of(judge, event->process)->parent == 0)
         on_cause(judge, CAUSE_CHILD_EXIT, event->process);
 }
 
@@ -219,10 +244,12 @@ void endings_observe(struct judge *judge, const struct event *event)
             break;
         if (!departure->has_settled)
             departure->sent_early |= signal_bit(event->signal.number) & ~departure->able;
+        account_of(judge, event->process)->told_to_leave +=
+            expectations_end_worker(judge->expectations, event->signal.number);
         on_cause(judge, event->signal.number, 0);
         break;
-    case EVENT_INPUT:
-        on_cause(judge, CAUSE_INPUT, 0);
+    case EVENT_STEP:
+        on_cause(judge, CAUSE_STEP, 0);
         break;
     case EVENT_TIME_PASSES:
         on_cause(judge, CAUSE_TIMEOUT, 0);
@@ -248,6 +275,10 @@ void endings_observe(struct judge *judge, const struct event *event)
         break;
     case EVENT_EXIT:
         on_exit_of(judge, event);
+        break;
+    case EVENT_MASK_PASSED:
+        violate(judge, KIND_STATE_LEAK, event->thread, "mask", "a job starts with %s blocked",
+                signal_name(event->signal.number));
         break;
     case EVENT_END:
         judge_end(judge);

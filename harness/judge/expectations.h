@@ -8,7 +8,8 @@ enum expectation_kind {
     EXPECT_OUTPUT,
     EXPECT_CALL,
     EXPECT_SYSCALL,
-    EXPECT_EXIT
+    EXPECT_EXIT,
+    EXPECT_CLIENT, /* it ends with status 0 */
 };
 
 enum {
@@ -22,12 +23,14 @@ struct expectation {
     char *text;         /* the output, the function, or what the syscall's arguments must hold */
     char *label;        /* such as `prints "handled"` */
     bool reports_input; /* the output always follows the reading of a file */
+    int step;           /* that it is owed to, from 1; or 0 */
+    bool is_from_child; /* in a calm run, another process than the first has met it */
 };
 
 /* A cause is what a program reacts to: a signal, by its number, or one of these. */
 enum {
     NO_CAUSE,
-    CAUSE_INPUT = NSIG,
+    CAUSE_STEP = NSIG,
     CAUSE_TIMEOUT,
     CAUSE_CHILD_EXIT,
     CAUSE_LIMIT
@@ -47,7 +50,7 @@ struct ending {
 };
 
 enum {
-    EXPECTATION_LIMIT = 16,
+    EXPECTATION_LIMIT = 32,
     ENDING_LIMIT = 32
 };
 
@@ -56,23 +59,32 @@ struct expectations {
     size_t count;
     uint64_t no_survivors; /* the signals after which no descendant may be left */
     bool reaps;            /* each child's exit is owed a wait */
+    bool by_workers;       /* a signal goes to a child, and that child owes the reaction */
     int64_t allowed_delay;
+    struct step steps[STEP_LIMIT];
+    size_t step_count;
 
     /* What calm runs have shown. While they are `learning`, any ending but a crash is proper. */
     bool learning;
     struct ending endings[ENDING_LIMIT];
     size_t ending_count;
     bool rests_on_lock; /* some thread waits for a lock even when all is well */
+    bool is_rehearsing; /* the dialogue's steps may take their time */
+    int64_t step_times[STEP_LIMIT], signal_time; /* that a calm round spends asleep */
 };
 
 /* The signals that some expectation is owed to. */
 uint64_t expectations_signals(const struct expectations *expectations);
 /* Whether one such cause is enough to make the program exit. */
 bool expectations_end_with(const struct expectations *expectations, int cause);
+/* The same for the worker that gets the signal. */
+bool expectations_end_worker(const struct expectations *expectations, int signal_number);
 
 struct judge *judge_expectations(const struct expectations *expectations);
 /* Whether the program is on its way out, and so owes a later signal nothing. */
 bool judge_awaits_exit(const struct judge *judge);
+/* Whether the last step of the dialogue has had all that it is owed. */
+bool judge_has_answered(const struct judge *judge);
 /* Whether a line that is owed would now report on input which was read before the signal. */
 bool judge_has_stale_input(const struct judge *judge);
 

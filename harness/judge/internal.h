@@ -16,6 +16,7 @@ struct debt {
     int64_t due;
     uint64_t work;       /* bits that a callback must see */
     int64_t slept_since; /* NEVER until a sleep begins with it due */
+    int64_t allowance;   /* that it may be slept on, beyond the allowed delay */
     long turns_left;
     int timeouts; /* slept through beyond the allowed delay */
 };
@@ -32,12 +33,26 @@ struct creditor {
     struct debt debt;
 };
 
+/* What has happened to one expectation since it was last owed. */
+struct reaction {
+    size_t output_start;
+    bool has_deadline;   /* the program has set one */
+    bool has_read_since; /* the signal */
+    /* Sets of files, a bit for each by the hash of its name. */
+    uint64_t read;  /* in the reaction that is under way */
+    uint64_t stale; /* before the signal, and not again */
+    bool record_taken, record_erased;
+};
+
 /* The creditors of one process. */
 struct account {
     int first_thread, parent;
     int64_t pid;
     bool may_exit, gone;
     bool marked; /* a child that never is belongs to the loop, not to the scenario */
+    bool is_client;
+    int told_to_leave; /* so many times, if it is a worker */
+    struct reaction reactions[EXPECTATION_LIMIT];
     long sent[NSIG];
     size_t creditor_count;
     struct creditor creditors[WATCHER_LIMIT];
@@ -66,17 +81,6 @@ struct rules {
     bool has_callbacks;        /* the subject says when it works and when it may sleep */
 };
 
-/* What has happened to one expectation since it was last owed. */
-struct reaction {
-    size_t output_start;
-    bool has_deadline;   /* the program has set one */
-    bool has_read_since; /* the signal */
-    /* Sets of files, a bit for each by the hash of its name. */
-    uint64_t read;  /* in the reaction that is under way */
-    uint64_t stale; /* before the signal, and not again */
-    bool record_taken, record_erased;
-};
-
 /* What bears on a program's right to end. */
 struct departure {
     int cause;      /* that has told it to leave, or 0 */
@@ -86,6 +90,26 @@ struct departure {
     uint64_t able, sent_early, handled, timer_signals;
     int stall_flags;  /* of this round */
     bool was_refused; /* a call has failed with EINVAL since the stall */
+};
+
+/* The latest step of a dialogue, and what has come of it. */
+struct exchange {
+    int number;      /* from 1 */
+    int first_child; /* that it may have started */
+    int64_t began, allowance;
+    int64_t old_deadline, last_deadline; /* that was set before it; that was last slept until */
+    bool has_slept;
+    int client; /* the process that must end well, or 0 */
+    bool client_has_deadline, client_may_fail;
+    int stall_flags; /* and STALLED, if it had any */
+    char said[160];  /* the end of the client's output */
+};
+
+/* What the run has done to the program, beside the steps. */
+struct disturbance {
+    bool was_stalled, was_signalled;
+    int64_t signalled_at; /* if that signal's round is under way, and otherwise 0 */
+    bool has_slept;       /* since then */
 };
 
 struct judge {
@@ -100,7 +124,8 @@ struct judge {
     bool locks_must_open; /* no thread may be left waiting for one */
 
     /* Only for expectations. */
-    struct reaction reactions[EXPECTATION_LIMIT];
+    struct exchange exchange;
+    struct disturbance disturbance;
     struct departure departure;
     size_t printed;  /* bytes, in all */
     GString *output; /* the last of them */
@@ -134,9 +159,15 @@ void debts_observe(struct judge *judge, const struct event *event);
 char *debt_text(const struct judge *judge, const struct creditor *creditor);
 
 /* expectations.c and endings.c */
-struct creditor *expectation_creditor(const struct judge *judge, size_t index);
+struct creditor *expectation_creditor(const struct judge *judge, int process, size_t index);
 bool exit_is_expected(const struct expectation *expectation, int status);
 void endings_observe(struct judge *judge, const struct event *event);
+
+/* steps.c: before the expectations see the event, and after. */
+void steps_observe(struct judge *judge, const struct event *event);
+void steps_note_payment(struct judge *judge, const struct event *event);
+/* How long a reaction may wait because the program is busy with a step. */
+int64_t steps_allowance(const struct judge *judge);
 
 /* threads.c: handlers, locks and busy loops. */
 void threads_observe(struct judge *judge, const struct event *event);

@@ -17,8 +17,9 @@ void violate(struct judge *judge, enum kind kind, int thread, const char *key, c
 {
     const unsigned final_kinds =
         1U << KIND_LOST_WAKEUP | 1U << KIND_STARVED | 1U << KIND_DEADLOCK | 1U << KIND_CRASH;
-    /* A fault in a handler's own code is the same one each time. */
-    uint64_t stimuli = HANDLER_KINDS & 1U << kind ? 0 : judge->stimuli;
+    /* A fault in a handler's own code is the same one each time, and so is a program's leak. */
+    bool recurs = (HANDLER_KINDS & 1U << kind) || (judge->expectations && kind == KIND_STATE_LEAK);
+    uint64_t stimuli = recurs ? 0 : judge->stimuli;
     uint64_t identity = (stimuli * KIND_COUNT + kind) << 32 | g_str_hash(key ? key : "");
     struct judgement *verdict = &judge->verdict;
     struct violation *violation = NULL;
@@ -88,8 +89,13 @@ void judge_observe(struct judge *judge, const struct event *event)
         return;
     if (event_is_act(event))
         add_thread(judge, event->thread, event->process);
-    if (event->type == EVENT_FORK) {
-        add_account(judge, event->process, event->child.thread)->pid = event->child.pid;
+    if (event->type == EVENT_FORK || event->type == EVENT_CLIENT) {
+        struct account *child = add_account(judge, event->type == EVENT_FORK ? event->process : -1,
+                                            event->child.thread);
+
+        child->pid = event->child.pid;
+        child->is_client =
+            event->type == EVENT_CLIENT || account_of(judge, event->process)->is_client;
         add_thread(judge, event->child.thread, event->child.process);
     } else if (event->type == EVENT_EXIT) {
         account_of(judge, event->process)->gone = true;

@@ -25,6 +25,9 @@ struct violation {
     uint64_t identity; /* of its kind, its key, and how many stimuli came before it */
 };
 
+/* The key of a violation about a child that has not been waited for. */
+extern const char reaping[];
+
 enum {
     NEVER_EXITS = -1,
     VIOLATION_LIMIT = 32, /* so many end a run */
@@ -39,6 +42,10 @@ struct judgement {
     unsigned paid;              /* the same, where a signal had asked for it */
     unsigned met_without_input; /* the same, where no file was read between signal and payment */
     int exit_status;            /* of the first process, as a shell would give it, or NEVER_EXITS */
+    unsigned paid_by_children;  /* as `paid`, by another process than the first */
+    bool is_upset;              /* the rest of the dialogue may no longer make sense */
+    /* The longest that each step has taken, and any signal, if that was spent asleep. */
+    int64_t step_times[STEP_LIMIT], signal_time;
 };
 
 struct judge;
@@ -61,6 +68,10 @@ bool judge_heeds_output(const struct judge *judge);
 int64_t judge_allowed_delay(const struct judge *judge);
 /* When the next debt falls due, or NEVER. */
 int64_t judge_next_deadline(const struct judge *judge, int64_t now);
+/* Whether a client has yet to end, and must end well. */
+bool judge_awaits_client(const struct judge *judge);
+/* Until when its timeouts are part of its work. */
+int64_t judge_client_deadline(const struct judge *judge);
 /* Whether the thread has gone round so often to no purpose that it counts as being at rest. */
 bool judge_is_circling(const struct judge *judge, int thread);
 /* The same, or it repeats itself with no call at all. */

@@ -106,7 +106,7 @@ static void judge_rest(struct judge *judge, int thread, const struct event *even
             violate(judge, KIND_BUSY_LOOP, thread, NULL, "%s with nothing to do, and never sleeps",
                     status->spinning ? "spins" : "polls");
         status->is_busy = true;
-    } else if (blocked && status->on_lock &&
+    } else if (blocked && status->on_lock && !account_of(judge, status->process)->is_client &&
                (debt || (event->type == EVENT_END && (status->idle || judge->locks_must_open)))) {
         violate(judge, KIND_DEADLOCK, thread, NULL, "waits for a lock that nobody will release");
     } else if (event->type == EVENT_END && status->asleep && has_more_to_do(judge, thread)) {
@@ -128,6 +128,9 @@ void threads_observe(struct judge *judge, const struct event *event)
         return;
     status = thread_of(judge, event->thread);
     status->spinning = false;
+    /* A client's handlers are its own affair. */
+    if (event->type <= EVENT_UNSAFE_CALL && account_of(judge, event->process)->is_client)
+        return;
     switch (event->type) {
     case EVENT_HANDLER:
         on_handler(judge, status, event);

@@ -107,6 +107,8 @@ static void advance(struct machine *machine, int64_t until, const struct thread 
             (thread == runner && thread->state == THREAD_RUNNABLE))
             thread->usage += length;
     }
+    if (!machine->times_clients)
+        clients_postpone(machine, length);
     machine->now += length;
     timers_fire(machine);
     uring_expire(machine);
@@ -255,7 +257,7 @@ void clock_report_remaining(struct machine *machine, struct thread *thread)
         time_write(machine, thread, address, 1, left);
 }
 
-static int64_t deadline_of(const struct thread *thread)
+int64_t thread_deadline(const struct thread *thread)
 {
     bool sleeps = thread->state == THREAD_IN_KERNEL || thread->state == THREAD_ON_TIMER ||
                   thread->state == THREAD_ON_FUTEX;
@@ -265,12 +267,13 @@ static int64_t deadline_of(const struct thread *thread)
 
 int64_t machine_next_deadline(const struct machine *machine)
 {
-    int64_t next = timers_next(machine);
+    int64_t next = timers_next(machine, false);
     int64_t in_rings = uring_next_deadline(machine);
 
     next = MIN(next, in_rings);
     for (size_t i = 0; i < machine->threads->len; i++)
-        next = MIN(next, deadline_of(thread_at(machine, i)));
+        if (!thread_at(machine, i)->process->is_client)
+            next = MIN(next, thread_deadline(thread_at(machine, i)));
     return next;
 }
 
@@ -280,10 +283,11 @@ GArray *machine_deadlines(const struct machine *machine)
 
     uring_add_deadlines(machine, deadlines);
     for (size_t i = 0; i < machine->threads->len; i++) {
-        struct deadline deadline = {deadline_of(thread_at(machine, i)), thread_at(machine, i), 0,
-                                    0};
+        struct thread *thread = thread_at(machine, i);
+        struct deadline deadline = {thread_deadline(thread), thread,
+                                    .process = thread->process->number};
 
-        if (deadline.time != NEVER)
+        if (deadline.time != NEVER && !thread->process->is_client)
             g_array_append_val(deadlines, deadline);
     }
     return deadlines;

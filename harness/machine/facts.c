@@ -185,6 +185,11 @@ bool call_is_private(struct thread *thread)
     return syscall_facts(thread, &thread->call).flags & CALL_PRIVATE;
 }
 
+bool call_reaches_out(struct thread *thread)
+{
+    return syscall_row(thread->call.number)->flags & (CALL_CONNECTS | CALL_SENDS);
+}
+
 char *call_file_read(struct thread *thread)
 {
     struct syscall row = syscall_facts(thread, &thread->call);

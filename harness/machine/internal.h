@@ -54,8 +54,16 @@ uint64_t signals_pending(const struct machine *machine, struct thread *thread);
 
 /* machine.c */
 
+/* Adds a copy of the snapshot's process, or gives NULL. */
+struct thread *snapshot_fork(struct machine *machine, const struct snapshot *snapshot);
 /* Makes a call by the syscall instruction at `pc`, and puts the thread back as it was. */
 void call_slip_in(struct thread *thread, uint64_t pc, struct call call);
+
+/* keyboard.c: makes a group of the thread's process, and gives it the terminal. */
+void keyboard_take_foreground(struct thread *thread, uint64_t syscall_pc);
+
+/* clients.c: keeps their deadlines as far off as they were. */
+void clients_postpone(struct machine *machine, int64_t length);
 
 /* threads.c */
 /* `parent` is the process that it was forked from, or NULL. */
@@ -250,7 +258,7 @@ bool time_write(struct machine *machine, struct thread *thread, uint64_t address
 /* timers.c */
 GArray *timers_new(void);
 
-int64_t timers_next(const struct machine *machine);
+int64_t timers_next(const struct machine *machine, bool of_clients);
 GArray *timers_deadlines(const struct machine *machine);
 void timers_fire(struct machine *machine);
 /* Deletes the POSIX timers, as exec does. */

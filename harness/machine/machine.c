@@ -13,7 +13,7 @@ void machine_init(struct machine *machine, const struct machine_options *options
         .threads = g_ptr_array_new_with_free_func(thread_free),
         .processes = g_ptr_array_new_with_free_func(process_free),
         .rings = g_ptr_array_new_with_free_func(uring_free),
-        .readiness.changes = 1,
+        .readiness = {.changes = 1, .has_sessions = options->is_interactive},
         .timers = timers_new(),
         .created = g_ptr_array_new_with_free_func(guard_remove_created),
         .leftovers = g_ptr_array_new_with_free_func(leftover_free),
@@ -37,7 +37,7 @@ bool machine_spawn(struct machine *machine, char *const *argv, const int stdio[3
 }
 
 /* CLONE_PARENT makes the copy our child, and not the origin's. */
-bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
+struct thread *snapshot_fork(struct machine *machine, const struct snapshot *snapshot)
 {
     struct thread *origin = snapshot->thread;
     struct registers registers = cpu_save(cpu_of(origin));
@@ -45,10 +45,6 @@ bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
     struct stop stop = tracee_enter(&origin->tracee, origin->call_pc, &call);
     struct thread *thread = NULL;
 
-    machine->origin = origin->process->pid;
-    machine->calls = snapshot->calls;
-    machine->now = snapshot->now;
-    machine->cycles = snapshot->cycles;
     if (stop.kind == STOP_ENTRY)
         stop = tracee_proceed(&origin->tracee, false);
     if (stop.kind == STOP_CLONE) {
@@ -57,12 +53,28 @@ bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
         tracee_adopt(&thread->tracee, stop.value);
         cpu_restore(cpu_of(thread), &registers);
         thread->mask = origin->mask;
-        thread->usage = origin->usage;
-        thread->clear_tid = origin->clear_tid;
-        thread->robust_list = origin->robust_list;
     }
     cpu_restore(cpu_of(origin), &registers);
     return thread;
+}
+
+bool machine_fork(struct machine *machine, const struct snapshot *snapshot)
+{
+    const struct thread *origin = snapshot->thread;
+    struct thread *thread = snapshot_fork(machine, snapshot);
+
+    machine->origin = origin->process->pid;
+    machine->calls = snapshot->calls;
+    machine->now = snapshot->now;
+    machine->cycles = snapshot->cycles;
+    if (!thread)
+        return false;
+    thread->usage = origin->usage;
+    thread->clear_tid = origin->clear_tid;
+    thread->robust_list = origin->robust_list;
+    if (machine->options.is_interactive)
+        keyboard_take_foreground(thread, origin->call_pc);
+    return true;
 }
 
 struct snapshot machine_snapshot(struct machine *machine)

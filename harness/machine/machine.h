@@ -71,6 +71,9 @@ struct machine_options {
     enum isolation isolation;
     long observers_call;    /* a number that no kernel has, which only the observer answers; or 0 */
     dev_t terminal;         /* what is written to this device becomes EVENT_OUTPUT; 0 for none */
+    int input;              /* what is written here arrives on stdin */
+    bool is_interactive;    /* stdin is `terminal`, which controls the session */
+    int slave;              /* a descriptor of that terminal */
     GHashTable *statistics; /* what /proc said in the first run, to be said again; may be NULL */
     size_t spin_limit;      /* so many instructions with no call are a spin; 0 for no such rule */
     bool stale_is_in_vain;  /* a poll that finds only what it found before counts as empty */
@@ -100,6 +103,7 @@ struct machine {
     bool reports_accesses; /* the observer's to set */
     bool ignores_pauses; /* so is this: a hint that a thread is waiting makes it give way to nobody
                           */
+    bool times_clients;  /* and this: their timeouts draw nearer as time passes */
     bool halted;         /* anybody's to set; nothing moves afterwards */
     bool met_limit;      /* its problem is that the current thread went on for too long */
     char *problem;       /* why the run proves nothing, or NULL */
@@ -157,13 +161,14 @@ void machine_clear(struct machine *machine);
 bool machine_can_move(struct machine *machine, struct thread *thread);
 /* Takes the thread through one stretch and its call, into one handler, or out of its sleep. */
 void machine_move(struct machine *machine, struct thread *thread);
-/* The next time at which a sleep ends or a timer expires, or NEVER. */
+/* The next time at which a sleep ends or a timer expires, or NEVER. Clients are left out. */
 int64_t machine_next_deadline(const struct machine *machine);
 struct deadline {
     int64_t time;
     struct thread *sleeper; /* NULL for a timer */
     int64_t interval;       /* of a timer that repeats */
     uint64_t timer;         /* equal for timers of one kind and interval */
+    int process;
 };
 /* All of those times, in no order. */
 GArray *machine_deadlines(const struct machine *machine);
@@ -172,6 +177,17 @@ void machine_advance(struct machine *machine, int64_t until);
 void machine_stall(struct machine *machine, int64_t until);
 
 void machine_send(struct machine *machine, struct process *process, int signal_number);
+/* To each process of the first one's group. */
+void machine_send_to_group(struct machine *machine, int signal_number);
+/* Makes the bytes arrive on stdin. At a terminal, those for Ctrl-C and its like send signals. */
+void machine_type(struct machine *machine, const char *bytes);
+/* The terminal sends the signal as if for its key or, with SIGWINCH, as it grows by a column. */
+void machine_press(struct machine *machine, int signal_number);
+void machine_resize(struct machine *machine, int columns, int rows);
+/* Starts another program beside the subject, in its namespaces. */
+void machine_start_client(struct machine *machine, const struct snapshot *snapshot,
+                          char *const *argv);
+int64_t machine_next_client_deadline(const struct machine *machine);
 /* If the first process has suspended itself, continues its job as a user would, and says so. */
 bool machine_continue_job(struct machine *machine);
 /* Makes the thread's process exit with status 0. */
@@ -237,6 +253,8 @@ bool call_reads_clock(long number);
 const int *call_failures(struct thread *thread);
 /* The path of the file or folder that it looks at without changing it, or NULL. */
 char *call_file_read(struct thread *thread);
+/* Whether it connects or sends to a peer. */
+bool call_reaches_out(struct thread *thread);
 /* Whether a later fork is as good as if it had made the call itself. */
 bool call_is_private(struct thread *thread);
 /* Whether the finished call took or gave something, so that another like it may not. */

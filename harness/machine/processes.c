@@ -95,7 +95,7 @@ void process_died(struct machine *machine, struct thread *thread, int status)
 
     machine_emit(
         machine, thread,
-        (struct event){EVENT_EXIT, .status = status,
+        (struct event){EVENT_EXIT, .status = status, .was_ended = process->was_ended,
                        .was_killed = WIFSIGNALED(status) &&
                                      (process->sent_by_others & signal_bit(WTERMSIG(status)))});
     if (process->parent)
@@ -140,6 +140,7 @@ static void leave(struct machine *machine, struct thread *thread, struct call ca
 
 void machine_end_process(struct machine *machine, struct thread *thread)
 {
+    thread->process->was_ended = true;
     leave(machine, thread, (struct call){.number = SYS_exit_group});
 }
 

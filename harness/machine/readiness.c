@@ -22,7 +22,7 @@ void readiness_observe(struct machine *machine, const struct thread *thread,
         readiness->activity++;
         break;
     case EVENT_TIMER:
-    case EVENT_INPUT:
+    case EVENT_STEP:
         readiness->changes++;
         readiness->activity++;
         break;

@@ -60,7 +60,10 @@ static bool is_terminal(const struct machine *machine, const struct thread *thre
     struct stat status =
         machine->options.terminal ? descriptor_status(thread, descriptor) : (struct stat){0};
 
-    return S_ISCHR(status.st_mode) && status.st_rdev == machine->options.terminal;
+    return S_ISCHR(status.st_mode) &&
+           (status.st_rdev == machine->options.terminal ||
+            (status.st_rdev == makedev(TTYAUX_MAJOR, 0) && machine->options.is_interactive &&
+             getsid(thread->process->pid) == getsid(process_at(machine, 0)->pid)));
 }
 
 static long print(struct machine *machine, struct thread *thread, const GString *bytes)

@@ -119,6 +119,8 @@ struct process {
     unsigned long image; /* changes when code is mapped */
     int status;          /* once it is dead */
     bool relocated;      /* it has exec'd to addresses that differ from run to run */
+    bool is_client;      /* or a descendant of one; see clients.c */
+    bool was_ended;      /* by machine_end_process() */
     int thread_count;    /* alive */
     uint64_t handled, ignored, one_shot;
     uint64_t sent_by_others; /* the signals that other processes of the run have sent it */

@@ -22,6 +22,7 @@ struct process *process_add(struct machine *machine, pid_t pid, const struct pro
     process->closed =
         parent ? g_array_copy(parent->closed) : g_array_new(FALSE, FALSE, sizeof(int));
     if (parent) {
+        process->is_client = parent->is_client;
         process->shuns_zombies = parent->shuns_zombies;
         process->reads_proc = parent->reads_proc;
         process->reads_random = parent->reads_random;

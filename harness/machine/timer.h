@@ -42,6 +42,8 @@ struct timer {
 
 /* clock.c */
 
+/* When its sleep ends, or NEVER. */
+int64_t thread_deadline(const struct thread *thread);
 /* Gives 0 or a negative errno. */
 long clock_find(const struct machine *machine, struct thread *thread, clockid_t id,
                 struct clock *clock);

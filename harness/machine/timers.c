@@ -54,12 +54,13 @@ static int64_t expiry_of(const struct machine *machine, const struct timer *time
                                 : timer->deadline;
 }
 
-int64_t timers_next(const struct machine *machine)
+int64_t timers_next(const struct machine *machine, bool of_clients)
 {
     int64_t next = NEVER;
 
     for (size_t i = 0; i < machine->timers->len; i++)
-        next = MIN(next, expiry_of(machine, timer_at(machine, i)));
+        if (timer_at(machine, i)->process->is_client == of_clients)
+            next = MIN(next, expiry_of(machine, timer_at(machine, i)));
     return next;
 }
 
@@ -70,9 +71,10 @@ GArray *timers_deadlines(const struct machine *machine)
     for (size_t i = 0; i < machine->timers->len; i++) {
         const struct timer *timer = timer_at(machine, i);
         struct deadline deadline = {expiry_of(machine, timer), NULL, timer->interval,
-                                    scramble(timer->interval) + timer->kind};
+                                    scramble(timer->interval) + timer->kind,
+                                    timer->process->number};
 
-        if (deadline.time != NEVER)
+        if (deadline.time != NEVER && !timer->process->is_client)
             g_array_append_val(deadlines, deadline);
     }
     return deadlines;

@@ -332,7 +332,7 @@ static void list_deadline(void *data, void *deadlines)
     const struct request *timeout = data;
     bool repeats = timeout->entry.timeout_flags & TIMEOUT_MULTISHOT;
     struct deadline deadline = {timeout->deadline, NULL, repeats ? timeout->time : 0,
-                                scramble(repeats ? timeout->time : 0) - timeout->entry.opcode};
+                                scramble(repeats ? timeout->time : 0) - timeout->entry.opcode, 0};
 
     g_array_append_val(deadlines, deadline);
 }

@@ -57,6 +57,8 @@ void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray 
         if (thread_at(&run->machine, i) != thread &&
             machine_can_move(&run->machine, thread_at(&run->machine, i)))
             offer(actions, ACTION_SWITCH, thread_at(&run->machine, i), 0);
+    if (!at_rest && driver_of(run)->may_hurry && driver_of(run)->may_hurry(run))
+        offer(actions, ACTION_STEP, thread, 0);
 }
 
 static bool is_allocation(const struct run *run, const struct call *call)
@@ -83,6 +85,9 @@ static char *describe(const struct run *run, struct thread *thread, const struct
 
     switch (action.kind) {
     case ACTION_SIGNAL:
+        if (target->process->thread_count == 1 && target->process->number > 0 &&
+            driver_of(run)->send)
+            return g_strdup_printf("%s arrives in %s", signal_name(action.value), name);
         if (target == thread || target->process->thread_count == 1)
             return g_strdup_printf("%s arrives", signal_name(action.value));
         return g_strdup_printf("%s arrives on %s", signal_name(action.value), name);
@@ -93,6 +98,8 @@ static char *describe(const struct run *run, struct thread *thread, const struct
             return g_strdup_printf("%s stalls past the next deadline", name);
         length = duration_text(action.until - run->machine.now);
         return g_strdup_printf("%s stalls for %s", name, length);
+    case ACTION_STEP:
+        return g_strdup_printf("%s stalls while the next step comes", name);
     case ACTION_FAILURE:
         return g_strdup_printf("%s fails with %s",
                                is_allocation(run, &call) ? "an allocation" : call_name(call.number),
@@ -100,6 +107,14 @@ static char *describe(const struct run *run, struct thread *thread, const struct
     default:
         return g_strdup_printf("%s exits", name);
     }
+}
+
+void action_send(struct run *run, struct process *process, int signal_number)
+{
+    if (driver_of(run)->send)
+        driver_of(run)->send(run, process, signal_number);
+    else
+        machine_send(&run->machine, process, signal_number);
 }
 
 void action_fire(struct run *run, struct thread *thread, const struct timed_event *event)
@@ -120,7 +135,7 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
     interruption_begin(run, thread);
     machine_hide_stores(&run->machine, thread, event->hidden);
     if (action.kind == ACTION_SIGNAL)
-        machine_send(&run->machine, target->process, action.value);
+        action_send(run, target->process, action.value);
     if (run->narrator) {
         g_autofree char *words = describe(run, thread, target, action);
 
@@ -138,6 +153,8 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
         machine_end_process(&run->machine, target);
     else if (action.kind == ACTION_STALL)
         stall_begin(run, thread, action);
+    else if (action.kind == ACTION_STEP)
+        scheduler_preempt(run, run->scheduler.hurried = thread, NULL);
 
     if (target != thread && action.kind != ACTION_CHILD_EXIT)
         scheduler_preempt(run, thread, target);

@@ -10,6 +10,8 @@
 #include "run/progress.h"
 #include "run/run.h"
 
+#include <termios.h>
+
 struct run;
 
 struct driver {
@@ -38,6 +40,12 @@ struct driver {
     void (*after_call)(struct run *run);
     /* Which of the offered signals the process must not be sent just now. */
     uint64_t (*withheld)(const struct run *run, const struct process *process);
+    /* Sends a signal that is meant for the process, in place of machine_send(). */
+    void (*send)(struct run *run, struct process *process, int signal_number);
+    /* Whether its dialogue's next step might come before it is at rest. */
+    bool (*may_hurry)(const struct run *run);
+    /* If so, and that step is due, this queues it. */
+    bool (*hurry)(struct run *run);
     /* Whether one of its own calls announces an allocation, which may be made to fail. */
     bool (*is_allocation)(const struct call *call);
     /* After each instruction, while `driver_steps` is set. */
@@ -63,6 +71,7 @@ struct subject {
     char *unfolding_problem; /* why a recording could not get its points back, or NULL */
     int input[2];            /* its stdin */
     int terminal[2];         /* its stdout and stderr: the master, and the end it writes to */
+    struct termios modes;    /* that each run finds it in */
 };
 
 /* Runs the subject from its first instruction, until the driver calls run_take_snapshot(). */
@@ -73,7 +82,7 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
 
 enum stimulus_kind {
     STIMULUS_SIGNAL,
-    STIMULUS_INPUT,
+    STIMULUS_STEP,
     STIMULUS_TIMEOUT,    /* the next one expires */
     STIMULUS_CHILD_EXIT, /* the thread's process exits */
     STIMULUS_RELEASE,    /* a suspended thread goes on */
@@ -84,7 +93,8 @@ struct stimulus {
     enum stimulus_kind kind;
     struct thread *thread;
     int signal_number;
-    const char *line;
+    const struct step *step;
+    int step_number;
     int64_t delay, due;
 };
 
@@ -129,6 +139,8 @@ struct run {
     bool outlives_first; /* the run goes on when its first process has ended */
     bool driver_steps;   /* every instruction is stepped, and shown to `after_step` */
     bool offers_exits;   /* of the first process's children, at each point */
+    bool clients_dawdle; /* they let the subject answer each thing that they send */
+    int first_job;       /* processes from this one on were started by a line of input; or 0 */
     uint64_t offers[THREAD_LIMIT]; /* by process: the signals that are tried at each point */
     bool may_fail[THREAD_LIMIT];   /* by thread: its calls are offered failures */
     GArray *breakpoints;           /* they are looked for while a reaction is owed */
@@ -144,6 +156,8 @@ struct run {
     bool took_snapshot;
     struct scheduler {
         struct thread *next;                   /* chosen by an event */
+        struct thread *last_own;               /* that moved last, of those that are no client's */
+        struct thread *hurried;                /* it stands still for the dialogue's next step */
         unsigned long preempted[THREAD_LIMIT]; /* by thread: when, or 0 if it is not */
         unsigned long preemptions;
         int yields; /* since a thread was last preempted or resumed */
@@ -170,6 +184,10 @@ struct run {
 };
 
 void run_queue(struct run *run, struct stimulus stimulus);
+static inline bool run_is_job(const struct run *run, int process)
+{
+    return run->first_job > 0 && process >= run->first_job;
+}
 /* In `before_call` while booting: every later run starts with this call. */
 void run_take_snapshot(struct run *run);
 

@@ -42,6 +42,7 @@ void points_close(struct run *run, struct thread *thread, long call);
 /* actions.c */
 void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray *actions);
 void actions_offer_failures(const struct run *run, struct thread *thread, GArray *actions);
+void action_send(struct run *run, struct process *process, int signal_number);
 void action_fire(struct run *run, struct thread *thread, const struct timed_event *event);
 
 /* calls.c. All but the first do nothing unless a recorded stretch's call is under way. */
@@ -100,6 +101,10 @@ void held_finish(struct run *run);
 
 /* rest.c */
 void rest(struct run *run);
+/* A point at which no thread of the subject is running. True if a timed event has landed there. */
+bool rest_point(struct run *run);
+/* Applies the first that is queued. True if it leaves a sleeper something to wake for. */
+bool rest_stimulate(struct run *run);
 /* A suspended thread that a signal has woken no longer waits for its turn. */
 void rest_cancel(struct run *run, const struct thread *thread);
 

@@ -128,7 +128,8 @@ static void note_access(struct run *run, struct thread *thread, struct range ran
             sharing_add_access(run, interruption, thread, range, written);
         } else if (!is_handlers_own(interruption, thread, range.address)) {
             order_note_access(&interruption->footprint->order, thread->number, range, written);
-            if (store)
+            /* A later event may hide another thread's store, even one that changes nothing. */
+            if (store && (thread == interruption->thread || i + 1 == run->plan->schedule.count))
                 footprint_add_store(interruption->footprint, store);
             else
                 footprint_add(interruption->footprint, range, written);
@@ -234,6 +235,7 @@ static struct objects objects_of(const struct run *run, const struct event *even
                 run->machine.halted ? 0 : OBJECT_CHANNELS | OBJECT_PROCESSES | OBJECT_FUTEXES};
     case EVENT_SPIN: /* which any call may end */
     case EVENT_STOPPED:
+    case EVENT_STEP:
         return ALL_OBJECTS;
     default:
         return (struct objects){0};

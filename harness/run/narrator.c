@@ -18,6 +18,7 @@ struct narrator {
     /* By thread, stacks that will be gone by the time that their fault shows. */
     GArray *slept[THREAD_LIMIT];   /* where it first slept on a debt */
     GArray *suspect[THREAD_LIMIT]; /* where it last set errno in a handler, or died */
+    GArray *reaped;                /* where the first process last collected a child */
 };
 
 void narrator_begin(struct run *run)
@@ -37,6 +38,8 @@ void narrator_end(struct run *run)
         g_clear_pointer(&run->narrator->slept[i], g_array_unref);
         g_clear_pointer(&run->narrator->suspect[i], g_array_unref);
     }
+    if (run->narrator)
+        g_clear_pointer(&run->narrator->reaped, g_array_unref);
     g_free(run->narrator);
 }
 
@@ -52,7 +55,7 @@ void narrator_suspect(void *user, struct thread *thread)
 {
     struct run *run = user;
 
-    if (!run->narrator)
+    if (!run->narrator || thread->process->is_client)
         return;
     g_clear_pointer(&run->narrator->suspect[thread->number], g_array_unref);
     run->narrator->suspect[thread->number] = run_stack(run, thread);
@@ -60,6 +63,8 @@ void narrator_suspect(void *user, struct thread *thread)
 
 char *thread_name(const struct thread *thread)
 {
+    if (thread->process->is_client)
+        return g_strdup("the client");
     if (thread->tracee.cpu.tid != thread->process->pid)
         return g_strdup_printf("thread %d", thread->number + 1);
     return thread->number ? g_strdup_printf("process %d", thread->process->number + 1)
@@ -72,6 +77,8 @@ static char *lane_of(const struct thread *thread)
 
     if (!thread)
         return g_strdup("kernel");
+    if (thread->process->is_client)
+        return g_strdup("client");
     if (thread->number == 0)
         return g_strdup(thread->handler_count ? "handler" : "loop");
     return g_strconcat(name, thread->handler_count ? " handler" : "", NULL);
@@ -223,7 +230,9 @@ static void narrate_violation(struct run *run, const struct violation *violation
     GArray *suspect = run->narrator->suspect[thread->number];
     GArray *stack = NULL;
 
-    if (violation->kind == KIND_LATE_WAKEUP && slept)
+    if (run->narrator->reaped && g_strcmp0(violation->key, reaping) == 0)
+        stack = g_array_ref(run->narrator->reaped);
+    else if (violation->kind == KIND_LATE_WAKEUP && slept)
         stack = g_array_ref(slept);
     else if (violation->kind == KIND_ERRNO_CLOBBERED || thread->state == THREAD_GONE)
         stack = suspect ? g_array_ref(suspect) : stack_new();
@@ -264,14 +273,21 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
 
     if (!run->narrator)
         return;
-    words = event_words(run, thread, event);
-    if (words && event->type == EVENT_AWAKE &&
+    /* Of a client, only what the subject could notice is worth a row. */
+    if (!thread->process->is_client || event->type == EVENT_EXIT || event->type == EVENT_ASLEEP ||
+        (event->type == EVENT_AWAKE && call_reaches_out(thread)))
+        words = event_words(run, thread, event);
+    if (words && event->type == EVENT_AWAKE && !thread->process->is_client &&
         symbols_is_loader(machine_symbols(&run->machine, thread), cpu_pc(cpu_of(thread))))
         narrate_loading(run, thread);
     else if (words)
         narrate(run, thread, ROLE_STEP, "%s", words);
     if (event->type == EVENT_STALL && (event->stall.flags & STALL_YIELDS))
         narrate_time(run, event->stall.length);
+    if (event->type == EVENT_REAPED && event->process == 0) {
+        g_clear_pointer(&run->narrator->reaped, g_array_unref);
+        run->narrator->reaped = run_stack(run, thread);
+    }
     if (event->type == EVENT_SENT)
         run->narrator->in_play |= signal_bit(event->signal.number);
     if (event->type == EVENT_TIMER && event->signal.number)

@@ -82,7 +82,8 @@ void points_open(struct run *run, struct thread *thread, bool at_rest)
                       cursor->reference->first + cursor->reference->count > plan->refill_from;
     for (size_t i = 0; i < plan->probe_count; i++)
         cursor->seeks |= plan->probes[i].stretch == cursor->number;
-    if (plan->recording && !event && is_swept(run) && !pace_of(run, thread)->in_long_slice)
+    if (plan->recording && !event && is_swept(run) && !thread->process->is_client &&
+        !pace_of(run, thread)->in_long_slice)
         begin_record(run, thread, cursor, at_rest);
     run->resumed = false;
     if (plan->debug && plan->schedule.count == 0)
@@ -242,7 +243,7 @@ void points_close(struct run *run, struct thread *thread, long call)
 
     if (cursor->records)
         end_record(run, thread, call);
-    else if (run->plan->recording)
+    else if (run->plan->recording && !thread->process->is_client)
         run->plan->recording->spins |= run->machine.spun;
     if (run->machine.halted)
         return;

@@ -1,9 +1,6 @@
 /* What happens when no thread can move: a timed event, a verdict, a stimulus, or time passing. */
 #include "run/internal.h"
 
-#include <string.h>
-#include <unistd.h>
-
 void run_queue(struct run *run, struct stimulus stimulus)
 {
     stimulus.due = NEVER;
@@ -23,18 +20,39 @@ void rest_cancel(struct run *run, const struct thread *thread)
     }
 }
 
-static void give_input(struct run *run, const char *text)
+static int64_t next_own_deadline(const struct run *run)
 {
-    g_autofree char *line = g_strconcat(text, "\n", NULL);
+    g_autoptr(GArray) deadlines = machine_deadlines(&run->machine);
+    int64_t next = NEVER;
 
-    if (write(run->subject->input[1], line, strlen(line)) < 0)
-        machine_give_up(&run->machine, "cannot write the program's input");
-    narrate(run, NULL, ROLE_STEP, "a line arrives on stdin");
-    machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_INPUT});
+    for (size_t i = 0; i < deadlines->len; i++)
+        if (!run_is_job(run, g_array_index(deadlines, struct deadline, i).process))
+            next = MIN(next, g_array_index(deadlines, struct deadline, i).time);
+    return next;
 }
 
-/* True if it leaves a signal pending. */
-static bool stimulate(struct run *run)
+static void take_step(struct run *run, struct thread *thread, const struct stimulus *stimulus)
+{
+    struct machine *machine = &run->machine;
+    const struct step *step = stimulus->step;
+
+    if (!run->paused)
+        narrator_highlight(run);
+    narrate(run, NULL, ROLE_STEP, "%s", step->label);
+    machine_emit(
+        machine, thread,
+        (struct event){EVENT_STEP, .step = {stimulus->step_number, next_own_deadline(run)}});
+    if (step->kind == STEP_CLIENT)
+        machine_start_client(machine, &run->subject->snapshot, step->argv);
+    else if (step->kind == STEP_RESIZE)
+        machine_resize(machine, step->columns, step->rows);
+    else if (step->kind == STEP_SIGNAL)
+        machine_send(machine, thread->process, step->signal_number);
+    else
+        machine_type(machine, step->bytes);
+}
+
+bool rest_stimulate(struct run *run)
 {
     g_autofree struct stimulus *stimulus = g_queue_pop_head(&run->stimuli);
     struct thread *thread = process_live_thread(&run->machine, stimulus->thread->process);
@@ -45,25 +63,27 @@ static bool stimulate(struct run *run)
         return false;
     judge_note_stimulus(run->result.judge);
     if (stimulus->kind == STIMULUS_SIGNAL) {
-        machine_send(&run->machine, thread->process, stimulus->signal_number);
+        action_send(run, thread->process, stimulus->signal_number);
         if (!run->paused)
             narrator_highlight(run);
         narrate(run, NULL, ROLE_STEP, "%s arrives", signal_name(stimulus->signal_number));
         run->scheduler.next = thread; /* as the kernel would, ask the first thread first */
     } else if (stimulus->kind == STIMULUS_RELEASE && stimulus->thread->state == THREAD_SUSPENDED) {
         machine_return(&run->machine, stimulus->thread, 0);
-    } else if (stimulus->kind == STIMULUS_INPUT) {
-        give_input(run, stimulus->line);
+    } else if (stimulus->kind == STIMULUS_STEP) {
+        take_step(run, thread, stimulus);
     } else if (stimulus->kind == STIMULUS_CHILD_EXIT) {
         machine_end_process(&run->machine, thread);
     }
     return !run->machine.halted &&
-           (stimulus->kind == STIMULUS_SIGNAL || stimulus->kind == STIMULUS_CHILD_EXIT);
+           (stimulus->kind == STIMULUS_SIGNAL || stimulus->kind == STIMULUS_CHILD_EXIT ||
+            (stimulus->kind == STIMULUS_STEP && stimulus->step->kind != STEP_CLIENT));
 }
 
-static bool try_timed_event(struct run *run)
+bool rest_point(struct run *run)
 {
-    struct thread *thread = run->machine.current;
+    struct thread *thread =
+        run->machine.current->process->is_client ? run->scheduler.last_own : run->machine.current;
     const struct cursor *cursor = &run->points.cursor;
     bool fired = false;
 
@@ -82,6 +102,20 @@ static void pass_time(struct run *run, int64_t until)
     machine_advance(&run->machine, until);
 }
 
+/* A client may nap for as long as it did when nothing was timed, and the subject is not to blame.
+ */
+static bool wait_for_client(struct run *run, int64_t timeout)
+{
+    int64_t until = machine_next_client_deadline(&run->machine);
+
+    if (until > judge_client_deadline(run->result.judge))
+        return false;
+    run->machine.times_clients = true;
+    pass_time(run, MIN(until, timeout));
+    run->machine.times_clients = false;
+    return true;
+}
+
 void rest(struct run *run)
 {
     struct judge *judge = run->result.judge;
@@ -91,7 +125,7 @@ void rest(struct run *run)
     int64_t next_debt = judge_next_deadline(judge, run->machine.now);
     int64_t next = MIN(timeout, next_debt);
 
-    if (try_timed_event(run))
+    if (rest_point(run) || wait_for_client(run, timeout))
         return;
     if (machine_continue_job(&run->machine)) {
         narrate(run, NULL, ROLE_STEP, "its user sends SIGCONT");
@@ -113,8 +147,8 @@ void rest(struct run *run)
                                                : run->machine.now + stimulus->delay);
         pass_time(run, MAX(MIN(stimulus->due, next), run->machine.now));
         /* A second event may come before the sleeper has woken for the first. */
-        if (stimulus->due <= run->machine.now && stimulate(run))
-            try_timed_event(run);
+        if (stimulus->due <= run->machine.now && rest_stimulate(run))
+            rest_point(run);
     } else {
         stalls_note_awaited(run, NEVER);
         machine_emit(&run->machine, run->machine.current, (struct event){.type = EVENT_END});

@@ -41,7 +41,8 @@ static void on_event(void *user, struct thread *thread, const struct event *even
 
     driver_of(run)->observe(run, event);
     if (event->type == EVENT_EXIT)
-        run->machine.halted |= event->process == 0 && !run->outlives_first;
+        run->machine.halted |= process_at(&run->machine, 0)->thread_count == 0 &&
+                               !run->outlives_first && !judge_awaits_client(run->result.judge);
     else if (event->type == EVENT_UNWOUND)
         interruptions_abandon(run, thread);
     else if (event->type == EVENT_HANDLER)
@@ -67,6 +68,10 @@ static size_t on_stretch_begins(void *user, struct thread *thread)
 
     interruptions_resume(run, thread);
     points_open(run, thread, false);
+    if (thread->process->is_client) {
+        run->machine.ignores_pauses = true;
+        return needed;
+    }
     /* A stack can name a function that has made a tail call only if that call was stepped. */
     if (run->sweeping && run->plan->describe)
         needed = MAX(needed, 10 * (size_t)SHORT_STRETCH);
@@ -91,6 +96,8 @@ static bool needs_steps(void *user, struct thread *thread)
                           (run->fired < plan->schedule.count || plan->refill) &&
                           cursor->number >= plan->step_from;
 
+    if (thread->process->is_client)
+        return interruptions_watch(run, thread);
     if (computing_is_on_trial(run, thread))
         return false;
     return progress_needs_steps(run, thread) || cursor->records || cursor->refills ||
@@ -102,7 +109,9 @@ static void list_breakpoints(void *user, GArray *addresses)
 {
     const struct run *run = user;
 
-    for (size_t i = 0; i < run->breakpoints->len && awaits_breakpoint(run); i++)
+    if (run->machine.current->process->is_client || !awaits_breakpoint(run))
+        return;
+    for (size_t i = 0; i < run->breakpoints->len; i++)
         g_array_append_val(addresses,
                            g_array_index(run->breakpoints, struct breakpoint, i).address);
 }
@@ -139,7 +148,7 @@ static void after_step(void *user, uint64_t pc, const struct effect *effect, boo
     if (driver_of(run)->hides_progress)
         progress_after_steps(run, effect, 1);
     points_record(run, effect, 1, complete && !cursor->at_breakpoint ? 0 : POINT_BARRIER);
-    if (run->driver_steps)
+    if (run->driver_steps && !run->machine.current->process->is_client)
         driver_of(run)->after_step(run, run->machine.current, pc, effect);
 }
 
@@ -179,10 +188,15 @@ static bool before_call(void *user, struct thread *thread)
 
 static void after_call(void *user)
 {
-    if (driver_of(user)->hides_progress)
-        progress_after_call(user);
-    if (driver_of(user)->after_call)
-        driver_of(user)->after_call(user);
+    struct run *run = user;
+    struct thread *thread = run->machine.current;
+
+    run->machine.yielded |= thread->process->is_client && run->clients_dawdle &&
+                            call_reaches_out(thread) && !scheduler_has_preempted(run);
+    if (driver_of(run)->hides_progress)
+        progress_after_call(run);
+    if (driver_of(run)->after_call)
+        driver_of(run)->after_call(run);
 }
 
 static void on_fence(void *user)

@@ -60,7 +60,31 @@ static void move(struct scheduler *scheduler, struct machine *machine, struct th
     scheduler->yields =
         scheduler->preempted[thread->number] ? 0 : scheduler->yields + machine->yielded;
     scheduler->preempted[thread->number] = 0;
+    if (!thread->process->is_client)
+        scheduler->last_own = thread;
     machine_move(machine, thread);
+}
+
+/* The thread's turn has come. True if it stood still for a step, and the step is taken instead. */
+static bool hurry(struct run *run, struct thread *thread)
+{
+    if (thread != run->scheduler.hurried)
+        return false;
+    run->scheduler.hurried = NULL;
+    if (!driver_of(run)->hurry(run))
+        return false;
+    rest_stimulate(run);
+    scheduler_preempt(run, thread, NULL);
+    return true;
+}
+
+/*
+ * A client's instructions are not swept. To the subject they are all one moment, so there is a
+ * single point on the way into them, and one on the way out.
+ */
+static bool crosses_to_or_from_client(const struct run *run, const struct thread *next)
+{
+    return next && next->process->is_client != run->machine.current->process->is_client;
 }
 
 /*
@@ -97,14 +121,19 @@ void scheduler_run(struct run *run)
     unsigned long free_until = machine->calls + FREE_CALLS;
 
     for (long moves = 1; !machine->halted; moves++) {
+        bool was_chosen = run->scheduler.next;
         struct thread *thread = choose(&run->scheduler, machine);
 
+        if (!was_chosen && crosses_to_or_from_client(run, thread) && rest_point(run))
+            thread = choose(&run->scheduler, machine);
+        if (machine->halted)
+            break;
         if (!thread)
             thread = computing_last_chance(run);
         if (!thread) {
             rest(run);
             free_until = machine->calls + FREE_CALLS;
-        } else if (!stall_finish(run, thread)) {
+        } else if (!stall_finish(run, thread) && !hurry(run, thread)) {
             move(&run->scheduler, machine, thread);
             charge_for_calls(run, &free_until);
         }

@@ -46,7 +46,8 @@ void stalls_note_request(struct run *run, const struct event *event)
     struct request request = {run->points.next, event->thread, run->round, event->time,
                               event->sleep.until};
 
-    if (run->plan->recording && run->points.counting)
+    if (run->plan->recording && run->points.counting &&
+        !process_at(&run->machine, event->process)->is_client)
         g_array_append_val(run->stalls.requests, request);
 }
 

@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pty.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <termios.h>
 #include <unistd.h>
+
+static const struct winsize first_size = {.ws_row = 24, .ws_col = 80};
 
 /* A program's output goes to a terminal, so that stdio does not hold its lines back. */
 static bool open_streams(struct subject *subject, GError **error)
@@ -24,8 +26,11 @@ static bool open_streams(struct subject *subject, GError **error)
                     g_strerror(errno));
         return false;
     }
-    if (subject->job->driver->has_terminal)
+    if (subject->job->driver->has_terminal) {
         subject->options.terminal = status.st_rdev;
+        subject->options.slave = subject->terminal[1];
+        tcgetattr(subject->terminal[1], &subject->modes);
+    }
     return true;
 }
 
@@ -38,6 +43,11 @@ static void reset_streams(const struct subject *subject)
         continue;
     fcntl(subject->input[0], F_SETFL, 0);
     fcntl(subject->terminal[1], F_SETFL, 0);
+    if (subject->options.is_interactive) {
+        tcsetattr(subject->terminal[1], TCSANOW, &subject->modes);
+        tcflush(subject->terminal[1], TCIOFLUSH);
+        ioctl(subject->terminal[0], TIOCSWINSZ, &first_size);
+    }
 }
 
 static void explain_failed_boot(const struct run *run, GError **error)
@@ -55,9 +65,14 @@ static void explain_failed_boot(const struct run *run, GError **error)
 bool subject_boot(struct subject *subject, GError **error)
 {
     static const struct plan undisturbed = {.step_from = UINT32_MAX};
-    const int stdio[] = {subject->input[0], subject->terminal[1], subject->terminal[1]};
+    bool is_interactive = subject->options.is_interactive;
+    const int stdio[] = {is_interactive ? subject->terminal[1] : subject->input[0],
+                         subject->terminal[1], subject->terminal[1]};
     struct run run;
 
+    subject->options.input = is_interactive ? subject->terminal[0] : subject->input[1];
+    if (is_interactive)
+        reset_streams(subject);
     run_begin(&run, subject, &undisturbed);
     run.booting = true;
     if (machine_spawn(&run.machine, subject->job->argv, stdio, error)) {

@@ -16,9 +16,13 @@ enum {
 };
 
 static const char format[] = "1";
-static const char kind_letters[] = {
-    [ACTION_SIGNAL] = 's',     [ACTION_SWITCH] = 'w', [ACTION_FAILURE] = 'f',
-    [ACTION_CHILD_EXIT] = 'x', [ACTION_STALL] = 't',  '\0'};
+static const char kind_letters[] = {[ACTION_SIGNAL] = 's',
+                                    [ACTION_SWITCH] = 'w',
+                                    [ACTION_FAILURE] = 'f',
+                                    [ACTION_CHILD_EXIT] = 'x',
+                                    [ACTION_STALL] = 't',
+                                    [ACTION_STEP] = 'n',
+                                    '\0'};
 
 static const char *file_digest(const char *path)
 {

@@ -21,6 +21,7 @@ PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,clocks) random_calls)
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths) crowd crossings)
 PROGRAMS += $(PROGRAM_FOLDER)/brackets
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,servers families) shell musl/job)
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0
 $(PROGRAM_FOLDER)/static/%: PROGRAM_FLAGS := -static

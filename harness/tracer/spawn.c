@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -35,6 +36,7 @@ static _Noreturn void become(char *const *argv, const int stdio[3], bool isolate
     for (int descriptor = 0; descriptor < 3; descriptor++)
         dup2(stdio[descriptor], descriptor);
     closefrom(3);
+    ioctl(STDIN_FILENO, TIOCSCTTY, 0); /* which fails unless it is a terminal */
     /* The raw call reaches the signals that libc keeps for itself, too. */
     for (int number = 1; number < NSIG; number++)
         syscall(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));

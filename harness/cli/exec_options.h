@@ -1,0 +1,17 @@
+/* The options of `wakecheck exec`. All but the first function tell of the last that were parsed. */
+#ifndef WAKECHECK_EXEC_OPTIONS_H
+#define WAKECHECK_EXEC_OPTIONS_H
+
+#include "drivers/program.h"
+
+GOptionContext *exec_options(void);
+/* `signals` gets their numbers, in the order in which they were typed. */
+bool exec_options_read(struct program *program, GArray *signals, GError **error);
+/* Whether they say what the program owes. */
+bool exec_options_owe(void);
+/* Makes every --signal name this one. */
+void exec_options_keep_signal(const char *name);
+/* What a token needs to make the job of this name again. */
+char **exec_options_words(const char *scenario, char **argv);
+
+#endif

@@ -1,0 +1,110 @@
+/*
+ * Takes the steps of a dialogue. A single step is repeated, as a signal is. Several make a story
+ * that is told once, and is broken off if a timed event has upset it.
+ */
+#include "drivers/internal.h"
+
+#include <sys/syscall.h>
+
+static const struct step *next_step(const struct run *run)
+{
+    const struct expectations *owed = &program_of(run)->owed;
+    size_t taken = state_of(run)->position.steps;
+
+    if (owed->step_count == 1)
+        return &owed->steps[0];
+    return taken < owed->step_count && !judge_verdict(run->result.judge)->is_upset
+               ? &owed->steps[taken]
+               : NULL;
+}
+
+/* The step that is taken as number `count`, from 1. */
+static bool is_owed_something(const struct expectations *owed, size_t count)
+{
+    for (size_t i = 0; i < owed->count; i++)
+        if (owed->list[i].step == (int)MIN(count, owed->step_count))
+            return true;
+    return false;
+}
+
+bool dialogue_queue_step(struct run *run)
+{
+    struct position_in_script *position = &state_of(run)->position;
+    const struct expectations *owed = &program_of(run)->owed;
+    const struct step *step = next_step(run);
+
+    if (!step)
+        return false;
+    if (step->kind == STEP_LINE && !run->first_job)
+        run->first_job = (int)run->machine.processes->len;
+    /* A request may come in pieces or all at once, and a server takes another path for each. */
+    run->clients_dawdle = owed->step_count > 1 || position->steps % 2 == 0;
+    position->steps++;
+    position->fired_at_step = run->fired;
+    position->has_slept = false;
+    run_queue(run,
+              (struct stimulus){STIMULUS_STEP,
+                                process_live_thread(&run->machine, process_at(&run->machine, 0)),
+                                .step = step, .step_number = (int)(step - owed->steps)});
+    return true;
+}
+
+void dialogue_observe(struct run *run, const struct event *event)
+{
+    state_of(run)->position.has_slept |=
+        event->type == EVENT_ASLEEP && event->process == 0 && g_queue_is_empty(&run->stimuli);
+}
+
+/* A job cannot know what its shell has blocked, so the signal would never reach it. */
+void dialogue_before_call(struct run *run, struct thread *thread)
+{
+    if (program_of(run)->is_interactive && thread->call.number == SYS_execve && thread->mask &&
+        run_is_job(run, thread->process->number) && !thread->process->is_client &&
+        thread->process->image == process_at(&run->machine, 0)->image)
+        machine_emit(&run->machine, thread,
+                     (struct event){EVENT_MASK_PASSED,
+                                    .signal.number = g_bit_nth_lsf(thread->mask, -1) + 1});
+}
+
+/*
+ * A user goes on as soon as a step has been answered, and the program need not be at rest by then.
+ * With no answer to go by, the user waits until the program has slept. So does Ctrl-C, which is
+ * meant for what the last step has started.
+ */
+bool dialogue_may_hurry(const struct run *run)
+{
+    const struct position_in_script *position = &state_of(run)->position;
+    const struct script *script = script_of(run);
+    const struct step *step = position->next > 0 ? next_step(run) : NULL;
+
+    return step && round_at(script, position->next - 1)->cause == CAUSE_STEP &&
+           (position->has_slept || (is_owed_something(&program_of(run)->owed, position->steps) &&
+                                    !step_interrupts(step))) &&
+           process_at(&run->machine, 0)->thread_count > 0 && !judge_awaits_exit(run->result.judge);
+}
+
+bool dialogue_hurry(struct run *run)
+{
+    struct position_in_script *position = &state_of(run)->position;
+    const struct script *script = script_of(run);
+
+    if (!dialogue_may_hurry(run) || !judge_has_answered(run->result.judge) ||
+        !g_queue_is_empty(&run->stimuli))
+        return false;
+    if (position->next < script->rounds->len &&
+        round_at(script, position->next)->cause == CAUSE_STEP)
+        position->next++;
+    return dialogue_queue_step(run);
+}
+
+bool dialogue_keeps_jobs(const struct run *run)
+{
+    return script_of(run)->cause == CAUSE_CHILD_EXIT ||
+           (program_of(run)->owed.step_count > 1 && next_step(run));
+}
+
+bool dialogue_is_probe(const struct expectations *owed)
+{
+    return owed->step_count == 1 && is_owed_something(owed, 1) &&
+           !expectations_end_with(owed, CAUSE_STEP);
+}

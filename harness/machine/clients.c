@@ -1,0 +1,104 @@
+/*
+ * A client is another program in the same run, which asks the subject for something. It moves as
+ * any process does, but its time stands still unless the run says otherwise. So a client's timeout
+ * never ends a sleep that the subject would not have ended itself.
+ */
+#include "machine/timer.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+/* Copies a list of strings to below `*top`, and gives the address of the list. */
+static uint64_t push_strings(struct thread *thread, uint64_t *top, char *const *strings)
+{
+    size_t count = g_strv_length((char **)strings);
+    g_autofree uint64_t *list = g_new0(uint64_t, count + 1);
+
+    for (size_t i = 0; i < count; i++) {
+        list[i] = *top -= strlen(strings[i]) + 1;
+        memory_write(memory_of(thread), *top, strings[i], strlen(strings[i]) + 1);
+    }
+    *top = (*top & ~(sizeof *list - 1)) - (count + 1) * sizeof *list;
+    memory_write(memory_of(thread), *top, list, (count + 1) * sizeof *list);
+    return *top;
+}
+
+/* The copy must not read the subject's input, share its signals, or keep what it has ignored. */
+static void set_apart(struct thread *thread, uint64_t pc)
+{
+    static const char nothing[] = "/dev/null";
+    static const uint64_t default_action[4];
+
+    call_slip_in(thread, pc, (struct call){.number = SYS_setsid});
+    call_slip_in(thread, pc, (struct call){SYS_close, .arguments = {STDIN_FILENO}});
+    call_slip_in(thread, pc,
+                 (struct call){SYS_openat, .arguments = {AT_FDCWD, call_scratch(thread, nothing,
+                                                                                sizeof nothing)}});
+    for (int number = 1; number < NSIG; number++)
+        if (thread->process->ignored & signal_bit(number))
+            call_slip_in(
+                thread, pc,
+                (struct call){SYS_rt_sigaction, .arguments = {number,
+                                                              call_scratch(thread, default_action,
+                                                                           sizeof default_action),
+                                                              0, sizeof(uint64_t)}});
+    thread->process->ignored = 0;
+}
+
+/* A copy of the snapshot is in the right namespaces already, so it is made to exec the client. */
+void machine_start_client(struct machine *machine, const struct snapshot *snapshot,
+                          char *const *argv)
+{
+    g_auto(GStrv) environment = g_get_environ();
+    struct thread *thread =
+        machine->threads->len < THREAD_LIMIT ? snapshot_fork(machine, snapshot) : NULL;
+    uint64_t top = 0;
+
+    if (!thread) {
+        machine_give_up(machine, "cannot start the client, since there are too many processes");
+        return;
+    }
+    thread->process->is_client = true;
+    thread->mask = 0;
+    thread->call_pc = snapshot->thread->call_pc;
+    set_apart(thread, thread->call_pc);
+    machine_emit(machine, machine->current,
+                 (struct event){EVENT_CLIENT, .child = {thread->process->number, thread->number}});
+
+    top = cpu_sp(cpu_of(thread));
+    thread->call = (struct call){.number = SYS_execve};
+    thread->call.arguments[2] = push_strings(thread, &top, environment);
+    thread->call.arguments[1] = push_strings(thread, &top, argv);
+    thread->call.arguments[0] = memory_word(memory_of(thread), top);
+    model_exec(machine, thread);
+    if (thread->offspring != -1)
+        machine_give_up(machine, "cannot run the client %s: %s", argv[0],
+                        g_strerror((int)-thread->call.result));
+}
+
+int64_t machine_next_client_deadline(const struct machine *machine)
+{
+    int64_t next = timers_next(machine, true);
+
+    for (size_t i = 0; i < machine->threads->len; i++)
+        if (thread_at(machine, i)->process->is_client)
+            next = MIN(next, thread_deadline(thread_at(machine, i)));
+    return next;
+}
+
+void clients_postpone(struct machine *machine, int64_t length)
+{
+    for (size_t i = 0; i < machine->threads->len; i++) {
+        struct thread *thread = thread_at(machine, i);
+
+        if (thread->process->is_client && thread_deadline(thread) != NEVER)
+            thread->sleep.deadline = time_after(thread->sleep.deadline, length);
+    }
+    for (size_t i = 0; i < machine->timers->len; i++) {
+        struct timer *timer = timer_at(machine, i);
+
+        if (timer->process->is_client && !timer->clock.process && timer->deadline != NEVER)
+            timer->deadline = time_after(timer->deadline, length);
+    }
+}

@@ -1,0 +1,104 @@
+/* Programs whose signals go to their workers, to their whole group, or come from a terminal. */
+#include "program.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+
+static volatile sig_atomic_t flag;
+
+static void set_flag(int signal_number)
+{
+    flag = signal_number;
+}
+
+static void await(int signal_number, bool races)
+{
+    sigset_t set = block(signal_number);
+    sigset_t none;
+
+    sigemptyset(&none);
+    if (races)
+        sigprocmask(SIG_UNBLOCK, &set, NULL);
+    while (!flag)
+        races ? pause() : sigsuspend(&none);
+    flag = 0;
+}
+
+static void start_workers(void (*work)(bool races))
+{
+    for (int i = 0; i < 3; i++) {
+        if (fork() == 0) {
+            handle(SIGUSR1, set_flag, 0);
+            work(FAULTY && i == 2);
+            _exit(EXIT_SUCCESS);
+        }
+    }
+    for (;;)
+        pause();
+}
+
+static void reload(bool races)
+{
+    for (;;) {
+        await(SIGUSR1, races);
+        say("handled\n");
+    }
+}
+
+static void leave(bool races)
+{
+    await(SIGUSR1, races);
+}
+
+static void reloading_workers(void)
+{
+    start_workers(reload);
+}
+
+static void leaving_workers(void)
+{
+    start_workers(leave);
+}
+
+/* The faulty twin trusts the group's signal to reach a child that may not have been there yet. */
+static void supervisor(void)
+{
+    sigset_t set = block(SIGINT);
+    pid_t child = fork();
+
+    if (child == 0) {
+        sigprocmask(SIG_UNBLOCK, &set, NULL);
+        for (;;)
+            pause();
+    }
+    handle(SIGINT, set_flag, 0);
+    await(SIGINT, false);
+    if (!FAULTY)
+        kill(child, SIGINT);
+    _exit(128 + SIGINT);
+}
+
+static void pager(void)
+{
+    struct winsize size;
+
+    handle(SIGWINCH, set_flag, 0);
+    for (;;) {
+        await(SIGWINCH, FAULTY);
+        must(ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0 && tcgetpgrp(STDIN_FILENO) == getpgrp());
+        printf("%s %d columns\n", size.ws_col == 80 ? "still" : "now", size.ws_col);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct story stories[] = {{"reloading-workers", reloading_workers},
+                                           {"leaving-workers", leaving_workers},
+                                           {"supervisor", supervisor},
+                                           {"pager", pager},
+                                           {0}};
+
+    tell_story(stories, argc > 1 ? argv[1] : NULL);
+    return EXIT_FAILURE;
+}
