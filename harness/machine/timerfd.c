@@ -85,6 +85,7 @@ void model_timerfd_create(struct machine *machine, struct thread *thread)
     if (error) {
         machine_return(machine, thread, error);
     } else if (stand_in_open(machine, thread, arguments[1], "a timerfd", &stand_in)) {
+        timer.process = thread->process;
         timer.pipe = stand_in.pipe;
         timer.id = stand_in.inode;
         timer_add(machine, timer);
