@@ -166,6 +166,10 @@ json_t *result_to_json(const struct result *result)
             json_pack("{so so}", "failing", ranges_to_json(result->failing), "findings", findings));
     if (result->origin == ORIGIN_EXEC)
         json_object_set_new(json, "counted", json_string(result->counted));
+    if (*result->wrapper)
+        json_object_set_new(json, "wrapper", json_string(result->wrapper));
+    if (*result->stimulus)
+        json_object_set_new(json, "stimulus", json_string(result->stimulus));
     if (result->depth_2_runs > 0)
         json_object_set_new(json, "depth_2_runs", json_integer(result->depth_2_runs));
     if (result->covered)

@@ -65,6 +65,8 @@ struct result *result_new(const char *loop, const char *scenario)
 {
     const struct result result = {.loop = intern_text(loop),
                                   .scenario = intern_text(scenario),
+                                  .wrapper = "",
+                                  .stimulus = "",
                                   .reason = "",
                                   .failing = g_array_new(FALSE, FALSE, sizeof(struct point_range)),
                                   .findings = findings_new(),

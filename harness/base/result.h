@@ -95,6 +95,8 @@ struct result {
     GArray *findings;
     GArray *timeline; /* of the run itself; may be NULL */
 
+    const char *wrapper;        /* exec only: the command that became the program; or empty */
+    const char *stimulus;       /* exec only: what `scenario` stands for; or empty */
     const char *counted;        /* exec only: what counted as reacting */
     struct covered *covered;    /* exec only; may be NULL */
     int64_t depth_2_runs;       /* exec only: an estimate, if it chose to stop at depth 1; or 0 */

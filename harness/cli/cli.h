@@ -45,11 +45,8 @@ int command_grade(int argc, char **argv);
 /* Makes the job of a token whose first word is "exec". */
 bool exec_job(char **words, struct job *job, GError **error);
 
-/*
- * Shows how the job's program reacts, and each --expect option that passes the controls when it is
- * added to `words`. Gives the exit status.
- */
-int exec_suggest(const struct job *job, char **words, bool names_signal);
+/* Repeats the token's run, with a report or in gdb, and gives the exit status. */
+int replay_job(const struct job *job, const char *token, bool debug);
 
 /* The values of numeric options. `name` is the option, for the error. */
 bool parse_number(const char *name, const char *text, int least, int most, int *number,
@@ -61,6 +58,9 @@ void conclude_add_format_options(GOptionContext *context);
 
 /* Adds that, --strict, --baseline and --update-baseline. */
 void conclude_add_options(GOptionContext *context);
+
+/* One run must neither be hidden by a baseline, nor empty it. */
+void conclude_without_baseline(void);
 
 /* Whether a page was asked for. */
 bool conclude_draws(void);

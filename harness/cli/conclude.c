@@ -45,6 +45,12 @@ void conclude_add_options(GOptionContext *context)
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
+void conclude_without_baseline(void)
+{
+    update_baseline = FALSE;
+    g_clear_pointer(&baseline_path, g_free);
+}
+
 bool conclude_draws(void)
 {
     return page_path != NULL;

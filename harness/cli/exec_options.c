@@ -246,22 +246,28 @@ bool exec_options_read(struct program *program, GArray *signals, GError **error)
     if (!program->signals && count_sets() > 0)
         return bad_input(error, "an --expect option needs --signal SIG; what a step is owed is "
                                 "written with --reply");
-    if (!program->signals && !exec_options_owe())
-        return bad_input(error, "exec needs --signal SIG, --client COMMAND, --input with --reply, "
-                                "or --expect-reaped");
     return !delay || parse_duration(delay, &program->owed.allowed_delay, error);
 }
 
-char **exec_options_words(const char *scenario, char **argv)
+char **exec_options_given(void)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
-    g_strv_builder_add_many(words, "exec", scenario, NULL);
     for (size_t i = 0; i < typed->len; i++)
         g_strv_builder_add_many(words, word_at(i)->option, word_at(i)->value, NULL);
-    g_strv_builder_add(words, "--");
-    g_strv_builder_addv(words, (const char **)argv);
     return g_strv_builder_end(words);
+}
+
+char *exec_options_steps(void)
+{
+    static const char *const steps[] = {"--client", "--input", "--key", "--resize", "--send", NULL};
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (size_t i = 0; i < typed->len; i++)
+        if (g_strv_contains(steps, word_at(i)->option))
+            g_string_append_printf(text, "%s%s", text->len > 0 ? ", then " : "",
+                                   word_at(i)->value[0] ? word_at(i)->value : "an empty line");
+    return g_utf8_make_valid(text->str, -1);
 }
 
 void exec_options_keep_signal(const char *name)
@@ -280,7 +286,8 @@ GOptionContext *exec_options(void)
         "--signal SIG --expect-... -- PROGRAM [ARG...]",
         "Check an unmodified program: send each signal at every instruction of its start-up\n"
         "and of its reactions. Expectations belong to the signals just before them. The\n"
-        "program runs many times, isolated. With no --expect, show what one signal makes it do.\n\n"
+        "program runs many times, isolated. With no --expect, show what one signal makes it do,\n"
+        "and the commands to try next. With no option at all, show only those.\n\n"
         "Steps, such as --client and --input, are taken in order, one at each rest. The\n"
         "program's handling of them is swept too, and then --signal may be left out.\n\n"
         "Start-up is swept last, as a part of the first result. To leave it out, name the\n"

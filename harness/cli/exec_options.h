@@ -11,7 +11,9 @@ bool exec_options_read(struct program *program, GArray *signals, GError **error)
 bool exec_options_owe(void);
 /* Makes every --signal name this one. */
 void exec_options_keep_signal(const char *name);
-/* What a token needs to make the job of this name again. */
-char **exec_options_words(const char *scenario, char **argv);
+/* Each option, and then its value if it has one. */
+char **exec_options_given(void);
+/* The steps, as valid UTF-8 for a headline. */
+char *exec_options_steps(void);
 
 #endif

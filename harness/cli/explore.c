@@ -1,5 +1,6 @@
 #include "cli/explore.h"
 #include "base/stop.h"
+#include "base/workers.h"
 #include "cli/cli.h"
 
 #include <stdio.h>
@@ -56,6 +57,11 @@ static gboolean parse_budget(const char *name, const char *text, void *unused, G
 int64_t explore_deadline(void)
 {
     return options.give_up_at;
+}
+
+size_t explore_workers(void)
+{
+    return options.workers > 0 ? (size_t)options.workers : workers_cpus();
 }
 
 void explore_add_options(GOptionContext *context)

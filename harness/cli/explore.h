@@ -21,6 +21,9 @@ void explore_add_options(GOptionContext *context);
 /* When the budget runs out, on the monotonic clock of GLib. */
 int64_t explore_deadline(void);
 
+/* How many runs may be made at a time. */
+size_t explore_workers(void);
+
 /*
  * Searches as those options say, prints the report and gives the exit status. A search that
  * `deepens` chooses its own depth, unless the options give one.

@@ -1,6 +1,7 @@
 /* What a terminal is shown while a search runs. The report follows, in its own fixed order. */
 #include "cli/cli.h"
 #include "cli/explore.h"
+#include "report/describe.h"
 
 #include <stdio.h>
 
@@ -19,7 +20,7 @@ void progress_show_finding(const struct result *result, const struct finding *fi
     static GHashTable *shown;
     g_autofree char *where = place_text(&finding->place);
     g_autofree char *line =
-        g_strdup_printf("found  %s  %s   %s at %s: %s", result->loop, result->scenario,
+        g_strdup_printf("found  %s  %s   %s at %s: %s", result->loop, scenario_title(result),
                         finding->kind, where, finding->message);
     g_autofree char *safe = printable(line);
 

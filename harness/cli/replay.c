@@ -8,6 +8,17 @@ static bool scenario_job(char **words, struct job *job, GError **error)
     return catalogue_named_job(words[0], words[1], job, error);
 }
 
+int replay_job(const struct job *job, const char *token, bool debug)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (debug)
+        return search_debug(job, token, &error) ? STATUS_PASS : cli_fail(error);
+
+    g_autoptr(Document) document = search_replay(job, token, &error);
+    return document ? conclude(document) : cli_fail(error);
+}
+
 int command_replay(int argc, char **argv)
 {
     static struct job job;
@@ -37,9 +48,5 @@ int command_replay(int argc, char **argv)
     if (!words || !doctor_can_trace(&error) ||
         !(g_strcmp0(words[0], "exec") == 0 ? exec_job : scenario_job)(words, &job, &error))
         return cli_fail(error);
-    if (debug)
-        return search_debug(&job, token, &error) ? STATUS_PASS : cli_fail(error);
-
-    g_autoptr(Document) document = search_replay(&job, token, &error);
-    return document ? conclude(document) : cli_fail(error);
+    return replay_job(&job, token, debug);
 }

@@ -224,9 +224,9 @@ static void explore_alone(struct controls *controls, struct job *job)
 {
     struct script *script = job->settings;
     struct expectations *owed = &controls->program->owed;
+    int patience = script->cause == CAUSE_TIMEOUT ? TICK_PATIENCE : PATIENCE;
     struct control control = {*script, &script->cause, 1,
-                              .patience =
-                                  script->cause == CAUSE_TIMEOUT ? TICK_PATIENCE : PATIENCE};
+                              .patience = trial_is_brief(script) ? OWN_ROUNDS : patience};
     struct run_result result = explore(controls, job, &control);
     const struct judgement *verdict = judge_verdict(result.judge);
 
@@ -371,14 +371,14 @@ static void run_controls(struct controls *controls)
     controls->refusal = start_up_refusal(controls->program, &state->start_up);
     owed->learning = true;
     /* The last job, for timeouts, goes first: a program that is left alone shows its ticks. */
-    for (size_t i = 0; i < count && !controls->refusal; i++) {
+    for (size_t i = 0; i < count && !controls->refusal && !trial_has_failed(controls->jobs); i++) {
         explore_alone(controls, job_at(controls, (count - 1 + i) % count));
         if (i == 0 && !controls->refusal && owed->step_count > 0)
             rehearse(controls);
         if (i == 1 && !controls->refusal)
             controls->refusal = check_functions(owed, &state->start_up);
     }
-    for (size_t i = 0; i < count && !controls->refusal; i++)
+    for (size_t i = 0; i < count && !controls->refusal && !controls->program->is_trial; i++)
         explore_together(controls, job_at(controls, i));
     owed->learning = false;
     for (size_t i = 0; i < owed->count; i++)

@@ -5,10 +5,7 @@
 #include "base/result.h"
 #include "drivers/internal.h"
 
-#include <netinet/in.h>
-#include <string.h>
 #include <sys/syscall.h>
-#include <sys/un.h>
 
 struct coverage {
     struct covered *covered; /* of the job that is running */
@@ -21,25 +18,14 @@ struct coverage {
     uint64_t handled, sent;
 };
 
-/* The address that the program asked for. A port that the kernel chose would differ each time. */
-static const char *bound_address(struct thread *thread)
+static const char *address_text(struct address address)
 {
-    union {
-        struct sockaddr_un local;
-        struct sockaddr_in internet; /* IPv6 keeps its port in the same place */
-        char terminated[sizeof(struct sockaddr_un) + 1];
-    } address;
-    const char *path = address.local.sun_path;
     g_autofree char *text = NULL;
 
-    memset(&address, 0, sizeof address);
-    memory_read(memory_of(thread), thread->call.arguments[1], &address,
-                MIN((uint32_t)thread->call.arguments[2], sizeof address.local));
-    if (address.local.sun_family == AF_UNIX && (path[0] || path[1]))
-        text = path[0] ? g_strdup_printf(", %s", path) : g_strdup_printf(", @%s", path + 1);
-    else if ((address.local.sun_family == AF_INET || address.local.sun_family == AF_INET6) &&
-             address.internet.sin_port)
-        text = g_strdup_printf(", port %d", ntohs(address.internet.sin_port));
+    if (address.path)
+        text = g_strdup_printf(", %s", address.path);
+    else if (address.port)
+        text = g_strdup_printf(", port %d", address.port);
     return intern_text(text);
 }
 
@@ -116,7 +102,7 @@ static void note_set_up(struct coverage *coverage, struct thread *thread)
         return;
     if (call->number == SYS_bind)
         g_hash_table_insert(coverage->addresses, target_of(thread, first),
-                            (char *)bound_address(thread));
+                            (char *)address_text(bound_address(thread)));
     else if (call->number == SYS_listen)
         g_hash_table_insert(coverage->kinds, target_of(thread, first), "a listening socket");
     else if (call->number == SYS_timerfd_create)
@@ -174,13 +160,15 @@ static struct covered *rounds_covered(const struct script *script)
 }
 
 /* Nobody waits for a fault, and libc keeps the signals below SIGRTMIN for itself. */
-static bool is_awaitable(int number)
+uint64_t awaitable_signals(uint64_t signals)
 {
     uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGFPE) |
                       signal_bit(SIGILL) | signal_bit(SIGTRAP) | signal_bit(SIGABRT) |
                       signal_bit(SIGSYS);
 
-    return !(faults & signal_bit(number)) && (number <= SIGSYS || number >= SIGRTMIN);
+    for (int number = SIGSYS + 1; number < SIGRTMIN; number++)
+        signals &= ~signal_bit(number);
+    return signals & ~faults;
 }
 
 static void list_unexercised(const struct coverage *coverage, GPtrArray *names)
@@ -191,7 +179,7 @@ static void list_unexercised(const struct coverage *coverage, GPtrArray *names)
     for (int number = 1; number < NSIG; number++) {
         g_autofree char *name = g_strdup_printf("the handler of %s", signal_name(number));
 
-        if ((coverage->handled & ~coverage->sent & signal_bit(number)) && is_awaitable(number))
+        if (awaitable_signals(coverage->handled & ~coverage->sent) & signal_bit(number))
             g_ptr_array_add(names, (char *)intern_text(name));
     }
 }

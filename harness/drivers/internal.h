@@ -3,6 +3,17 @@
 #define WAKECHECK_DRIVERS_INTERNAL_H
 
 #include "drivers/program.h"
+#include "drivers/survey.h"
+
+/* A program that the first process execs. The strings are interned. */
+struct image {
+    const char *name; /* NULL if it is only the interpreter of the one before */
+    const char *path;
+};
+
+enum {
+    IMAGE_LIMIT = 16
+};
 
 /* What a program did until it was in charge and asleep, with nothing sent to it. */
 struct start_up {
@@ -14,6 +25,9 @@ struct start_up {
     int processes;
     bool slept;
     unsigned found; /* a bit for each expectation whose function exists */
+    struct image images[IMAGE_LIMIT], next_image;
+    int image_count;
+    const char *binary; /* of the last of those */
     int exit_status;
     char printed[200]; /* the end of its output, which may say why it gave up */
 };
@@ -180,6 +194,22 @@ void novelty_extend(struct run *run);
 /* coverage.c: fills in each job's `covered`, once the scripts are finished. */
 void coverage_gather(struct subject *subject, GArray *jobs);
 void coverage_observe(struct run *run, const struct event *event);
+uint64_t awaitable_signals(uint64_t signals);
+
+/* naming.c: a wrapper's result is named for the program that it becomes. */
+void naming_before_call(struct run *run, struct thread *thread);
+void naming_observe(struct run *run, const struct event *event);
+void naming_apply(const struct start_up *start_up, struct job *job);
+
+/* trial.c */
+bool trial_is_brief(const struct script *script);
+bool trial_has_failed(const GArray *jobs);
+
+/* survey.c */
+void survey_before_call(struct run *run, struct thread *thread);
+void survey_observe(struct run *run, const struct event *event);
+/* What the thread's call of bind() asks for. */
+struct address bound_address(struct thread *thread);
 
 /* only.c: takes start-up or the rounds out of the first job, if only the other is named. */
 void only_narrow(struct job *first);

@@ -33,7 +33,8 @@ static void drop_idle_jobs(GArray *jobs, bool is_refused)
         bool is_optional = script->cause == CAUSE_TIMEOUT ||
                            (script->cause == CAUSE_CHILD_EXIT && script->program->owed.step_count);
 
-        if (is_optional && (is_refused || (!job->problem && script->rounds->len == 0)))
+        if (is_optional && jobs->len > 1 &&
+            (is_refused || (!job->problem && script->rounds->len == 0)))
             g_array_remove_index(jobs, i);
     }
     ((struct script *)g_array_index(jobs, struct job, 0).settings)->sweeps_start_up = true;
@@ -62,6 +63,7 @@ bool program_prepare(GArray *jobs, GError **error)
     for (size_t i = 0; i < jobs->len; i++) {
         struct job *job = &g_array_index(jobs, struct job, i);
 
+        naming_apply(&((struct program_state *)subject->state)->start_up, job);
         job->counted = program_counted(program);
         job->refusal = lessons.refusal;
         if (subject->facts.problem)
@@ -73,7 +75,7 @@ bool program_prepare(GArray *jobs, GError **error)
     if (lessons.naps_in_start_up && !lessons.refusal)
         add_early_jobs(jobs);
     only_narrow(&g_array_index(jobs, struct job, 0));
-    if (!lessons.refusal && !subject->facts.problem)
+    if (!lessons.refusal && !subject->facts.problem && !program->is_trial)
         coverage_gather(subject, jobs);
     subject_close(subject);
     return true;

@@ -116,6 +116,8 @@ static void begin(struct run *run)
         state->shares = state->past_charge = false;
     if (run->booting)
         return;
+    if (state->scouting)
+        state->start_up.image_count = 0;
     state->naps = g_hash_table_new(NULL, NULL);
     state->record = g_array_new(FALSE, FALSE, sizeof(struct stored));
     if (program->before) {
@@ -164,6 +166,8 @@ static bool before_call(struct run *run, struct thread *thread)
 
     if (thread->process->is_client)
         return false;
+    naming_before_call(run, thread);
+    survey_before_call(run, thread);
     dialogue_before_call(run, thread);
     targets_before_call(run, thread);
     state_of(run)->position.handler_calls += thread->handler_count > 0;
@@ -188,6 +192,8 @@ static void observe(struct run *run, const struct event *event)
 
     if (state->coverage)
         coverage_observe(run, event);
+    naming_observe(run, event);
+    survey_observe(run, event);
     dialogue_observe(run, event);
     targets_observe(run, event);
     /* A new program has taken charge of nothing yet. */

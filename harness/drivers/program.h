@@ -29,6 +29,9 @@ struct program {
     int64_t give_up_at; /* the budget, for its controls */
     GPtrArray *only;    /* the names given with --only */
 
+    bool is_trial; /* no search will follow, so the controls need only say whether one could */
+    struct survey *survey; /* that its runs add to, or NULL */
+
     /* Learnt from the controls. */
     GHashTable *ticks;           /* the deadlines that it has even at rest; see rounds.c */
     GHashTable *statistics;      /* what it read from /proc, to be read the same in every run */

@@ -107,6 +107,14 @@ static void match_findings(const struct result *result, json_t *unused, json_t *
     }
 }
 
+/* 0.1.0 named a result for the command's first word, even if that was `sh` or `env`. */
+static bool names_wrapper(const json_t *entry, const struct result *result)
+{
+    g_autofree char *wrapper = short_path(result->wrapper);
+
+    return *result->wrapper && g_str_equal(field_text(entry, "loop"), wrapper);
+}
+
 static bool was_finished(const struct result *result)
 {
     return result->verdict == VERDICT_PASS || (result->verdict == VERDICT_FAIL && !*result->reason);
@@ -127,7 +135,8 @@ static json_t *compare(const json_t *baseline, const struct document *document,
     json_t *entry;
 
     json_array_foreach(baseline, index, entry)
-        if (field_same(entry, subject, "loop") && field_same(entry, subject, "scenario"))
+        if ((field_same(entry, subject, "loop") || names_wrapper(entry, result)) &&
+            field_same(entry, subject, "scenario"))
             json_array_append(unused, entry);
     match_findings(result, unused, matches, true);
     match_findings(result, unused, matches, false);

@@ -39,6 +39,13 @@ void append_count(GString *out, int64_t count, const char *noun)
         g_string_append_printf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
+const char *scenario_title(const struct result *result)
+{
+    g_autofree char *title = g_strdup_printf("%s (%s)", result->scenario, result->stimulus);
+
+    return *result->stimulus ? intern_text(title) : result->scenario;
+}
+
 static void describe_rounds(GString *out, const struct result *result, int64_t rounds)
 {
     append_count(out, rounds, "round");

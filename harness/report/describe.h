@@ -39,6 +39,9 @@ void describe_verdicts(GString *out, const struct document *document);
 /* "if SIGUSR1 arrives", as a line, for a finding with a window. */
 void describe_condition(GString *out, const struct finding *finding);
 
+/* The second half of a result's name, with what it stands for: `client (./ask)`. Interned. */
+const char *scenario_title(const struct result *result);
+
 /* The message, the window, the timeline and the way to replay it, on indented lines. */
 void describe_finding(GString *out, const struct finding *finding, bool colour);
 

@@ -20,7 +20,8 @@ static void append_escaped(GString *out, const char *text, const char *special)
 static void annotate(GString *out, const char *level, const struct result *result,
                      const char *topic, const struct place *place, char *message)
 {
-    g_autofree char *title = g_strdup_printf("%s: %s %s", topic, result->loop, result->scenario);
+    g_autofree char *title =
+        g_strdup_printf("%s: %s %s", topic, result->loop, scenario_title(result));
 
     g_string_append_printf(out, "::%s ", level);
     if (place && place->line > 0) {

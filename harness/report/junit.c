@@ -22,7 +22,7 @@ static void print_case(GString *out, const struct document *document, const stru
     g_autofree char *details = describe_result(result);
 
     append_markup(out, "    <testcase classname=\"%s\" name=\"%s\">\n", result->loop,
-                  result->scenario);
+                  scenario_title(result));
     if (result_is_bad(document, result)) {
         const char *element =
             verdict == VERDICT_FAIL || verdict == VERDICT_SKIP ? "failure" : "error";

@@ -160,7 +160,7 @@ static json_t *draw_result(struct picture *picture, const struct result *result)
     /* A shard, or a search that was cut short, has points that nobody tried. */
     bool partial = picture->shard || *result->reason || result->depth < 1;
     return json_pack("{ss ss ss so so sI so sb so so}", "loop", result->loop, "scenario",
-                     result->scenario, "verdict", verdict_names[result->verdict], "extent",
+                     scenario_title(result), "verdict", verdict_names[result->verdict], "extent",
                      words(extent), "notes", words(notes), "points", (json_int_t)result->points,
                      "failing", ranges_to_json(result->failing), "partial", partial, "findings",
                      findings, "timeline", draw_timeline(picture, result->timeline, NULL));

@@ -14,7 +14,7 @@ void report_tap(GString *out, const struct document *document, bool colour)
         g_autoptr(GString) name = g_string_new(NULL);
 
         /* A bare "# TODO" in a name would turn a failure into a pass. */
-        g_string_printf(name, "%s %s", result->loop, result->scenario);
+        g_string_printf(name, "%s %s", result->loop, scenario_title(result));
         g_string_replace(name, "\\", "\\\\", 0);
         g_string_replace(name, "#", "\\#", 0);
         g_string_append_printf(out, "%s %zu - %s", bad ? "not ok" : "ok", i + 1, name->str);

@@ -3,6 +3,10 @@
 
 #define DETAIL "      "
 
+enum {
+    LONG_TOKEN = 80
+};
+
 struct page {
     GString *out;
     bool colour;
@@ -48,12 +52,23 @@ static char *finding_identity(const struct finding *finding)
                      finding->has_window ? "" : finding->message, NULL);
 }
 
+/* A token that would not fit on a line is also given without its last field, the command. */
+static void print_short_token(GString *out, const char *token)
+{
+    g_auto(GStrv) fields = g_strsplit(token, ":", 4);
+
+    if (g_utf8_strlen(token, -1) > LONG_TOKEN && g_strv_length(fields) == 4)
+        g_string_append_printf(out,
+                               "  or add to the options of the same command: --replay %s:%s:%s\n",
+                               fields[0], fields[1], fields[2]);
+}
+
 static void print_failure(struct page *page, const struct result *result)
 {
     g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
     const char *scenario = result->scenario;
 
-    print_heading(page, result, scenario);
+    print_heading(page, result, scenario_title(result));
     g_string_append(page->out, "   ");
     for (size_t i = 0; i < result->findings->len; i++)
         append_distinct(page->out, kinds, finding_at(result->findings, i)->kind);
@@ -82,6 +97,8 @@ static void print_failure(struct page *page, const struct result *result)
         if (handler && !g_hash_table_insert(page->shown, g_strdup(handler), (char *)scenario))
             shown.timeline = NULL;
         describe_finding(page->out, &shown, page->colour);
+        if (result->origin == ORIGIN_EXEC)
+            print_short_token(page->out, finding->replay);
         start_paragraph(page->out);
     }
 }
@@ -98,7 +115,7 @@ static void print_group(struct page *page, const GPtrArray *group)
         append_count(subject, group->len, "scenario");
     else
         for (size_t i = 0; i < group->len; i++)
-            append_distinct(subject, scenarios, ((struct result *)group->pdata[i])->scenario);
+            append_distinct(subject, scenarios, scenario_title(group->pdata[i]));
     print_heading(page, first, subject->str);
     if (verdict == VERDICT_PASS || verdict == VERDICT_INCOMPLETE) {
         g_string_append(page->out, "   ");

@@ -15,6 +15,7 @@ struct job {
 
     const char *runtime; /* a module that reports look past, as they do libc; or NULL */
     const char *script;  /* a module that only exercises the code under test; or NULL */
+    char *stimulus;      /* what its `scenario` stands for, where the name does not say; or NULL */
     char *counted;       /* what counts as reacting, in words; or NULL */
     char *refusal;       /* why no search of it would mean anything, or NULL */
     char *doubt;   /* the same, unless some switch of thread gets the reaction that a calm run does

@@ -8,8 +8,9 @@ struct result *result_for_job(const struct job *job)
     struct result *result = result_new(job->loop, job->scenario);
 
     if (job->counted) {
-
         result->origin = ORIGIN_EXEC;
+        result->wrapper = intern_text(g_str_equal(job->loop, job->argv[0]) ? "" : job->argv[0]);
+        result->stimulus = intern_text(job->stimulus);
         result->counted = intern_text(job->counted);
         result->covered = covered_ref(job->covered);
     }

@@ -52,6 +52,8 @@ struct document *search_merge(const GPtrArray *documents, GError **error);
 
 /* The `words` of the job that a token came from. */
 char **token_words(const char *token, GError **error);
+/* Whether the token, which may be a short one, came from this job. */
+bool token_fits(const char *token, const struct job *job, GError **error);
 
 /* Runs the token's one schedule, and returns a document like search(). */
 struct document *search_replay(const struct job *job, const char *token, GError **error);

@@ -1,11 +1,14 @@
 /*
- * A replay token is FORMAT:BUILD:EVENTS:WORDS, such as 1:9f2c41d0:s10.0@7.2a4.0:pipe,second-signal.
- * Each event is KIND VALUE.THREAD@STRETCH.OFFSET.VISITS, and .STORES if some stay buffered.
- * One that lands inside a string instruction ends with .STORES.ELEMENTS.
- * A stall ends with =NANOSECONDS, the time at which it is over. No character needs quoting in a
- * shell.
+ * A replay token is FORMAT:DIGEST:EVENTS:WORDS, such as
+ * 2:9f2c41d0:s10.0@7.2a4.0:pipe,second-signal. Each event is KIND
+ * VALUE.THREAD@STRETCH.OFFSET.VISITS, and .STORES if some stay buffered. One that lands inside a
+ * string instruction ends with .STORES.ELEMENTS. A stall ends with =NANOSECONDS, the time at which
+ * it is over. No character needs quoting in a shell. The digest is of the binaries and the words,
+ * so the first three fields are enough for somebody who still has the command: that is the short
+ * form.
  */
 #include "search/explorer.h"
+#include "search/packing.h"
 
 #include <signal.h>
 #include <string.h>
@@ -15,7 +18,8 @@ enum {
     TOKEN_LIMIT = 1 << 20
 };
 
-static const char format[] = "1";
+static const char format[] = "2";
+static const char first_format[] = "1";
 static const char kind_letters[] = {[ACTION_SIGNAL] = 's',
                                     [ACTION_SWITCH] = 'w',
                                     [ACTION_FAILURE] = 'f',
@@ -54,12 +58,24 @@ char *job_fingerprint(const struct job *job)
     return fingerprint;
 }
 
-char *token_make(const struct job *job, const struct schedule *schedule)
+static char *token_digest(const struct job *job)
 {
     g_autofree char *build = job_fingerprint(job);
+    g_autofree char *words = words_pack(job->words);
+    g_autofree char *both = g_strconcat(build, words, NULL);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, both, -1);
+
+    digest[BUILD_DIGITS] = '\0';
+    return digest;
+}
+
+char *token_make(const struct job *job, const struct schedule *schedule)
+{
+    g_autofree char *digest = token_digest(job);
+    g_autofree char *words = words_pack(job->words);
     GString *token = g_string_new(NULL);
 
-    g_string_printf(token, "%s:%s:", format, build);
+    g_string_printf(token, "%s:%s:", format, digest);
     for (int i = 0; i < schedule->count; i++) {
         const struct timed_event *event = &schedule->events[i];
 
@@ -74,10 +90,7 @@ char *token_make(const struct job *job, const struct schedule *schedule)
         if (event->action.until)
             g_string_append_printf(token, "=%" G_GINT64_FORMAT, event->action.until);
     }
-    for (char **word = job->words; *word; word++) {
-        g_string_append_c(token, word == job->words ? ':' : ',');
-        g_string_append_uri_escaped(token, *word, "/=", FALSE);
-    }
+    g_string_append_printf(token, ":%s", words);
     return g_string_free(token, FALSE);
 }
 
@@ -119,20 +132,24 @@ bool token_schedule(const char *token, const struct job *job, struct schedule *s
 {
     g_auto(GStrv) parts = strlen(token) < TOKEN_LIMIT ? g_strsplit(token, ":", 4) : NULL;
     g_auto(GStrv) events = NULL;
-    g_autofree char *build = job ? job_fingerprint(job) : NULL;
+    g_autofree char *digest = job ? token_digest(job) : NULL;
 
-    if (!parts || g_strv_length(parts) != 4 || strlen(parts[1]) != BUILD_DIGITS || !parts[3][0])
+    if (!parts || g_strv_length(parts) < 3 || strlen(parts[1]) != BUILD_DIGITS)
         return bad_input(error, "this is not a whole replay token");
+    if (strcmp(parts[0], first_format) == 0)
+        return bad_input(error, "this token is from another build: an earlier wakecheck made it. "
+                                "Run the search again for a new token");
     if (strcmp(parts[0], format) != 0)
         return bad_input(error, "this token has a format that this wakecheck does not know");
     events = g_strsplit(parts[2], "+", DEPTH_LIMIT);
     for (schedule->count = 0; events[schedule->count]; schedule->count++)
         if (!parse_event(events[schedule->count], &schedule->events[schedule->count]))
             return bad_input(error, "the token's schedule is damaged");
-    if (build && strcmp(build, parts[1]) != 0)
+    if (digest && strcmp(digest, parts[1]) != 0)
         return bad_input(error,
-                         "this token is from another build: the subject or wakecheck itself has "
-                         "changed since. Run the search again for a new token");
+                         "this token is from another build or another command: the subject, its "
+                         "options or wakecheck itself has changed since, or the token was cut. Run "
+                         "the search again for a new token");
     return true;
 }
 
@@ -140,21 +157,22 @@ char **token_words(const char *token, GError **error)
 {
     struct schedule schedule;
     g_auto(GStrv) parts = NULL;
-    g_auto(GStrv) words = NULL;
+    char **words = NULL;
 
     if (!token_schedule(token, NULL, &schedule, error))
         return NULL;
     parts = g_strsplit(token, ":", 4);
-    words = g_strsplit(parts[3], ",", -1);
-    for (char **word = words; *word; word++) {
-        char *plain = g_uri_unescape_string(*word, NULL);
+    if (!parts[3] || !parts[3][0])
+        return null_with(error, STATUS_BAD_INPUT,
+                         "this is not a whole replay token. A short one goes after --replay, in "
+                         "the `wakecheck exec` command that printed it");
+    words = words_unpack(parts[3]);
+    return words ? words : null_with(error, STATUS_BAD_INPUT, "the token's words are damaged");
+}
 
-        if (!plain) {
-            (void)bad_input(error, "the token's words are damaged");
-            return NULL;
-        }
-        g_free(*word);
-        *word = plain;
-    }
-    return g_steal_pointer(&words);
+bool token_fits(const char *token, const struct job *job, GError **error)
+{
+    struct schedule schedule;
+
+    return token_schedule(token, job, &schedule, error);
 }

@@ -8,7 +8,7 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # Only these are built again with sanitizers. They come first, and so replace the archive's own.
 FUZZED_SOURCES := $(wildcard harness/report/*.c) $(patsubst %,harness/base/%.c,json place result) \
 	$(patsubst %,harness/trace/%.c,buffer log marks noise normalise pattern roles spelling threads) \
-	$(patsubst %,harness/%.c,search/token search/merge search/results base/signals base/time drivers/words course/rubric \
+	$(patsubst %,harness/%.c,search/token search/packing search/merge search/results base/signals base/time drivers/words course/rubric \
 		course/files tests/fuzz/fuzz tests/support/documents)
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(FUZZ_DIR)/%.o)
 

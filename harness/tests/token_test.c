@@ -18,7 +18,7 @@ static const struct schedule sample = {
 
 static struct job *job_of(const char *binary)
 {
-    return bare_job(scratch_file(binary, binary), "a b,c:d%'$(e)\n\xff");
+    return bare_job(scratch_file(binary, binary), "a b,c+@s:d%'$(e)\n\xff");
 }
 
 START_TEST(a_token_gives_back_what_went_in)
@@ -67,26 +67,28 @@ END_TEST
 
 static const char *const damaged[][2] = {
     {"", "not a whole"},
-    {"1:01234567:s10.0@7.2a4.0", "not a whole"},
-    {"1:01234567:s10.0@7.2a4.0:", "not a whole"},
-    {"1:0123:s10.0@7.2a4.0:a,b", "not a whole"},
+    {"2:01234567:s10.0@7.2a4.0", "not a whole"},
+    {"2:01234567:s10.0@7.2a4.0:", "not a whole"},
+    {"2:0123:s10.0@7.2a4.0:a,b", "not a whole"},
     {"9:01234567:s10.0@7.2a4.0:a,b", "format"},
-    {"1:01234567:q10.0@7.2a4.0:a,b", "damaged"},
-    {"1:01234567:s0.0@7.2a4.0:a,b", "damaged"},
-    {"1:01234567:s65.0@7.2a4.0:a,b", "damaged"},
-    {"1:01234567:f4000.0@7.2a4.0:a,b", "damaged"},
-    {"1:01234567:s10.256@7.2a4.0:a,b", "damaged"},
-    {"1:01234567:s10.0@-7.2a4.0:a,b", "damaged"},
-    {"1:01234567:s10.0@7.1000.0:a,b", "damaged"},
-    {"1:01234567:s10.0@7.2a4:a,b", "damaged"},
-    {"1:01234567:s10.0@7.2a4.0+:a,b", "damaged"},
-    {"1:01234567:" THRICE "+" THRICE "+" THRICE ":a,b", "damaged"},
-    {"1:01234567:t8.0@7.2a4.0=1000:a,b", "damaged"},
-    {"1:01234567:t0.0@7.2a4.0=-1:a,b", "damaged"},
-    {"1:01234567:t0.0@7.2a4.0=:a,b", "damaged"},
-    {"1:01234567:s10.0@7.2a4.0=1000:a,b", "damaged"},
-    {"1:01234567::a,%zz", "damaged"},
-    {"1:01234567::a,%00", "damaged"},
+    {"2:01234567:q10.0@7.2a4.0:a,b", "damaged"},
+    {"2:01234567:s0.0@7.2a4.0:a,b", "damaged"},
+    {"2:01234567:s65.0@7.2a4.0:a,b", "damaged"},
+    {"2:01234567:f4000.0@7.2a4.0:a,b", "damaged"},
+    {"2:01234567:s10.256@7.2a4.0:a,b", "damaged"},
+    {"2:01234567:s10.0@-7.2a4.0:a,b", "damaged"},
+    {"2:01234567:s10.0@7.1000.0:a,b", "damaged"},
+    {"2:01234567:s10.0@7.2a4:a,b", "damaged"},
+    {"2:01234567:s10.0@7.2a4.0+:a,b", "damaged"},
+    {"2:01234567:" THRICE "+" THRICE "+" THRICE ":a,b", "damaged"},
+    {"2:01234567:t8.0@7.2a4.0=1000:a,b", "damaged"},
+    {"2:01234567:t0.0@7.2a4.0=-1:a,b", "damaged"},
+    {"2:01234567:t0.0@7.2a4.0=:a,b", "damaged"},
+    {"2:01234567:s10.0@7.2a4.0=1000:a,b", "damaged"},
+    {"2:01234567::a,%zz", "damaged"},
+    {"2:01234567::a,%00", "damaged"},
+    {"2:01234567::a@", "damaged"},
+    {"2:01234567::a@@", "damaged"},
 };
 
 START_TEST(a_damaged_token_is_refused)
