@@ -50,10 +50,12 @@ static const char *longest_phrase(const char *text)
 {
     const char *best = NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
-        if (strncmp(text, phrases[i] + 1, strlen(phrases[i] + 1)) == 0 &&
-            (!best || strlen(phrases[i]) > strlen(best)))
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
+        size_t length = strlen(phrases[i]) - 1;
+
+        if (strncmp(text, &phrases[i][1], length) == 0 && (!best || length >= strlen(best)))
             best = phrases[i];
+    }
     return best;
 }
 
