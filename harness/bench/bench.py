@@ -119,15 +119,48 @@ def real(title: str, name: str, expected: Sequence[str], command: Sequence[str],
         row(title, now.seconds, " s", f"at most {BUDGET} s", now.finished(), detail)
 
 
+def served(title: str, options: Sequence[str], client: str, command: Sequence[str],
+           files: dict[str, str] | None = None) -> None:
+    """A shutdown, a request and whatever the options add, in one command."""
+    for program in (command[0], client.split()[0]):
+        if not shutil.which(program):
+            print(f"{title:<40}not measured: {program} is not installed")
+            return
+    for path, text in (files or {}).items():
+        Path(path).write_text(text)
+    now = search(NOW, "exec", "--signal", "TERM", *LEAVES, *options, "--client", client,
+                 "--depth", "1", "--budget", str(BUDGET), "--", *command)
+    verdicts = "/".join(sorted({result["verdict"] for result in now.results}))
+    row(title, now.seconds, " s", f"at most {BUDGET} s", now.finished(), f"{verdicts}: {now}")
+
+
 GO: str = """package main
 import ("fmt"; "os"; "os/signal"; "syscall")
 func main() { c := make(chan os.Signal, 1); signal.Notify(c, syscall.SIGHUP); for range c { fmt.Println("handled") } }
 """
 NGINX: str = """daemon off; pid nginx.pid; error_log stderr; events {}
 http { access_log off; client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d;
-       scgi_temp_path e; server { listen unix:nginx.sock; } }
+       scgi_temp_path e; server { listen unix:s.sock; return 200 ok; } }
 """
 NODE: str = 'process.on("SIGUSR2", () => console.log("handled")); process.stdin.resume()'
+NODE_SERVER: str = """const server = require("http").createServer((_, reply) => reply.end("ok")).listen("s.sock");
+process.on("SIGHUP", () => console.log("reloaded")); process.on("SIGTERM", () => server.close());
+"""
+ASYNCIO_SERVER: str = r"""import asyncio, signal
+async def serve(reader, writer):
+    await reader.readuntil(b"\r\n\r\n")
+    writer.write(b"HTTP/1.0 200 OK\r\nContent-Length: 2\r\n\r\nok")
+    writer.close()
+async def main():
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_signal_handler(signal.SIGHUP, print, "reloaded")
+    loop.add_signal_handler(signal.SIGTERM, stop.set)
+    await asyncio.start_unix_server(serve, "s.sock")
+    await stop.wait()
+asyncio.run(main())
+"""
+CURL: str = "curl -sf --unix-socket s.sock http://x/"
+RELOADS: tuple[str, ...] = ("--signal", "HUP", "--expect-output", "reloaded")
 POSTGRES: Path = Path(shutil.which("postgres") or "postgres").resolve()
 HANDLED: tuple[str, ...] = ("--expect-output", "handled")
 
@@ -149,6 +182,16 @@ ROWS: dict[str, Callable[[], None]] = {
                         (str(POSTGRES), "-D", "data", "-k", ".", "-c", "listen_addresses=",
                          "-c", "shared_buffers=1MB", "-c", "max_connections=5", "-c", "fsync=off"),
                         prepare=(str(POSTGRES.with_name("initdb")), "-D", "data", "-N")),
+    "redis-served": partial(served, "redis with redis-cli", ("--allow-delay", "200ms"),
+                            "redis-cli -s r.sock ping",
+                            ("redis-server", "--port", "0", "--unixsocket", "r.sock", "--save", "")),
+    "nginx-served": partial(served, "nginx with curl",
+                            ("--signal", "HUP", "--expect-output", "reconfiguring", "--allow-delay", "2s"),
+                            CURL, ("nginx", "-p", ".", "-e", "stderr", "-c", "nginx.conf"),
+                            {"nginx.conf": NGINX.replace("error_log stderr", "error_log stderr notice")}),
+    "node-served": partial(served, "node with curl", RELOADS, CURL, ("node", "-e", NODE_SERVER)),
+    "asyncio-served": partial(served, "asyncio with curl", RELOADS, CURL,
+                              ("/usr/bin/python3", "-c", ASYNCIO_SERVER)),
     "depth1": partial(loops, 1, 1),
     "depth2": partial(loops, 2, 5),
 }

@@ -52,6 +52,7 @@ struct control {
 
     /* Its work in progress. */
     GHashTable *covered;
+    uint64_t recent[4096]; /* some of those, which are quicker to look up here */
     GHashTable *recurring; /* the naps that will be ticks if they go on */
     uint64_t last_pc[THREAD_LIMIT];
     bool is_new;    /* the round has shown something */

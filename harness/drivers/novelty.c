@@ -27,6 +27,11 @@ static struct round *current_round(const struct run *run)
 
 static bool is_new(struct control *control, uint64_t feature)
 {
+    uint64_t *recent = &control->recent[feature % G_N_ELEMENTS(control->recent)];
+
+    if (feature && *recent == feature)
+        return false;
+    *recent = feature;
     return g_hash_table_add(control->covered, GSIZE_TO_POINTER(feature));
 }
 
@@ -113,7 +118,7 @@ void novelty_end_round(struct run *run)
     control->stores = 0;
     control->kinds = kinds;
     control->is_new = false;
-    run->driver_steps = control->pattern_length > 0;
+    run->driver_steps = run->driver_batches = control->pattern_length > 0;
 }
 
 void novelty_extend(struct run *run)

@@ -115,11 +115,13 @@ static bool naps(struct run *run)
     return false;
 }
 
+/* One that was stopped between its exec and its first call has no known place to call exit from. */
 static struct thread *oldest_child(const struct machine *machine)
 {
     for (size_t i = 1; i < machine->processes->len; i++)
         if (process_at(machine, i)->parent == process_at(machine, 0) &&
-            process_at(machine, i)->thread_count > 0)
+            process_at(machine, i)->thread_count > 0 &&
+            process_live_thread(machine, process_at(machine, i))->call_pc)
             return process_live_thread(machine, process_at(machine, i));
     return NULL;
 }

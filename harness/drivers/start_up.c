@@ -189,6 +189,8 @@ bool start_up_open(struct subject *subject, GError **error)
     scouted = run_subject(
         subject, &(struct plan){.step_from = UINT32_MAX, .give_up_at = program->give_up_at});
     state->scouting = false;
+    subject->steps = program->owed.steps;
+    subject->step_count = program->owed.step_count;
     subject->facts.problem = g_steal_pointer(&scouted.problem);
     run_result_clear(&scouted);
     return true;

@@ -30,7 +30,6 @@ static void set_apart(struct thread *thread, uint64_t pc)
     static const char nothing[] = "/dev/null";
     static const uint64_t default_action[4];
 
-    call_slip_in(thread, pc, (struct call){.number = SYS_setsid});
     call_slip_in(thread, pc, (struct call){SYS_close, .arguments = {STDIN_FILENO}});
     call_slip_in(thread, pc,
                  (struct call){SYS_openat, .arguments = {AT_FDCWD, call_scratch(thread, nothing,
@@ -46,26 +45,49 @@ static void set_apart(struct thread *thread, uint64_t pc)
     thread->process->ignored = 0;
 }
 
+static struct thread *add_client(struct machine *machine, const struct snapshot *snapshot)
+{
+    struct thread *thread =
+        machine->threads->len < THREAD_LIMIT ? snapshot_fork(machine, snapshot) : NULL;
+
+    if (!thread) {
+        machine_give_up(machine, "cannot start the client, since there are too many processes");
+        return NULL;
+    }
+    thread->process->is_client = true;
+    thread->mask = 0;
+    thread->call_pc = snapshot->thread->call_pc;
+    call_slip_in(thread, thread->call_pc, (struct call){.number = SYS_setsid});
+    machine_emit(
+        machine, machine->current,
+        (struct event){EVENT_CLIENT, .child = {thread->process->number, thread->number, 0}});
+    return thread;
+}
+
+void machine_fork_client(struct machine *machine, const struct snapshot *loaded)
+{
+    struct thread *thread = add_client(machine, loaded);
+
+    if (!thread)
+        return;
+    machine->calls += loaded->calls;
+    thread->clear_tid = loaded->thread->clear_tid;
+    thread->robust_list = loaded->thread->robust_list;
+    /* glibc keeps a thread's id in that word, and its own fork() renews it likewise. */
+    memory_write(memory_of(thread), thread->clear_tid, &thread->identity, sizeof thread->identity);
+}
+
 /* A copy of the snapshot is in the right namespaces already, so it is made to exec the client. */
 void machine_start_client(struct machine *machine, const struct snapshot *snapshot,
                           char *const *argv)
 {
     g_auto(GStrv) environment = g_get_environ();
-    struct thread *thread =
-        machine->threads->len < THREAD_LIMIT ? snapshot_fork(machine, snapshot) : NULL;
+    struct thread *thread = add_client(machine, snapshot);
     uint64_t top = 0;
 
-    if (!thread) {
-        machine_give_up(machine, "cannot start the client, since there are too many processes");
+    if (!thread)
         return;
-    }
-    thread->process->is_client = true;
-    thread->mask = 0;
-    thread->call_pc = snapshot->thread->call_pc;
     set_apart(thread, thread->call_pc);
-    machine_emit(machine, machine->current,
-                 (struct event){EVENT_CLIENT, .child = {thread->process->number, thread->number}});
-
     top = cpu_sp(cpu_of(thread));
     thread->call = (struct call){.number = SYS_execve};
     thread->call.arguments[2] = push_strings(thread, &top, environment);

@@ -187,6 +187,8 @@ void machine_resize(struct machine *machine, int columns, int rows);
 /* Starts another program beside the subject, in its namespaces. */
 void machine_start_client(struct machine *machine, const struct snapshot *snapshot,
                           char *const *argv);
+/* The same, from a snapshot that was taken when glibc's loader had done its work. */
+void machine_fork_client(struct machine *machine, const struct snapshot *loaded);
 int64_t machine_next_client_deadline(const struct machine *machine);
 /* If the first process has suspended itself, continues its job as a user would, and says so. */
 bool machine_continue_job(struct machine *machine);

@@ -123,6 +123,8 @@ static struct objects objects_of(const struct machine *machine, struct thread *t
         return (struct objects){.read = OBJECT_SECONDS};
     if (touches & (TOUCHES_DATA | TOUCHES_FILE | TOUCHES_CLOSED))
         add_file(&objects, machine, thread, argument(call, 1), row);
+    if (call->number == SYS_epoll_ctl)
+        add_file(&objects, machine, thread, argument(call, 3), row);
     if (touches & TOUCHES_CLOSED) {
         objects.replaced |= descriptor_bit(argument(call, 1));
         objects.own |= OWN_FREE_DESCRIPTORS;

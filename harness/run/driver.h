@@ -64,14 +64,18 @@ struct subject {
     struct subject_facts facts;
     struct machine_options options;
     struct snapshot snapshot;
+    const struct step *steps; /* of its dialogue */
+    size_t step_count, steps_loaded;
+    struct snapshot clients[STEP_LIMIT]; /* by step, in the snapshot's namespaces */
     bool is_used_up;       /* a run has left something in the namespaces that the snapshot is in */
     bool has_spent_inodes; /* an earlier run has made files in these namespaces */
     GHashTable *endless;   /* the loops that an undisturbed run has found never to end */
     bool is_settled;       /* runs are being compared, so no more may be added to those */
-    char *unfolding_problem; /* why a recording could not get its points back, or NULL */
-    int input[2];            /* its stdin */
-    int terminal[2];         /* its stdout and stderr: the master, and the end it writes to */
-    struct termios modes;    /* that each run finds it in */
+    unsigned long calls_seen; /* of start-up, by the first run that got to its end */
+    char *unfolding_problem;  /* why a recording could not get its points back, or NULL */
+    int input[2];             /* its stdin */
+    int terminal[2];          /* its stdout and stderr: the master, and the end it writes to */
+    struct termios modes;     /* that each run finds it in */
 };
 
 /* Runs the subject from its first instruction, until the driver calls run_take_snapshot(). */
@@ -138,6 +142,7 @@ struct run {
     bool is_astray;      /* the subject has not repeated itself, so its faults show nothing */
     bool outlives_first; /* the run goes on when its first process has ended */
     bool driver_steps;   /* every instruction is stepped, and shown to `after_step` */
+    bool driver_batches; /* which only takes notes, and so may be shown them a batch late */
     bool offers_exits;   /* of the first process's children, at each point */
     bool clients_dawdle; /* they let the subject answer each thing that they send */
     int first_job;       /* processes from this one on were started by a line of input; or 0 */

@@ -162,4 +162,9 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
 void narrator_highlight(struct run *run);
 void narrator_suspect(void *user, struct thread *thread);
 
+/* clients.c */
+void clients_load(struct subject *subject);
+void clients_unload(struct subject *subject);
+void clients_start(struct run *run, int step_number);
+
 #endif

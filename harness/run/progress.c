@@ -73,12 +73,13 @@ void progress_note_random(struct run *run)
 /*
  * An instruction that draws a random number cannot be made to trap, so a subject that has one is
  * always stepped. To find a seed that is drawn early, an undisturbed run steps a way past each
- * call.
+ * call. Every run has the same start-up, so only the first does that there.
  */
 bool progress_needs_steps(struct run *run, const struct thread *thread)
 {
     return progress_knows(run, DRAWS_AT_RANDOM) ||
            (!run->subject->is_settled && !run->booting && driver_of(run)->hides_progress &&
+            (run->round > 0 || run->machine.calls >= run->subject->calls_seen) &&
             pace_of(run, thread)->computed < LONGEST_TRACED);
 }
 

@@ -43,7 +43,7 @@ static void take_step(struct run *run, struct thread *thread, const struct stimu
         machine, thread,
         (struct event){EVENT_STEP, .step = {stimulus->step_number, next_own_deadline(run)}});
     if (step->kind == STEP_CLIENT)
-        machine_start_client(machine, &run->subject->snapshot, step->argv);
+        clients_start(run, stimulus->step_number);
     else if (step->kind == STEP_RESIZE)
         machine_resize(machine, step->columns, step->rows);
     else if (step->kind == STEP_SIGNAL)

@@ -156,7 +156,7 @@ static bool before_batch(void *user, struct thread *thread, struct stops *stops)
 {
     struct run *run = user;
 
-    if (run->driver_steps || !computing_allows_batch(run, thread))
+    if ((run->driver_steps && !run->driver_batches) || !computing_allows_batch(run, thread))
         return false;
     for (size_t i = 0; i < run->breakpoints->len; i++)
         stops_add(stops, g_array_index(run->breakpoints, struct breakpoint, i).address);
@@ -168,12 +168,15 @@ static bool before_batch(void *user, struct thread *thread, struct stops *stops)
 static void after_batch(void *user, const struct effect *effects, size_t count)
 {
     struct run *run = user;
+    struct thread *thread = run->machine.current;
 
     if (driver_of(run)->hides_progress)
         progress_after_steps(run, effects, count);
     if (run->points.cursor.seeks)
         points_pass(run, effects, count);
     points_record(run, effects, count, 0);
+    for (size_t i = 0; run->driver_steps && !thread->process->is_client && i < count; i++)
+        driver_of(run)->after_step(run, thread, effects[i].pc, &effects[i]);
 }
 
 static void on_stretch_ends(void *user, struct thread *thread, long call)

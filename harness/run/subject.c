@@ -104,10 +104,13 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
 
     /* Only a new start gives new namespaces. */
     if (subject->is_used_up) {
+        clients_unload(subject);
         snapshot_clear(&subject->snapshot);
         subject->is_used_up = !subject_boot(subject, &error);
         subject->has_spent_inodes = false;
     }
+    if (!error)
+        clients_load(subject);
     run_begin(&run, subject, plan);
     if (driver->has_terminal)
         reset_streams(subject);
@@ -129,6 +132,8 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
                            (run.result.touched_outside || run.machine.wants_cover);
     *result = run.result;
     is_done = !must_repeat(&run);
+    if (is_done && subject->calls_seen == 0)
+        subject->calls_seen = run.machine.calls;
     subject->has_spent_inodes |= run.machine.made_files;
     return is_done;
 }
@@ -175,6 +180,7 @@ struct subject *subject_open(const struct job *job, GError **error)
 
 void subject_close(struct subject *subject)
 {
+    clients_unload(subject);
     snapshot_clear(&subject->snapshot);
     tracee_stop_watchdog();
     for (size_t i = 0; i < 2; i++) {

@@ -50,6 +50,14 @@ START_TEST(a_served_search_agrees_with_no_reduction_and_replays)
 }
 END_TEST
 
+START_TEST(each_fork_of_a_loaded_client_has_its_own_id)
+{
+    assert_status(exec("--depth", "0", "--client", client("ask-as-itself"), "--",
+                       twin("servers", false), "pool"),
+                  0);
+}
+END_TEST
+
 START_TEST(a_client_that_always_fails_is_refused_with_its_words)
 {
     assert_undecided(
@@ -144,6 +152,14 @@ START_TEST(keys_control_the_jobs)
 }
 END_TEST
 
+START_TEST(a_job_that_is_stopped_before_its_first_call_does_not_crash)
+{
+    assert_verdict(exec("--terminal", "--expect-reaped", "--only", "input", "--input", job(" nap"),
+                        "--key", "ctrl-z", "--reply", "stopped", "--", program("shell")),
+                   NULL);
+}
+END_TEST
+
 START_TEST(a_reply_that_never_comes_is_refused)
 {
     assert_undecided(exec("--input", "jobs", PROMPT, "--input", "jobs", "--reply", "Done", "--",
@@ -176,12 +192,14 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_faulty_server_fails, 0, G_N_ELEMENTS(services));
     tcase_add_test(tests, a_served_search_agrees_with_no_reduction_and_replays);
+    tcase_add_test(tests, each_fork_of_a_loaded_client_has_its_own_id);
     tcase_add_test(tests, a_client_that_always_fails_is_refused_with_its_words);
     tcase_add_loop_test(tests, only_the_faulty_family_fails, 0, G_N_ELEMENTS(families));
     tcase_add_loop_test(tests, each_fault_of_a_shell_is_found_at_its_own_line, 0,
                         G_N_ELEMENTS(faults));
     tcase_add_loop_test(tests, the_right_shell_passes_those_dialogues, 0, 3);
     tcase_add_test(tests, keys_control_the_jobs);
+    tcase_add_test(tests, a_job_that_is_stopped_before_its_first_call_does_not_crash);
     tcase_add_test(tests, a_reply_that_never_comes_is_refused);
     tcase_add_loop_test(tests, a_mistake_is_named, 0, G_N_ELEMENTS(mistakes));
 }

@@ -54,6 +54,16 @@ static void ask_slowly(void)
     ask_within(-1, 50000);
 }
 
+/* libc makes this clock's name from the thread id that it keeps, and the kernel knows the format.
+ */
+static void ask_as_itself(void)
+{
+    clockid_t clock = 0;
+
+    must(pthread_getcpuclockid(pthread_self(), &clock) == 0 && ~(clock >> 3) == gettid());
+    ask();
+}
+
 static void on_signal(int signal_number)
 {
     (void)signal_number;
@@ -168,10 +178,16 @@ static void ticking_pool(void)
 
 int main(int argc, char **argv)
 {
-    static const struct story stories[] = {
-        {"ask", ask},       {"ask-impatiently", ask_impatiently}, {"ask-slowly", ask_slowly},
-        {"drains", drains}, {"drops-request", drops_request},     {"naps", naps},
-        {"pool", pool},     {"ticking-pool", ticking_pool},       {0}};
+    static const struct story stories[] = {{"ask", ask},
+                                           {"ask-as-itself", ask_as_itself},
+                                           {"ask-impatiently", ask_impatiently},
+                                           {"ask-slowly", ask_slowly},
+                                           {"drains", drains},
+                                           {"drops-request", drops_request},
+                                           {"naps", naps},
+                                           {"pool", pool},
+                                           {"ticking-pool", ticking_pool},
+                                           {0}};
 
     tell_story(stories, argc > 1 ? argv[1] : NULL);
     return EXIT_FAILURE;
