@@ -9,7 +9,8 @@ HARNESS_SOURCES := $(filter-out harness/subject/% harness/tests/% harness/bench/
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/objects/%.o)
 HARNESS_ARCHIVE := $(BUILD)/objects/harness.a
 WAKECHECK := $(BUILD)/wakecheck
-HOME_HEADERS := $(HOME_DIR)/include/wakeloop.h $(HOME_DIR)/include/scenario.h
+HOME_HEADERS := $(HOME_DIR)/include/wakeloop.h $(HOME_DIR)/include/scenario.h \
+	$(HOME_DIR)/include/wakecheck.h
 
 HARNESS_TESTS := $(patsubst harness/tests/%_test.c,%,$(wildcard harness/tests/*_test.c))
 HARNESS_TEST_PROGRAMS := $(HARNESS_TESTS:%=$(BUILD)/tests/%_test)
@@ -25,6 +26,7 @@ test-programs: $(HARNESS_TEST_PROGRAMS) $(TEST_SUBJECTS)
 # What a user's own loop or scenario is compiled against.
 $(HOME_DIR)/include/wakeloop.h: impls/wakeloop.h
 $(HOME_DIR)/include/scenario.h: scenarios/scenario.h
+$(HOME_DIR)/include/wakecheck.h: harness/subject/wakecheck.h
 $(HOME_HEADERS):
 	$(call say,COPY)
 	install -D -m 644 $< $@

@@ -23,10 +23,11 @@ table='
 13  cli
 14  subject  none
 header  subject/mark.h              drivers trace
+header  subject/wakecheck.h         drivers
 header  subject/runtime.h           stress
 header  arch/x86_64/bare_syscall.h  subject
 '
-private='^arch/.*/|/internal[.]h$|^symbols/modules[.]h$|^search/(explorer|sweep|worker)[.]h$'
+private='^arch/.*/|/internal[.]h$|^symbols/modules[.]h$|^drivers/suite[.]h$|^search/(explorer|sweep|worker)[.]h$'
 
 find . -name '*.[ch]' ! -path './tests/*' ! -path './bench/*' | cut -c3- | LC_ALL=C sort |
     TABLE=$table awk -v private="$private" -v root="$1" '

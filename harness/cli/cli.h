@@ -32,6 +32,7 @@ bool cli_colour(int descriptor);
 /* Each gets its own name as argv[0], and gives the exit status. */
 int command_run(int argc, char **argv);
 int command_exec(int argc, char **argv);
+int command_test(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_list(int argc, char **argv);
@@ -44,6 +45,8 @@ int command_grade(int argc, char **argv);
 
 /* Makes the job of a token whose first word is "exec". */
 bool exec_job(char **words, struct job *job, GError **error);
+/* The same for "test". */
+bool test_job(char **words, struct job *job, GError **error);
 
 /* Repeats the token's run, with a report or in gdb, and gives the exit status. */
 int replay_job(const struct job *job, const char *token, bool debug);

@@ -17,6 +17,7 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "check event loops against scenarios"},
     {"exec", command_exec, "check an unmodified program"},
+    {"test", command_test, "run a test binary under every schedule"},
     {"replay", command_replay, "repeat one finding, or stop at it in gdb"},
     {"merge", command_merge, "join the shards of one search"},
     {"list", command_list, "name the bundled loops and scenarios"},

@@ -46,7 +46,9 @@ int command_replay(int argc, char **argv)
     const char *token = g_strstrip(argv[1]);
     g_auto(GStrv) words = token_words(token, &error);
     if (!words || !doctor_can_trace(&error) ||
-        !(g_strcmp0(words[0], "exec") == 0 ? exec_job : scenario_job)(words, &job, &error))
+        !(g_strcmp0(words[0], "exec") == 0   ? exec_job
+          : g_strcmp0(words[0], "test") == 0 ? test_job
+                                             : scenario_job)(words, &job, &error))
         return cli_fail(error);
     return replay_job(&job, token, debug);
 }

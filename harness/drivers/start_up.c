@@ -8,17 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static bool has_only_stdio(const struct thread *thread)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd", thread->process->pid);
-    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-    int count = 0;
-
-    while (directory && g_dir_read_name(directory))
-        count++;
-    return count == 3;
-}
-
 static bool may_take_charge(const struct program *program, struct thread *thread)
 {
     const uint64_t *arguments = thread->call.arguments;
@@ -59,7 +48,7 @@ void start_up_before_call(struct run *run, struct thread *thread)
     if (state->shares)
         return;
     if (!state->past_charge && (!run->booting || calls >= state->snapshot_call) &&
-        has_only_stdio(thread)) {
+        thread_has_only_stdio(thread)) {
         if (run->booting) {
             run_take_snapshot(run);
             return;

@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <sys/wait.h>
 
-static int shell_status(int status)
+int exit_status_in_shell(int status)
 {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static bool is_crash(int status)
+bool exit_is_crash(int status)
 {
     int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
@@ -17,10 +17,16 @@ static bool is_crash(int status)
            number == SIGABRT;
 }
 
+char *exit_text(int status)
+{
+    return WIFSIGNALED(status) ? g_strdup_printf("killed by %s", signal_name(WTERMSIG(status)))
+                               : g_strdup_printf("exits with status %d", WEXITSTATUS(status));
+}
+
 bool exit_is_expected(const struct expectation *expectation, int status)
 {
-    return expectation->number == ANY_STATUS ? !is_crash(status)
-                                             : expectation->number == shell_status(status);
+    return expectation->number == ANY_STATUS ? !exit_is_crash(status)
+                                             : expectation->number == exit_status_in_shell(status);
 }
 
 /* The status that the user expects of this cause, if any. */
@@ -85,7 +91,7 @@ static bool follows(const struct causes *causes, const struct ending *ending, in
     for (int cause = 1; cause < CAUSE_LIMIT; cause++)
         if (ending->after.seen[cause] && !causes->seen[cause])
             return false;
-    return causes->total >= ending->after.total && ending->status == shell_status(status);
+    return causes->total >= ending->after.total && ending->status == exit_status_in_shell(status);
 }
 
 /* Whether the program ends for a reason of its own, so that it owes no signal a reaction. */
@@ -136,7 +142,7 @@ static bool is_answer(const struct judge *judge, int status)
 
     if (expected)
         return exit_is_expected(expected, status);
-    return ending ? ending->status == shell_status(status)
+    return ending ? ending->status == exit_status_in_shell(status)
                   : expectations->learning && is_deliberate(departure, status);
 }
 
@@ -148,16 +154,13 @@ static char *exit_words(const struct judge *judge, int status)
         cause ? exit_expectation(judge->expectations, cause) : NULL;
     const struct ending *calm = sudden_ending(judge->expectations, cause);
     long wanted = expected ? expected->number : calm ? calm->status : ANY_STATUS;
-    GString *words = g_string_new(NULL);
+    g_autofree char *text = exit_text(status);
+    GString *words = g_string_new(text);
 
-    if (WIFSIGNALED(status))
-        g_string_printf(words, "killed by %s", signal_name(WTERMSIG(status)));
-    else
-        g_string_printf(words, "exits with status %d", WEXITSTATUS(status));
-    if (wanted == ANY_STATUS || wanted == shell_status(status))
+    if (wanted == ANY_STATUS || wanted == exit_status_in_shell(status))
         return g_string_free(words, FALSE);
     if (WIFSIGNALED(status))
-        g_string_append_printf(words, " (status %d)", shell_status(status));
+        g_string_append_printf(words, " (status %d)", exit_status_in_shell(status));
     g_string_append_printf(words, " instead of the expected status %ld", wanted);
     return g_string_free(words, FALSE);
 }
@@ -178,7 +181,7 @@ static void judge_exit(struct judge *judge, const struct event *event)
     int status = event->status;
     g_autofree char *words = exit_words(judge, status);
 
-    judge->verdict.exit_status = shell_status(status);
+    judge->verdict.exit_status = exit_status_in_shell(status);
     /* With a reaction overdue, virtual time may have run on to the program's natural end. */
     if (!judge->verdict.overdue && is_excused(judge, status))
         return;
@@ -225,7 +228,7 @@ static void on_exit_of(struct judge *judge, const struct event *event)
 {
     if (event->process == 0)
         judge_exit(judge, event);
-    else if (is_crash(event->status) && !event->was_killed)
+    else if (exit_is_crash(event->status) && !event->was_killed)
         violate(judge, KIND_CRASH, event->thread, NULL, "a child is killed by %s",
                 signal_name(WTERMSIG(event->status)));
     else if (judge->expectations->by_workers && !event->was_ended)

@@ -79,6 +79,7 @@ struct rules {
     void (*observe)(struct judge *judge, const struct event *event);
     const char *debt_words[2]; /* on either side of a creditor's name */
     bool has_callbacks;        /* the subject says when it works and when it may sleep */
+    bool may_spin;             /* while it waits for a timeout */
 };
 
 /* What bears on a program's right to end. */
@@ -123,6 +124,13 @@ struct judge {
     GArray *threads;      /* struct thread_status */
     bool locks_must_open; /* no thread may be left waiting for one */
 
+    /* Only for tests. */
+    struct {
+        int process, status;
+        int last_thread; /* to sleep, or to end it */
+        bool may_sleep, has_timeout;
+    } test;
+
     /* Only for expectations. */
     struct exchange exchange;
     struct disturbance disturbance;
@@ -160,6 +168,10 @@ char *debt_text(const struct judge *judge, const struct creditor *creditor);
 
 /* expectations.c and endings.c */
 struct creditor *expectation_creditor(const struct judge *judge, int process, size_t index);
+int exit_status_in_shell(int status);
+bool exit_is_crash(int status);
+/* Such as "exits with status 1". */
+char *exit_text(int status);
 bool exit_is_expected(const struct expectation *expectation, int status);
 void endings_observe(struct judge *judge, const struct event *event);
 

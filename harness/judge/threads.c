@@ -101,7 +101,8 @@ static void judge_rest(struct judge *judge, int thread, const struct event *even
         g_autofree char *owed = debt_text(judge, debt);
 
         violate(judge, KIND_STARVED, thread, debt->name, "spins while %s", owed);
-    } else if (spins && (status->spinning || status->turns >= CIRCLING)) {
+    } else if (spins && (status->spinning || status->turns >= CIRCLING) &&
+               (hopeless || !judge->rules->may_spin)) {
         if (!status->is_busy)
             violate(judge, KIND_BUSY_LOOP, thread, NULL, "%s with nothing to do, and never sleeps",
                     status->spinning ? "spins" : "polls");

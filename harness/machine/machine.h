@@ -243,6 +243,8 @@ static inline bool call_is_observers(const struct machine *machine, long number)
 
 /* Whether the signal, if it came now, could wake the thread or run its handler. */
 bool thread_can_take(const struct thread *thread, int signal_number);
+/* Whether a fork of it would share no descriptor but the standard streams. */
+bool thread_has_only_stdio(const struct thread *thread);
 /* Its oldest thread that has not ended, or NULL. */
 struct thread *process_live_thread(const struct machine *machine, const struct process *process);
 

@@ -100,6 +100,17 @@ struct thread *process_live_thread(const struct machine *machine, const struct p
     return NULL;
 }
 
+bool thread_has_only_stdio(const struct thread *thread)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd", thread->process->pid);
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    int count = 0;
+
+    while (directory && g_dir_read_name(directory))
+        count++;
+    return count == 3;
+}
+
 /* Any thread that sleeps on descriptors may be waiting for a signalfd. */
 bool thread_can_take(const struct thread *thread, int signal_number)
 {

@@ -55,6 +55,7 @@ void actions_offer(struct run *run, struct thread *thread, bool at_rest, GArray 
     }
     for (size_t i = 0; i < run->machine.threads->len && !at_rest; i++)
         if (thread_at(&run->machine, i) != thread &&
+            thread_at(&run->machine, i)->process->number >= run->first_tested &&
             machine_can_move(&run->machine, thread_at(&run->machine, i)))
             offer(actions, ACTION_SWITCH, thread_at(&run->machine, i), 0);
     if (!at_rest && driver_of(run)->may_hurry && driver_of(run)->may_hurry(run))

@@ -146,6 +146,7 @@ struct run {
     bool offers_exits;   /* of the first process's children, at each point */
     bool clients_dawdle; /* they let the subject answer each thing that they send */
     int first_job;       /* processes from this one on were started by a line of input; or 0 */
+    int first_tested;    /* processes before this one only run the test, and get no switch */
     uint64_t offers[THREAD_LIMIT]; /* by process: the signals that are tried at each point */
     bool may_fail[THREAD_LIMIT];   /* by thread: its calls are offered failures */
     GArray *breakpoints;           /* they are looked for while a reaction is owed */

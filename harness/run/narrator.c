@@ -155,7 +155,9 @@ static char *watcher_words(const struct run *run, const struct event *event, con
 {
     return g_strdup_printf(
         "%s %s", verb,
-        judge_watcher_name(run->result.judge, event->process, event->watcher.number));
+        driver_of(run)->hides_progress
+            ? event->watcher.name
+            : judge_watcher_name(run->result.judge, event->process, event->watcher.number));
 }
 
 static char *sleep_words(const struct thread *thread, const struct event *event)
@@ -188,9 +190,10 @@ static char *event_words(const struct run *run, struct thread *thread, const str
     case EVENT_UNWATCHED:
         return watcher_words(run, event, "no longer watches");
     case EVENT_OWE:
-        return watcher_words(run, event, "sends");
+        return watcher_words(run, event, driver_of(run)->hides_progress ? "owes" : "sends");
     case EVENT_ENTER:
-        return watcher_words(run, event, "callback starts for");
+        return watcher_words(run, event,
+                             driver_of(run)->hides_progress ? "pays" : "callback starts for");
     case EVENT_LEAVE:
         return watcher_words(run, event, "callback returns for");
     case EVENT_HANDLER:

@@ -22,6 +22,7 @@ PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,transfers $(call pairs,ipc))
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,depths) crowd crossings)
 PROGRAMS += $(PROGRAM_FOLDER)/brackets
 PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,servers families) shell musl/job)
+PROGRAMS += $(addprefix $(PROGRAM_FOLDER)/,$(call pairs,units) suite)
 
 $(PROGRAM_FOLDER)/unoptimised/%: PROGRAM_FLAGS := -O0
 $(PROGRAM_FOLDER)/static/%: PROGRAM_FLAGS := -static
@@ -33,6 +34,7 @@ $(PROGRAM_FOLDER)/on_libev: PROGRAM_FLAGS := -fno-strict-aliasing
 $(PROGRAM_FOLDER)/on_libev: PROGRAM_LIBS := -lev
 $(PROGRAM_FOLDER)/on_libevent: PROGRAM_LIBS := -levent_core
 $(PROGRAM_FOLDER)/on_libuv: PROGRAM_LIBS := -luv
+$(PROGRAM_FOLDER)/suite: PROGRAM_LIBS = $(shell pkg-config --libs check)
 $(PROGRAM_FOLDER)/uring_%: PROGRAM_LIBS := -luring
 
 define program_rule

@@ -1,0 +1,114 @@
+/* `wakecheck test`: the jobs for an ordinary test binary. */
+#include "drivers/test.h"
+#include "base/stop.h"
+#include "cli/cli.h"
+#include "cli/explore.h"
+#include "tracer/namespaces.h"
+
+static gboolean no_isolation;
+
+static GArray *make_jobs(char **argv, GError **error)
+{
+    static struct test test = {.snapshot_call = ULONG_MAX};
+    g_autofree char *path = argv[0] ? g_find_program_in_path(argv[0]) : NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    if (!argv[0])
+        return null_with(error, STATUS_BAD_INPUT, "test needs a program after --");
+    if (!path)
+        return null_with(error, STATUS_BAD_INPUT,
+                         "cannot run %s: no such program, or not executable", argv[0]);
+    if (!no_isolation)
+        test.isolation = namespaces_work() ? ISOLATION_NAMESPACES : ISOLATION_GUARD;
+    test.give_up_at = explore_deadline();
+    test.statistics = g_hash_table_new(g_str_hash, g_str_equal);
+    g_strv_builder_add_many(words, "test", "test", no_isolation ? "--no-isolation" : NULL, NULL);
+    g_strv_builder_add(words, "--");
+    g_strv_builder_addv(words, (const char **)argv);
+    /* CTest and Meson give a whole path, and a baseline must hold in any build folder. */
+    return test_jobs((struct job){.loop = g_filename_display_basename(argv[0]),
+                                  .scenario = "test",
+                                  .argv = g_strdupv(argv),
+                                  .words = g_strv_builder_end(words),
+                                  .files = g_strdupv((char *[]){path, NULL}),
+                                  .driver = &test_driver,
+                                  .settings = &test,
+                                  .counted = "exits with status 0"},
+                     error);
+}
+
+bool test_job(char **words, struct job *job, GError **error)
+{
+    g_autoptr(GArray) jobs = NULL;
+
+    no_isolation = g_strv_length(words) > 2 && g_str_equal(words[2], "--no-isolation");
+    if (g_strv_length(words) < 4U + no_isolation)
+        return bad_input(error, "the token names no program");
+    jobs = make_jobs(words + 3 + no_isolation, error);
+    for (size_t i = 0; jobs && i < jobs->len; i++) {
+        *job = g_array_index(jobs, struct job, i);
+        if (g_str_equal(job->scenario, words[1]))
+            return test_prepare(job, error);
+    }
+    return jobs && bad_input(error, "the program has no test named %s", words[1]);
+}
+
+/* A test of a suite is named CASE/TEST, and either half will do. */
+static bool matches(const struct job *job, const char *pattern)
+{
+    g_auto(GStrv) parts = g_strsplit(job->scenario, "/", -1);
+
+    for (char **part = parts; *part; part++)
+        if (g_pattern_match_simple(pattern, *part))
+            return true;
+    return g_pattern_match_simple(pattern, job->scenario);
+}
+
+static bool choose(GArray *jobs, char **patterns, GError **error)
+{
+    g_autofree bool *is_used = g_new0(bool, g_strv_length(patterns));
+
+    for (size_t i = jobs->len; i-- > 0;) {
+        bool is_wanted = false;
+
+        for (size_t j = 0; patterns[j]; j++)
+            if (matches(&g_array_index(jobs, struct job, i), patterns[j]))
+                is_wanted = is_used[j] = true;
+        if (!is_wanted)
+            g_array_remove_index(jobs, i);
+    }
+    for (size_t j = 0; patterns[j]; j++)
+        if (!is_used[j])
+            return bad_input(error, "no test matches '%s'", patterns[j]);
+    return true;
+}
+
+int command_test(int argc, char **argv)
+{
+    static GArray *jobs;
+    g_auto(GStrv) patterns = NULL;
+    const GOptionEntry entries[] = {
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns,
+         "Only these tests or cases of a Check suite; may repeat", "GLOB"},
+        {"no-isolation", 0, 0, G_OPTION_ARG_NONE, &no_isolation,
+         "Let it change real files and reach real servers, in every run", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = cli_options(
+        "-- PROGRAM [ARG...]",
+        "Run an ordinary test binary under every schedule of its threads and timers. It must\n"
+        "exit with status 0 under each. A Check suite gets a result for each of its tests.",
+        entries);
+
+    g_option_context_set_strict_posix(context, TRUE);
+    explore_add_options(context);
+    stop_catch_signals();
+    if (!cli_parse(context, &argc, &argv, &error) || !doctor_can_trace(&error) ||
+        !(jobs = make_jobs(argv + 1, &error)) || (patterns && !choose(jobs, patterns, &error)))
+        return cli_fail(error);
+    for (size_t i = 0; i < jobs->len; i++)
+        if (!test_prepare(&g_array_index(jobs, struct job, i), &error))
+            return cli_fail(error);
+    return explore((const struct job *)jobs->data, jobs->len, true);
+}

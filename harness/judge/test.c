@@ -1,0 +1,106 @@
+/* A test must end well. Beside that, it owes only what it says that it does. */
+#include "judge/internal.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+
+/* The process that the test runs in, once there is one. */
+static struct account *test_account(const struct judge *judge)
+{
+    return account_of(judge, MIN(judge->test.process, (int)judge->accounts->len - 1));
+}
+
+/*
+ * A stall has made one of the test's own timeouts run out, which is no fault of the code that it
+ * tests. But a bad address is, and so is a negative timeout that the kernel has refused.
+ */
+static bool has_timed_out(const struct judge *judge)
+{
+    int status = judge->test.status;
+
+    return (judge->departure.stall_flags & (STALL_TIMES_OUT | STALL_AHEAD)) &&
+           !judge->departure.was_refused && (!exit_is_crash(status) || WTERMSIG(status) == SIGABRT);
+}
+
+static void fail(struct judge *judge, const char *message)
+{
+    if (!has_timed_out(judge))
+        violate(judge, KIND_CRASH, judge->test.last_thread, NULL, "%s", message);
+}
+
+static void on_exit_of(struct judge *judge, const struct event *event)
+{
+    g_autofree char *words = exit_text(event->status);
+
+    if (event->process == judge->test.process) {
+        judge->test.status = event->status;
+        judge->test.last_thread = event->thread;
+    }
+    if (event->process > 0)
+        return;
+    judge->verdict.exit_status = exit_status_in_shell(event->status);
+    if (event->status != 0)
+        fail(judge, words);
+}
+
+static void on_end(struct judge *judge)
+{
+    if (!test_account(judge)->gone && !judge->test.may_sleep && !judge->verdict.final)
+        violate(judge, KIND_LOST_WAKEUP, judge->test.last_thread, NULL,
+                "the test hangs: every thread %s",
+                judge->test.has_timeout ? "sleeps, and no timeout ends that for good"
+                                        : "is asleep for ever");
+}
+
+static void observe(struct judge *judge, const struct event *event)
+{
+    struct creditor *creditor = NULL;
+
+    switch (event->type) {
+    case EVENT_OWE:
+        creditor = creditor_of(test_account(judge), event->watcher.number);
+        creditor->name = event->watcher.name;
+        debt_open(judge, test_account(judge), creditor, event->time);
+        break;
+    case EVENT_ENTER:
+        debt_pay(judge, creditor_of(test_account(judge), event->watcher.number), event);
+        break;
+    case EVENT_IDLE:
+        judge->test.may_sleep = event->idle;
+        break;
+    case EVENT_FAULT:
+        fail(judge, event->fault.message);
+        break;
+    case EVENT_ASLEEP:
+        if (event->process >= judge->test.process && !test_account(judge)->gone)
+            judge->test.last_thread = event->thread;
+        break;
+    case EVENT_REST:
+        judge->test.has_timeout = event->sleep.until != NEVER;
+        break;
+    case EVENT_STALL:
+        judge->departure.stall_flags |= event->stall.flags;
+        break;
+    case EVENT_AWAKE:
+        judge->departure.was_refused |= judge->departure.stall_flags && event->result == -EINVAL;
+        break;
+    case EVENT_EXIT:
+        on_exit_of(judge, event);
+        break;
+    case EVENT_END:
+        on_end(judge);
+        break;
+    default:
+        break;
+    }
+}
+
+struct judge *judge_test(int process)
+{
+    static const struct rules rules = {observe, {"\"", "\" is owed"}, .may_spin = true};
+    struct judge *judge = judge_new(&rules);
+
+    judge->test.process = process;
+    judge->locks_must_open = true;
+    return judge;
+}

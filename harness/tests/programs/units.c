@@ -1,0 +1,114 @@
+/* Ordinary tests, for `wakecheck test`. */
+#include "../../subject/wakecheck.h"
+#include "queue.h"
+
+#include <time.h>
+
+static atomic_int left, right;
+static volatile sig_atomic_t flag;
+
+static void queue(void)
+{
+    must(pass_one_task(FAULTY) == 0);
+}
+
+/* With a watchdog, which a stall may outlast. */
+static void watched_queue(void)
+{
+    alarm(5);
+    queue();
+}
+
+static void narrowed(void)
+{
+    must(pass_one_task(true) == 0);
+    wakecheck_sweep(true);
+    queue();
+}
+
+static int store_then_load(atomic_int *mine, const atomic_int *other)
+{
+    atomic_store_explicit(mine, 1, FAULTY ? memory_order_release : memory_order_seq_cst);
+    return *other;
+}
+
+static void *take_right(void *seen)
+{
+    *(int *)seen = store_then_load(&right, &left);
+    return NULL;
+}
+
+static void store_buffering(void)
+{
+    pthread_t thread;
+    int theirs = 0;
+    int ours = 0;
+
+    must(pthread_create(&thread, NULL, take_right, &theirs) == 0);
+    ours = store_then_load(&left, &right);
+    pthread_join(thread, NULL);
+    must(ours || theirs);
+}
+
+static void *set_left(void *unused)
+{
+    left = 1;
+    return unused;
+}
+
+static void sleeps_to_wait(void)
+{
+    pthread_t thread;
+
+    must(pthread_create(&thread, NULL, set_left, NULL) == 0);
+    usleep(1000);
+    while (!FAULTY && !left)
+        continue;
+    must(left);
+}
+
+static void set_flag(int signal_number)
+{
+    flag = signal_number;
+}
+
+/* The timeout hides the race from any test that does not say what is owed. */
+static void signalled(void)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    handle(SIGUSR1, set_flag, 0);
+    if (!FAULTY)
+        block(SIGUSR1);
+    wakecheck_offer(SIGUSR1, "a reload");
+    wakecheck_may_sleep(true);
+    while (wakecheck_is_running()) {
+        if (flag) {
+            flag = 0;
+            wakecheck_pay("a reload");
+        } else {
+            ppoll(NULL, 0, &(struct timespec){.tv_sec = 1}, &none);
+        }
+    }
+}
+
+static void skips(void)
+{
+    _exit(77);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct story stories[] = {{"queue", queue},
+                                           {"watched-queue", watched_queue},
+                                           {"narrowed", narrowed},
+                                           {"store-buffering", store_buffering},
+                                           {"sleeps-to-wait", sleeps_to_wait},
+                                           {"signalled", signalled},
+                                           {"skips", skips},
+                                           {0}};
+
+    tell_story(stories, argc > 1 ? argv[1] : NULL);
+    return EXIT_SUCCESS;
+}
