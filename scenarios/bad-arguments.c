@@ -22,7 +22,7 @@ static int try_descriptor(int descriptor)
 }
 
 SCENARIO("Bad arguments are refused with the right error", .uses = USES_DESCRIPTORS | USES_CHILDREN,
-         .promises = WAKELOOP_CHECKS_ARGUMENTS)
+         .promises = WAKELOOP_CHECKS_ARGUMENTS, .depth = UNTIMED)
 {
     loop = create_loop();
     struct watcher *input = watch_socket(loop, WAKELOOP_READ, take_byte);

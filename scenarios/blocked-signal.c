@@ -14,7 +14,8 @@ static void check_still_blocked(struct watcher *self)
     expect(!delivered, "signal %d was delivered although the application blocks it", delivered);
 }
 
-SCENARIO("A signal that the application blocks stays blocked while the loop sleeps")
+SCENARIO("A signal that the application blocks stays blocked while the loop sleeps",
+         .depth = UNTIMED)
 {
     handle_signal(signal_b, note_delivery);
     block_signal(signal_b);

@@ -12,7 +12,8 @@ static void stay_ready_until_signalled(struct watcher *self)
     let_others_run(); /* a library may take signals on a thread of its own */
 }
 
-SCENARIO("A descriptor that is always ready does not starve a signal", .uses = USES_DESCRIPTORS)
+SCENARIO("A descriptor that is always ready does not starve a signal", .uses = USES_DESCRIPTORS,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -11,7 +11,8 @@ static void signal_again(struct watcher *self)
         send_signal(signal_a);
 }
 
-SCENARIO("A stream of signals does not starve a descriptor", .uses = USES_DESCRIPTORS)
+SCENARIO("A stream of signals does not starve a descriptor", .uses = USES_DESCRIPTORS,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

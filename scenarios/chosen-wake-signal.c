@@ -9,7 +9,7 @@ static void wake_at_rest(void)
     wake(inbox);
 }
 
-SCENARIO("The loop is told which signal to wake itself with", .uses = USES_WAKES)
+SCENARIO("The loop is told which signal to wake itself with", .uses = USES_WAKES, .depth = UNTIMED)
 {
     struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});
     int freed = operations->reserved_signal != 0 ? operations->reserved_signal : signal_a;

@@ -9,7 +9,7 @@ enum {
 };
 
 SCENARIO("Out of descriptors, create reports EMFILE and rolls back",
-         .promises = WAKELOOP_SURVIVES_FAILURE)
+         .promises = WAKELOOP_SURVIVES_FAILURE, .depth = UNTIMED)
 {
     struct rlimit usual;
     struct wakeloop *loop;

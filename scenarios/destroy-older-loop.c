@@ -1,7 +1,8 @@
 /* A loop that restores the whole mask as it found it takes away what a younger loop relies on. */
 #include "scenario.h"
 
-SCENARIO("The older of two loops is destroyed first", .promises = WAKELOOP_SEVERAL_LOOPS)
+SCENARIO("The older of two loops is destroyed first", .promises = WAKELOOP_SEVERAL_LOOPS,
+         .depth = UNTIMED)
 {
     rehearse();
     struct loop *older = create_loop();

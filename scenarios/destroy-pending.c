@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("The loop is destroyed with a signal and a wake that it never handled", .uses = USES_WAKES,
-         .promises = WAKELOOP_RESTORES_STATE)
+         .promises = WAKELOOP_RESTORES_STATE, .depth = UNTIMED)
 {
     rehearse();
     struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});

@@ -3,7 +3,7 @@
 
 SCENARIO("The loop is destroyed with a watcher of each kind left",
          .uses = USES_DESCRIPTORS | USES_TIMERS | USES_WAKES | USES_CHILDREN | USES_STOP_ON_SIGNAL,
-         .promises = WAKELOOP_DESTROY_WATCHED)
+         .promises = WAKELOOP_DESTROY_WATCHED, .depth = UNTIMED)
 {
     rehearse();
     struct loop *loop = create_loop();

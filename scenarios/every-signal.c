@@ -9,7 +9,8 @@ static bool can_be_watched(int signal)
            signal != operations->reserved_signal;
 }
 
-SCENARIO("Every catchable signal reaches its own watcher", .promises = WAKELOOP_ANY_SIGNAL)
+SCENARIO("Every catchable signal reaches its own watcher", .promises = WAKELOOP_ANY_SIGNAL,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -11,7 +11,7 @@ static void start_program(void)
 }
 
 SCENARIO("A program that a child executes inherits nothing from the loop",
-         .promises = WAKELOOP_CLOSE_ON_EXEC)
+         .promises = WAKELOOP_CLOSE_ON_EXEC, .depth = UNTIMED)
 {
     block_signal(SIGPIPE);
     loop = create_loop();

@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("No descriptor of the loop survives an exec that it was not told of",
-         .promises = WAKELOOP_CLOSE_ON_EXEC)
+         .promises = WAKELOOP_CLOSE_ON_EXEC, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     watch_signal(loop, signal_a, NULL);

@@ -1,7 +1,7 @@
 /* The write in a handler fails only when the channel is full. It must not block, either. */
 #include "scenario.h"
 
-SCENARIO("A handler that finds the wake channel full leaves errno alone")
+SCENARIO("A handler that finds the wake channel full leaves errno alone", .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -1,7 +1,7 @@
 /* A loop that writes each signal into its channel has no room left for a different one. */
 #include "scenario.h"
 
-SCENARIO("One signal fills the wake channel, and then a different one arrives")
+SCENARIO("One signal fills the wake channel, and then a different one arrives", .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

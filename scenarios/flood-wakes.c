@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("Wakes fill the wake channel, and then a signal and another wake arrive",
-         .uses = USES_WAKES)
+         .uses = USES_WAKES, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *busy = watch_wake(loop, NULL);

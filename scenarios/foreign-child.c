@@ -12,7 +12,7 @@ static void reap_stranger(struct watcher *self)
 }
 
 SCENARIO("A child that nobody watches is left alone", .uses = USES_CHILDREN,
-         .promises = WAKELOOP_SPARES_CHILDREN)
+         .promises = WAKELOOP_SPARES_CHILDREN, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -6,7 +6,7 @@ static void take_a_signal(void)
     send_signal(signal_a);
 }
 
-SCENARIO("A signal sent to a forked child does not fire in the parent")
+SCENARIO("A signal sent to a forked child does not fire in the parent", .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

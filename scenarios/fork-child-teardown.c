@@ -16,7 +16,8 @@ static void meddle(void)
 }
 
 SCENARIO("A forked child wakes, stops and destroys its copy, and the parent is undisturbed",
-         .uses = USES_UNWATCH | USES_DESCRIPTORS | USES_WAKES, .promises = WAKELOOP_FORK_ISOLATED)
+         .uses = USES_UNWATCH | USES_DESCRIPTORS | USES_WAKES, .promises = WAKELOOP_FORK_ISOLATED,
+         .depth = UNTIMED)
 {
     loop = create_loop();
     signal_watcher = watch_signal(loop, signal_a, NULL);

@@ -13,7 +13,8 @@ static void take_over(void)
 }
 
 SCENARIO("A forked child cannot run the loop until after_fork, and then hears its descriptors",
-         .uses = USES_AFTER_FORK | USES_DESCRIPTORS, .promises = WAKELOOP_CHECKS_ARGUMENTS)
+         .uses = USES_AFTER_FORK | USES_DESCRIPTORS, .promises = WAKELOOP_CHECKS_ARGUMENTS,
+         .depth = UNTIMED)
 {
     loop = create_loop();
     input = watch_socket(loop, WAKELOOP_READ, take_byte);

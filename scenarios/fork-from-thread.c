@@ -17,7 +17,7 @@ static void fork_with_signal_blocked(void)
 }
 
 SCENARIO("A thread that blocks a watched signal forks, and the child takes the loop over",
-         .uses = USES_AFTER_FORK, .promises = WAKELOOP_FORK_ISOLATED)
+         .uses = USES_AFTER_FORK, .promises = WAKELOOP_FORK_ISOLATED, .depth = UNTIMED)
 {
     loop = create_loop();
     watch_signal(loop, signal_a, NULL);

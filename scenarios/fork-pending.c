@@ -11,7 +11,8 @@ static void take_over(void)
     run(loop);
 }
 
-SCENARIO("A process forks with a signal pending, and both go on", .uses = USES_AFTER_FORK)
+SCENARIO("A process forks with a signal pending, and both go on", .uses = USES_AFTER_FORK,
+         .depth = UNTIMED)
 {
     loop = create_loop();
     watch_signal(loop, signal_a, NULL);

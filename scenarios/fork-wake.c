@@ -18,7 +18,7 @@ static void take_over(void)
 }
 
 SCENARIO("A process forks with a wake pending, and the child is woken later",
-         .uses = USES_AFTER_FORK | USES_WAKES)
+         .uses = USES_AFTER_FORK | USES_WAKES, .depth = UNTIMED)
 {
     loop = create_loop();
     inbox = watch_wake(loop, NULL);

@@ -14,7 +14,7 @@ static void expect_broken_pipe(struct watcher *self)
 }
 
 SCENARIO("A hang-up and an error are reported", .uses = USES_DESCRIPTORS | USES_UNWATCH,
-         .promises = WAKELOOP_REPORTS_HANGUP)
+         .promises = WAKELOOP_REPORTS_HANGUP, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -18,7 +18,8 @@ static void wait_at_gate(void)
     expect(read(gate[0], &byte, 1) == 0, "the gate did not open");
 }
 
-SCENARIO("Several children exit before one SIGCHLD is handled", .uses = USES_CHILDREN)
+SCENARIO("Several children exit before one SIGCHLD is handled", .uses = USES_CHILDREN,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     pid_t children[CHILDREN];

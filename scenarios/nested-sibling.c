@@ -13,7 +13,7 @@ static void nest_or_stop(struct watcher *self)
 }
 
 SCENARIO("A nested run delivers what the outer pass had already fetched",
-         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("A single pass leaves a stop for run to find", .uses = USES_RUN_ONCE,
-         .promises = WAKELOOP_EARLY_STOP)
+         .promises = WAKELOOP_EARLY_STOP, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

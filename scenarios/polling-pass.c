@@ -5,7 +5,8 @@ enum {
     PASSES = 4 /* a loop may need one to fetch the signal and another to call back */
 };
 
-SCENARIO("A pass that may not sleep still delivers a pending signal", .uses = USES_RUN_ONCE)
+SCENARIO("A pass that may not sleep still delivers a pending signal", .uses = USES_RUN_ONCE,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *signal = watch_signal(loop, signal_a, NULL);

@@ -6,7 +6,7 @@ enum {
 };
 
 SCENARIO("A burst of realtime signals is counted in full",
-         .promises = WAKELOOP_ANY_SIGNAL | WAKELOOP_COUNTS_REALTIME)
+         .promises = WAKELOOP_ANY_SIGNAL | WAKELOOP_COUNTS_REALTIME, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -6,7 +6,8 @@ static void outlive_sibling(void)
     await_rest(0);
 }
 
-SCENARIO("One child's exit is not taken for that of another", .uses = USES_CHILDREN)
+SCENARIO("One child's exit is not taken for that of another", .uses = USES_CHILDREN,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

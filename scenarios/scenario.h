@@ -22,6 +22,9 @@
 /* How late a timer or a timeout may be. */
 #define TOLERANCE (20 * MILLISECONDS)
 
+/* The depth of a scenario that needs no timed event. Any other that tries none is refused. */
+#define UNTIMED (-1)
+
 /* The operations that a loop may leave out. */
 enum scenario_use {
     USES_UNWATCH = 1 << 0,
@@ -46,7 +49,7 @@ struct scenario {
     const char *summary;
     unsigned uses;     /* enum scenario_use bits */
     uint64_t promises; /* enum wakeloop_promise bits that the story relies on */
-    int depth;         /* timed events to search at the least */
+    int depth;         /* timed events to search at the least, or UNTIMED */
 };
 
 /* SCENARIO("summary", .uses = ..., .promises = ...) { the story } */

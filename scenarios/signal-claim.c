@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("A signal belongs to one loop at a time",
-         .promises = WAKELOOP_SEVERAL_LOOPS | WAKELOOP_EXCLUSIVE_SIGNALS)
+         .promises = WAKELOOP_SEVERAL_LOOPS | WAKELOOP_EXCLUSIVE_SIGNALS, .depth = UNTIMED)
 {
     struct loop *owner = create_loop();
     struct loop *rival = create_loop();

@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("Destroy puts back the application's handler, ignored signal and mask",
-         .promises = WAKELOOP_RESTORES_STATE)
+         .promises = WAKELOOP_RESTORES_STATE, .depth = UNTIMED)
 {
     rehearse();
     handle_signal(signal_a, NULL);

@@ -9,7 +9,7 @@ static void expect_no_status(struct watcher *self)
 }
 
 SCENARIO("A watched child that someone else reaps is still reported", .uses = USES_CHILDREN,
-         .promises = WAKELOOP_SPARES_CHILDREN | WAKELOOP_CHECKS_ARGUMENTS)
+         .promises = WAKELOOP_SPARES_CHILDREN | WAKELOOP_CHECKS_ARGUMENTS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     pid_t child = fork_child(NULL, 0);

@@ -1,7 +1,8 @@
 /* A run that begins by clearing the stop flag forgets these stops. */
 #include "scenario.h"
 
-SCENARIO("Stops that come before run end that run, and no other", .promises = WAKELOOP_EARLY_STOP)
+SCENARIO("Stops that come before run end that run, and no other", .promises = WAKELOOP_EARLY_STOP,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -1,7 +1,7 @@
 /* The answer of one run must not linger into the next. */
 #include "scenario.h"
 
-SCENARIO("Run tells which signal stopped it", .uses = USES_STOP_ON_SIGNAL)
+SCENARIO("Run tells which signal stopped it", .uses = USES_STOP_ON_SIGNAL, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

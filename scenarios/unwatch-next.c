@@ -10,7 +10,8 @@ static void unwatch_the_other(struct watcher *self)
         unwatch(self == first ? second : first);
 }
 
-SCENARIO("A callback frees another watcher whose signal is already fetched", .uses = USES_UNWATCH)
+SCENARIO("A callback frees another watcher whose signal is already fetched", .uses = USES_UNWATCH,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

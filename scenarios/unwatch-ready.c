@@ -12,7 +12,7 @@ static void unwatch_both(struct watcher *self)
 }
 
 SCENARIO("A callback frees descriptor watchers whose events are already fetched",
-         .uses = USES_DESCRIPTORS | USES_UNWATCH)
+         .uses = USES_DESCRIPTORS | USES_UNWATCH, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

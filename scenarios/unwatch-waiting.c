@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("An armed timer and a wake that was sent are freed before the loop runs",
-         .uses = USES_UNWATCH | USES_TIMERS | USES_WAKES)
+         .uses = USES_UNWATCH | USES_TIMERS | USES_WAKES, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *timer = watch_timer(loop, NULL);

@@ -194,6 +194,8 @@ char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t 
     return g_strv_builder_end(answers);
 }
 
+bool catalogue_allows_untimed;
+
 struct job catalogue_job(const struct part *loop, const struct part *scenario)
 {
     const char *argv[] = {home_path("subject"), loop->object, scenario->object, NULL};
@@ -208,6 +210,7 @@ struct job catalogue_job(const struct part *loop, const struct part *scenario)
         .driver = &scenario_driver,
         .runtime = argv[0],
         .script = scenario->object,
+        .may_be_untimed = catalogue_allows_untimed,
     };
 }
 

@@ -39,6 +39,8 @@ char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t 
 
 /* The job that runs this scenario on this loop. */
 struct job catalogue_job(const struct part *loop, const struct part *scenario);
+/* For grading: the scenarios in a version 1 lab had no way to say that they are untimed. */
+extern bool catalogue_allows_untimed;
 void catalogue_clear_job(void *job);
 
 /* The same from names, each of which must stand for one part. */

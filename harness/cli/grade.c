@@ -73,6 +73,7 @@ static int be_checker(int argc, char **argv)
 
 int command_grade(int argc, char **argv)
 {
+    catalogue_allows_untimed = true;
     if (argc > 2 && g_str_equal(argv[1], CHECKER_WORD))
         return be_checker(argc - 2, argv + 2);
 

@@ -13,16 +13,22 @@ enum {
 
 _Static_assert((int)MARK_WATCHERS == (int)WATCHER_LIMIT, "the judge must know every watcher");
 
-/* Only the code that sent a process's first mark may send more. The state is that code's mapping.
- */
-static struct mapping *marker_of(const struct run *run, int process)
-{
-    return (struct mapping *)run->subject->state + 1 + process;
-}
+/* The `state` of a scenario's subject. */
+struct scenario_state {
+    /* Only the code that sent a process's first mark may send more. These are its mappings. */
+    struct mapping snapshot_marker, markers[THREAD_LIMIT];
+    bool is_untimed;
+    unsigned marks; /* a bit for each kind that this run has sent, other than to turn it off */
+};
 
-static struct mapping *snapshot_marker(const struct run *run)
+static struct scenario_state *state_of(const struct run *run)
 {
     return run->subject->state;
+}
+
+static struct mapping *marker_of(const struct run *run, int process)
+{
+    return &state_of(run)->markers[process];
 }
 
 static bool may_mark(const struct run *run, struct thread *thread)
@@ -139,8 +145,9 @@ static void end_boot(struct run *run, struct thread *thread, enum mark mark, con
     if (mark == MARK_SKIP)
         facts->skip_reason = memory_string(memory_of(thread), values[0]);
     else
-        facts->least_depth = (int)MIN(values[0], DEPTH_LIMIT);
-    *snapshot_marker(run) = *marker_of(run, 0);
+        facts->least_depth = CLAMP((int)values[0], 0, DEPTH_LIMIT);
+    state_of(run)->is_untimed = (int)values[0] < 0 || run->subject->job->may_be_untimed;
+    state_of(run)->snapshot_marker = *marker_of(run, 0);
     run_take_snapshot(run);
 }
 
@@ -157,6 +164,8 @@ static bool answer_mark(struct run *run, struct thread *thread)
         end_boot(run, thread, mark, values);
     } else {
         machine_emit(&run->machine, thread, (struct event){.type = EVENT_MARK});
+        state_of(run)->marks |=
+            mark <= MARK_LEAVE && (values[0] || mark >= MARK_WATCHING) ? 1U << mark : 0;
         obey(run, thread, mark, values);
     }
     return true;
@@ -169,7 +178,8 @@ static bool is_allocation(const struct call *call)
 
 static void begin(struct run *run)
 {
-    *marker_of(run, 0) = *snapshot_marker(run);
+    state_of(run)->marks = 0;
+    *marker_of(run, 0) = state_of(run)->snapshot_marker;
 }
 
 static void observe(struct run *run, const struct event *event)
@@ -189,9 +199,37 @@ static bool naps(struct run *run)
     return false;
 }
 
+/* A timer brings stalls, and whether a call can fail is up to the loop. */
+static const char *why_empty(const struct run *run)
+{
+    unsigned marks = state_of(run)->marks;
+
+    if (!(marks & 1U << MARK_SWEEP))
+        return "never calls sweep(true), so no timed event is tried";
+    if (!(marks & (1U << MARK_IDLE | 1U << MARK_UNWATCHED | 1U << MARK_FAILURES)))
+        return "never runs its loop, so no callback can be missed";
+    if (run->plan->recording->actions->len == 0 &&
+        !(marks & (1U << MARK_OWE_AT | 1U << MARK_FAILURES)))
+        return "has no offer, second thread or timer while it sweeps, so no timed event is tried";
+    return NULL;
+}
+
+/* A pass with nothing tried would look like any other. */
+static void end(struct run *run)
+{
+    const char *why = NULL;
+
+    if (run->plan->recording && run->plan->schedule.count == 0 && !state_of(run)->is_untimed &&
+        !run->machine.problem && judge_verdict(run->result.judge)->violations->len == 0)
+        why = why_empty(run);
+    if (why && !run->subject->facts.refusal)
+        run->subject->facts.refusal =
+            g_strdup_printf("the scenario %s. If that is meant, give it .depth = UNTIMED", why);
+}
+
 static bool open_scenario(struct subject *subject, GError **error)
 {
-    subject->state = g_new0(struct mapping, 1 + THREAD_LIMIT);
+    subject->state = g_new0(struct scenario_state, 1);
     subject->options.spin_limit = SPIN_LIMIT;
     subject->options.observers_call = MARK_SYSCALL;
     return subject_boot(subject, error);
@@ -211,5 +249,6 @@ const struct driver scenario_driver = {
     .before_call = answer_mark,
     .observe = observe,
     .at_rest = naps,
+    .end = end,
     .is_allocation = is_allocation,
 };

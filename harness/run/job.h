@@ -22,6 +22,7 @@ struct job {
                       not */
     char *problem; /* why a search that finds nothing is still incomplete, or NULL */
     GHashTable *endless; /* the loops that earlier runs have found never to end, or NULL */
+    bool may_be_untimed; /* though it does not say so */
     bool runs_alone;     /* two runs at once could disturb each other */
 
     struct covered *covered; /* what a search of it takes in, or NULL */

@@ -19,10 +19,11 @@ struct subject;
 struct subject *subject_open(const struct job *job, GError **error);
 void subject_close(struct subject *subject);
 
-/* What was learnt by starting it. */
+/* What was learnt by starting it, and from its undisturbed run. */
 struct subject_facts {
     char *skip_reason; /* why the job does not apply, or NULL */
     char *problem;     /* why no run of it proves anything, or NULL */
+    char *refusal;     /* why it asks for nothing worth a search, or NULL */
     int least_depth;
 };
 const struct subject_facts *subject_facts(const struct subject *subject);

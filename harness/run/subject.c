@@ -192,6 +192,7 @@ void subject_close(struct subject *subject)
     g_hash_table_unref(subject->endless);
     g_free(subject->unfolding_problem);
     g_free(subject->facts.problem);
+    g_free(subject->facts.refusal);
     g_free(subject->facts.skip_reason);
     g_free(subject->state);
     g_free(subject);

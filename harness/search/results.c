@@ -68,6 +68,8 @@ struct result *result_of(const struct explorer *explorer)
         findings_append(result->findings, finding_at(explorer->findings, i));
     if (subject_facts(explorer->subject)->skip_reason)
         result_set_reason(result, VERDICT_SKIP, subject_facts(explorer->subject)->skip_reason);
+    else if (subject_facts(explorer->subject)->refusal)
+        result_set_reason(result, VERDICT_ERROR, subject_facts(explorer->subject)->refusal);
     else if (explorer->problem)
         result_set_reason(result, VERDICT_INCOMPLETE, explorer->problem);
     return result;

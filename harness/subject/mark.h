@@ -22,7 +22,7 @@ enum {
 #define MARK_EXPECTATION "expectation"
 
 enum mark {
-    /* (least depth) Every run is a fork from here: one thread, and no descriptor above 2. */
+    /* (least depth, or -1 if untimed) Every run is a fork from here: one thread, and only stdio. */
     MARK_BEGIN,
     /* () This process may now exit. Any other exit is a crash. The first process ends the run. */
     MARK_END,

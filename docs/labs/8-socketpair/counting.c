@@ -15,7 +15,8 @@ static void add_up(struct watcher *self)
     counted += self->event.count;
 }
 
-SCENARIO("The loop has a socket pair, and counts each delivery of a standard signal")
+SCENARIO("The loop has a socket pair, and counts each delivery of a standard signal",
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct stat status;

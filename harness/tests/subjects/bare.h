@@ -93,7 +93,7 @@ INLINE int tell_story(const struct story *story, const char *name)
         story++;
     if (!story->name)
         return 2;
-    mark(MARK_BEGIN, 0, 0);
+    mark(MARK_BEGIN, -1, 0);
     story->tell();
     return (int)mark(MARK_END, 0, 0);
 }

@@ -152,7 +152,7 @@ INLINE void judge_state(unsigned salt)
 
 INLINE int run_generated(unsigned features, unsigned salt)
 {
-    mark(MARK_BEGIN, 0, 0);
+    mark(MARK_BEGIN, -1, 0);
     if (pipe2(ends, O_NONBLOCK) != 0)
         return 1;
     if (features & (HAS_FILE | HAS_PROCESS)) {
