@@ -9,6 +9,7 @@ static void serve(void)
     signal_at_rest(signal_a, 0);
     signal_at_rest(signal_a, 0);
 
+    offer(signal_a);
     sweep(true);
     run(loop);
 }

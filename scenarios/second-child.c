@@ -9,7 +9,8 @@ SCENARIO("A second child exits during the reaction to the first", .uses = USES_C
     pid_t first = fork_child(NULL, 0);
     watch_child(loop, first, NULL);
     await_exit(first);
-    watch_child(loop, fork_child(NULL, 0), NULL);
+    /* A loop may yield as it adds the watcher, and the child must outlive that. */
+    watch_child(loop, fork_child(let_others_run, 0), NULL);
 
     sweep(true);
     run(loop);

@@ -210,7 +210,8 @@ struct job catalogue_job(const struct part *loop, const struct part *scenario)
         .driver = &scenario_driver,
         .runtime = argv[0],
         .script = scenario->object,
-        .may_be_untimed = catalogue_allows_untimed,
+        /* Whether a bundled scenario has anything to time can depend on the loop. */
+        .may_be_untimed = catalogue_allows_untimed || !catalogue_is_file(scenario->name),
     };
 }
 

@@ -1,6 +1,8 @@
 /* A scenario that tries nothing is refused, unless it says that it is untimed. */
 #include "tests/support/support.h"
 
+#include <string.h>
+
 static struct outcome run_story(const char *fields, const char *story)
 {
     g_autofree char *source = g_strdup_printf("#include \"scenario.h\"\n"
@@ -38,8 +40,25 @@ START_TEST(an_untimed_scenario_passes)
 }
 END_TEST
 
+START_TEST(a_bundled_scenario_has_no_points_only_if_it_says_so)
+{
+    struct outcome outcome = wakecheck("run", "pwait", "--format", "json");
+    const json_t *result = NULL;
+    size_t index = 0;
+
+    json_array_foreach(field_of(outcome.json, "results"), index, result) {
+        g_autofree char *path = g_strdup_printf("scenarios/%s.c", text_of(result, "scenario"));
+        bool is_untimed = strstr(file_text(path), "UNTIMED");
+
+        ck_assert_msg(is_untimed == (number_of(result, "points") == 0), "%s", path);
+    }
+    ck_assert_uint_gt(index, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_empty_pass_is_refused_with_its_cause, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_test(tests, a_bundled_scenario_has_no_points_only_if_it_says_so);
     tcase_add_test(tests, an_untimed_scenario_passes);
 }
