@@ -173,7 +173,8 @@ struct event {
             bool was_ended;  /* by the harness */
         };
         bool idle;
-        bool waits; /* the spin reads memory, so somebody else could end it */
+        bool spares_line; /* the upset throws no typed input away */
+        bool waits;       /* the spin reads memory, so somebody else could end it */
     };
 };
 

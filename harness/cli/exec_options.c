@@ -167,8 +167,8 @@ static bool read_expectations(struct program *program, GError **error)
 
 bool exec_options_owe(void)
 {
-    return count_sets() > 0 || value_of("--expect-reaped") ||
-           (!value_of("--signal") && (value_of("--client") || value_of("--reply")));
+    return count_sets() > 0 || value_of("--expect-reaped") || value_of("--reply") ||
+           (!value_of("--signal") && value_of("--client"));
 }
 
 /* A signal may be spelled in any way that --signal takes. */

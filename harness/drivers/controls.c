@@ -186,24 +186,53 @@ static char *check_rehearsal(const struct expectations *owed, const struct contr
     return NULL;
 }
 
+static GArray *each_step_once(const struct expectations *owed)
+{
+    GArray *rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
+
+    for (size_t i = 0; i < owed->step_count; i++)
+        g_array_append_val(rounds, ((struct round){CAUSE_STEP, false}));
+    return rounds;
+}
+
+bool controls_try_wait(struct controls *controls, struct wait_trial *trial)
+{
+    const struct expectations *owed = &controls->program->owed;
+    g_autoptr(GArray) rounds = each_step_once(owed);
+    struct control control = {.script = {controls->program, .rounds = rounds}, .trial = *trial};
+    struct run_result result = run_control(controls, &control);
+    bool has_reacted = meets_all(owed, trial->signal_number, judge_verdict(result.judge)->paid);
+
+    *trial = control.trial;
+    g_array_unref(control.script.rounds);
+    run_result_clear(&result);
+    return has_reacted;
+}
+
 /* Takes each step once, to learn how long it may take and who answers it. */
 static void rehearse(struct controls *controls)
 {
     struct expectations *owed = &controls->program->owed;
-    g_autoptr(GArray) rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
+    const struct program_state *state = controls->subject->state;
+    const char *last_line = strrchr(state->start_up.printed, '\n');
+    g_autoptr(GArray) rounds = each_step_once(owed);
     struct control control = {.script = {controls->program, .rounds = rounds}};
     const struct judgement *verdict = NULL;
     struct run_result result;
 
-    for (size_t i = 0; i < owed->step_count; i++)
-        g_array_append_val(rounds, ((struct round){CAUSE_STEP, false}));
     owed->is_rehearsing = true;
     result = run_control(controls, &control);
     owed->is_rehearsing = false;
     verdict = judge_verdict(result.judge);
     memcpy(owed->step_times, verdict->step_times, sizeof owed->step_times);
-    for (size_t i = 0; i < owed->count; i++)
-        owed->list[i].is_from_child = verdict->paid_by_children >> i & 1;
+    for (size_t i = 0; i < owed->count; i++) {
+        struct expectation *expectation = &owed->list[i];
+
+        expectation->is_from_child = verdict->paid_by_children >> i & 1;
+        expectation->is_prompt =
+            expectation->kind == EXPECT_OUTPUT && expectation->step &&
+            strstr(last_line ? last_line : state->start_up.printed, expectation->text);
+    }
     for (size_t i = 0; i < controls->jobs->len && !result.problem; i++) {
         struct job *job = job_at(controls, i);
         struct script *script = job->settings;
@@ -211,8 +240,7 @@ static void rehearse(struct controls *controls)
         if (script->cause == CAUSE_STEP)
             job->doubt = check_rehearsal(owed, &control, verdict);
         /* A shell has children only once it has been given something to run. */
-        if (script->cause == CAUSE_CHILD_EXIT &&
-            ((struct program_state *)controls->subject->state)->start_up.processes == 1)
+        if (script->cause == CAUSE_CHILD_EXIT && state->start_up.processes == 1)
             g_array_append_vals(script->rounds, rounds->data, rounds->len);
     }
     g_array_unref(control.script.rounds);
@@ -380,6 +408,9 @@ static void run_controls(struct controls *controls)
     }
     for (size_t i = 0; i < count && !controls->refusal && !controls->program->is_trial; i++)
         explore_together(controls, job_at(controls, i));
+    for (int number = 1; number < NSIG && !controls->refusal && dialogue_has_client(owed); number++)
+        if (!owed->by_workers && (expectations_signals(owed) & signal_bit(number)))
+            waits_learn(controls, controls->program, number);
     owed->learning = false;
     for (size_t i = 0; i < owed->count; i++)
         owed->list[i].reports_input = (controls->printed & ~controls->printed_unread) >> i & 1;

@@ -103,6 +103,14 @@ bool dialogue_keeps_jobs(const struct run *run)
            (program_of(run)->owed.step_count > 1 && next_step(run));
 }
 
+bool dialogue_has_client(const struct expectations *owed)
+{
+    for (size_t i = 0; i < owed->step_count; i++)
+        if (owed->steps[i].kind == STEP_CLIENT)
+            return true;
+    return false;
+}
+
 bool dialogue_is_probe(const struct expectations *owed)
 {
     return owed->step_count == 1 && is_owed_something(owed, 1) &&

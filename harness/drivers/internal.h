@@ -32,6 +32,14 @@ struct start_up {
     char printed[200]; /* the end of its output, which may say why it gave up */
 };
 
+/* A signal that is sent while the program waits for its client. */
+struct wait_trial {
+    int signal_number;
+    int waits_left; /* before the one in which it is sent */
+    void *site;     /* of that one, once it has come */
+    bool is_alert;  /* the signal has not merely broken off a request */
+};
+
 /* A calm run that is made to learn something. */
 struct control {
     /* What it is to do. After the script it repeats the pattern, for as long as that shows more. */
@@ -41,6 +49,7 @@ struct control {
     int patience;     /* rounds that may show nothing new */
     int early_signal; /* to be sent in start-up, so many calls after it takes charge */
     unsigned long early_calls;
+    struct wait_trial trial;
 
     /* What it found. Its script has grown by the rounds that it played. */
     bool found_ticks; /* so its rounds fell in the wrong places, and it must be made again */
@@ -145,6 +154,7 @@ bool dialogue_may_hurry(const struct run *run);
 bool dialogue_hurry(struct run *run);
 /* Whether the jobs that it has started must live on, so that their sleeps are no naps. */
 bool dialogue_keeps_jobs(const struct run *run);
+bool dialogue_has_client(const struct expectations *owed);
 /* Whether it is one step that is owed something, and so can show what a race has left. */
 bool dialogue_is_probe(const struct expectations *owed);
 
@@ -164,6 +174,13 @@ struct lessons {
     bool touches_outside, naps_in_start_up;
 };
 struct lessons controls_run(struct subject *subject, GArray *jobs);
+struct controls;
+/* Whether the trial's signal gets all that it is owed. */
+bool controls_try_wait(struct controls *controls, struct wait_trial *trial);
+
+/* waits.c */
+void waits_learn(struct controls *controls, struct program *program, int signal_number);
+void waits_before_move(struct run *run);
 
 /* program.c */
 void set_breakpoints(struct run *run);

@@ -49,6 +49,7 @@ bool program_prepare(GArray *jobs, GError **error)
 
     program->statistics = g_hash_table_new(g_str_hash, g_str_equal);
     program->ticks = g_hash_table_new(NULL, NULL);
+    program->alert_waits = g_hash_table_new(NULL, NULL);
     subject = subject_open(first, error);
     if (!subject)
         return false;

@@ -269,6 +269,7 @@ const struct driver program_driver = {
     .begin = begin,
     .before_call = before_call,
     .after_call = after_call,
+    .before_move = waits_before_move,
     .observe = observe,
     .withheld = withheld,
     .send = targets_send,

@@ -34,6 +34,7 @@ struct program {
 
     /* Learnt from the controls. */
     GHashTable *ticks;           /* the deadlines that it has even at rest; see rounds.c */
+    GHashTable *alert_waits;     /* the signals that each answers at once; see waits.c */
     GHashTable *statistics;      /* what it read from /proc, to be read the same in every run */
     unsigned long snapshot_call; /* runs may be forks of a process that got this far */
     /* By signal: for so many calls after it takes charge, its handler acts as the default would. */

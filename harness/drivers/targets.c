@@ -10,6 +10,14 @@ static uint64_t from_terminal(const struct program *program)
                                               : 0;
 }
 
+static bool has_job(const struct run *run)
+{
+    for (size_t i = 1; i < run->machine.processes->len; i++)
+        if (run_is_job(run, (int)i) && process_at(&run->machine, i)->thread_count > 0)
+            return true;
+    return false;
+}
+
 void targets_send(struct run *run, struct process *process, int signal_number)
 {
     const struct program *program = program_of(run);
@@ -17,9 +25,12 @@ void targets_send(struct run *run, struct process *process, int signal_number)
     bool is_pressed = from_terminal(program) & signal_bit(signal_number);
 
     /* It may throw away a line that has been typed, or end the job that was to answer it. */
-    if ((is_pressed && signal_number != SIGWINCH) || program->target == TARGET_GROUP)
-        machine_emit(machine, process_live_thread(machine, process),
-                     (struct event){.type = EVENT_UPSET});
+    if ((is_pressed && signal_number != SIGWINCH) ||
+        (program->target == TARGET_GROUP && has_job(run)))
+        machine_emit(
+            machine, process_live_thread(machine, process),
+            (struct event){EVENT_UPSET,
+                           .spares_line = !is_pressed || !machine_has_unread_input(machine)});
     if (is_pressed)
         machine_press(machine, signal_number);
     else if (program->target == TARGET_GROUP)

@@ -54,6 +54,11 @@ void debt_pay(struct judge *judge, struct creditor *creditor, const struct event
 
         violate(judge, KIND_LATE_WAKEUP, event->thread, creditor->name,
                 "asleep while %s; only a timeout brings it, %s late", owed, delay);
+    } else if (debt->was_left_to_client) {
+        g_autofree char *owed = debt_text(judge, creditor);
+
+        violate(judge, KIND_LOST_WAKEUP, event->thread, creditor->name,
+                "asleep while %s, for as long as the client is silent", owed);
     }
 }
 

@@ -24,7 +24,8 @@ struct expectation {
     char *label;        /* such as `prints "handled"` */
     bool reports_input; /* the output always follows the reading of a file */
     int step;           /* that it is owed to, from 1; or 0 */
-    bool is_from_child; /* in a calm run, another process than the first has met it */
+    bool is_from_child; /* in a calm run, another process than the first has had a part in it */
+    bool is_prompt;     /* start-up ends with that output too */
 };
 
 /* A cause is what a program reacts to: a signal, by its number, or one of these. */
@@ -85,6 +86,11 @@ struct judge *judge_expectations(const struct expectations *expectations);
 bool judge_awaits_exit(const struct judge *judge);
 /* Whether the last step of the dialogue has had all that it is owed. */
 bool judge_has_answered(const struct judge *judge);
+bool judge_has_client(const struct judge *judge);
+/* Whether the first process owes some signal a reaction. */
+bool judge_owes_signal(const struct judge *judge);
+/* The program waits for its client, in a sleep in which it would answer these signals at once. */
+void judge_note_wait(struct judge *judge, uint64_t signals, int64_t now, int64_t timeout);
 /* Whether a line that is owed would now report on input which was read before the signal. */
 bool judge_has_stale_input(const struct judge *judge);
 

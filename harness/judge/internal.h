@@ -18,7 +18,8 @@ struct debt {
     int64_t slept_since; /* NEVER until a sleep begins with it due */
     int64_t allowance;   /* that it may be slept on, beyond the allowed delay */
     long turns_left;
-    int timeouts; /* slept through beyond the allowed delay */
+    int timeouts;            /* slept through beyond the allowed delay */
+    bool was_left_to_client; /* the program has slept on it, and a client might never wake it */
 };
 
 /* Whatever a reaction is owed to: a watcher, or an expectation. */

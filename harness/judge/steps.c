@@ -31,6 +31,30 @@ bool judge_has_answered(const struct judge *judge)
     return !judge->exchange.client;
 }
 
+bool judge_has_client(const struct judge *judge)
+{
+    return judge->exchange.client;
+}
+
+bool judge_owes_signal(const struct judge *judge)
+{
+    for (size_t i = 0; i < judge->expectations->count; i++)
+        if (judge->expectations->list[i].signals && expectation_creditor(judge, 0, i)->debt.open)
+            return true;
+    return false;
+}
+
+void judge_note_wait(struct judge *judge, uint64_t signals, int64_t now, int64_t timeout)
+{
+    const struct expectations *expectations = judge->expectations;
+
+    if (timeout != NEVER && timeout - now <= judge->allowed_delay + expectations->signal_time)
+        return;
+    for (size_t i = 0; i < expectations->count; i++)
+        if (expectations->list[i].signals && !(expectations->list[i].signals & ~signals))
+            expectation_creditor(judge, 0, i)->debt.was_left_to_client = true;
+}
+
 bool judge_awaits_client(const struct judge *judge)
 {
     return judge->exchange.client && !judge->exchange.client_may_fail;
@@ -99,17 +123,46 @@ static void on_signal(struct judge *judge, const struct event *event)
             owed_to_step(judge, i)->debt.allowance += more;
 }
 
-/* Only a reply that the first process gives for any child that it has just started still stands. */
-static void upset(struct judge *judge, const struct event *event, bool is_steps_child)
+/* What the run may have done to a step, so that the program is not to blame for a missing answer.
+ */
+enum upset {
+    UPSET_ALL,         /* its input is gone, or a child that it may have been meant for */
+    UPSET_CANCELLED,   /* a key may have called its work off, but a prompt must come back */
+    UPSET_CHILDS_PART, /* a child has ended, but the first process can still do its own part */
+};
+
+static bool survives(const struct expectation *expectation, enum upset upset)
+{
+    return upset == UPSET_CANCELLED ? expectation->is_prompt
+                                    : upset == UPSET_CHILDS_PART && !expectation->is_from_child;
+}
+
+static void excuse_step(struct judge *judge, const struct event *event, enum upset upset)
 {
     const struct expectations *expectations = judge->expectations;
 
+    for (size_t i = 0; i < expectations->count; i++) {
+        if (!owed_to_step(judge, i) || survives(&expectations->list[i], upset))
+            continue;
+        debt_drop(judge, owed_to_step(judge, i), event);
+        judge->exchange.client_may_fail |= expectations->list[i].kind == EXPECT_CLIENT;
+        judge->verdict.is_upset = true;
+    }
+}
+
+static void upset_typing(struct judge *judge, const struct event *event, enum upset upset)
+{
     if (!judge->exchange.number || step_of(judge)->kind == STEP_CLIENT)
         return;
     judge->verdict.is_upset = true;
-    for (size_t i = 0; i < expectations->count; i++)
-        if (owed_to_step(judge, i) && (!is_steps_child || expectations->list[i].is_from_child))
-            debt_drop(judge, owed_to_step(judge, i), event);
+    excuse_step(judge, event, upset);
+}
+
+static void on_childs_work(struct judge *judge)
+{
+    for (size_t i = 0; i < judge->expectations->count; i++)
+        if (judge->expectations->list[i].kind == EXPECT_CLIENT && owed_to_step(judge, i))
+            judge->verdict.paid_by_children |= 1U << i;
 }
 
 static void keep_words(struct exchange *exchange, const struct event *event)
@@ -168,10 +221,14 @@ static void on_exit_of(struct judge *judge, const struct event *event)
         return;
     if (event->process == judge->exchange.client)
         on_clients_exit(judge, event);
-    else if (!account_of(judge, event->process)->is_client &&
-             (event->was_ended || disturbance->was_stalled ||
-              (event->was_killed && disturbance->was_signalled)))
-        upset(judge, event, event->process >= judge->exchange.first_child);
+    else if (account_of(judge, event->process)->is_client)
+        return;
+    else if (event->was_ended && judge->exchange.client)
+        excuse_step(judge, event, UPSET_CHILDS_PART);
+    else if (event->was_ended || disturbance->was_stalled ||
+             (event->was_killed && disturbance->was_signalled))
+        upset_typing(judge, event,
+                     event->process >= judge->exchange.first_child ? UPSET_CHILDS_PART : UPSET_ALL);
 }
 
 void steps_observe(struct judge *judge, const struct event *event)
@@ -192,7 +249,15 @@ void steps_observe(struct judge *judge, const struct event *event)
             on_signal(judge, event);
         break;
     case EVENT_UPSET:
-        upset(judge, event, false);
+        upset_typing(judge, event,
+                     event->spares_line && exchange->number && step_of(judge)->kind == STEP_LINE
+                         ? UPSET_CANCELLED
+                         : UPSET_ALL);
+        break;
+    case EVENT_FORK:
+    case EVENT_AWAKE:
+        if (!is_clients && (event->type == EVENT_FORK || event->process > 0))
+            on_childs_work(judge);
         break;
     case EVENT_OUTPUT:
         if (is_clients)

@@ -70,6 +70,13 @@ static struct termios modes_of(const struct machine *machine)
     return modes;
 }
 
+bool machine_has_unread_input(const struct machine *machine)
+{
+    int count = 0;
+
+    return ioctl(machine->options.slave, FIONREAD, &count) != 0 || count > 0;
+}
+
 /* The kernel would act on the key in a worker of its own, and at no fixed time. */
 void machine_press(struct machine *machine, int signal_number)
 {

@@ -181,6 +181,8 @@ void machine_send(struct machine *machine, struct process *process, int signal_n
 void machine_send_to_group(struct machine *machine, int signal_number);
 /* Makes the bytes arrive on stdin. At a terminal, those for Ctrl-C and its like send signals. */
 void machine_type(struct machine *machine, const char *bytes);
+/* Whether the terminal holds typed input, which a key such as Ctrl-C would throw away. */
+bool machine_has_unread_input(const struct machine *machine);
 /* The terminal sends the signal as if for its key or, with SIGWINCH, as it grows by a column. */
 void machine_press(struct machine *machine, int signal_number);
 void machine_resize(struct machine *machine, int columns, int rows);

@@ -38,6 +38,8 @@ struct driver {
 
     /* These may be NULL. */
     void (*after_call)(struct run *run);
+    /* The scheduler is about to choose a thread. */
+    void (*before_move)(struct run *run);
     /* Which of the offered signals the process must not be sent just now. */
     uint64_t (*withheld)(const struct run *run, const struct process *process);
     /* Sends a signal that is meant for the process, in place of machine_send(). */
@@ -145,6 +147,7 @@ struct run {
     bool driver_batches; /* which only takes notes, and so may be shown them a batch late */
     bool offers_exits;   /* of the first process's children, at each point */
     bool clients_dawdle; /* they let the subject answer each thing that they send */
+    bool holds_clients;  /* they do not move, and the next rest ends the run */
     int first_job;       /* processes from this one on were started by a line of input; or 0 */
     int first_tested;    /* processes before this one only run the test, and get no switch */
     uint64_t offers[THREAD_LIMIT]; /* by process: the signals that are tried at each point */

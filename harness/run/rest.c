@@ -102,8 +102,7 @@ static void pass_time(struct run *run, int64_t until)
     machine_advance(&run->machine, until);
 }
 
-/* A client may nap for as long as it did when nothing was timed, and the subject is not to blame.
- */
+/* A client may nap for as long as it did in the rehearsal. */
 static bool wait_for_client(struct run *run, int64_t timeout)
 {
     int64_t until = machine_next_client_deadline(&run->machine);
@@ -125,7 +124,8 @@ void rest(struct run *run)
     int64_t next_debt = judge_next_deadline(judge, run->machine.now);
     int64_t next = MIN(timeout, next_debt);
 
-    if (rest_point(run) || wait_for_client(run, timeout))
+    run->machine.halted |= run->holds_clients;
+    if (run->machine.halted || rest_point(run) || wait_for_client(run, timeout))
         return;
     if (machine_continue_job(&run->machine)) {
         narrate(run, NULL, ROLE_STEP, "its user sends SIGCONT");

@@ -32,8 +32,10 @@ bool scheduler_has_preempted(const struct run *run)
     return false;
 }
 
-static struct thread *choose(struct scheduler *scheduler, struct machine *machine)
+static struct thread *choose(struct run *run)
 {
+    struct scheduler *scheduler = &run->scheduler;
+    struct machine *machine = &run->machine;
     size_t count = machine->threads->len;
     size_t start =
         scheduler->next ? scheduler->next->number : machine->current->number + machine->yielded;
@@ -45,7 +47,8 @@ static struct thread *choose(struct scheduler *scheduler, struct machine *machin
         struct thread *thread = thread_at(machine, (start + i) % count);
         unsigned long preempted = scheduler->preempted[thread->number];
 
-        if (!machine_can_move(machine, thread))
+        if ((run->holds_clients && thread->process->is_client) ||
+            !machine_can_move(machine, thread))
             continue;
         if (!preempted || (machine->yielded && scheduler->yields >= PATIENCE))
             return thread;
@@ -122,10 +125,13 @@ void scheduler_run(struct run *run)
 
     for (long moves = 1; !machine->halted; moves++) {
         bool was_chosen = run->scheduler.next;
-        struct thread *thread = choose(&run->scheduler, machine);
+        struct thread *thread = NULL;
 
+        if (driver_of(run)->before_move)
+            driver_of(run)->before_move(run);
+        thread = choose(run);
         if (!was_chosen && crosses_to_or_from_client(run, thread) && rest_point(run))
-            thread = choose(&run->scheduler, machine);
+            thread = choose(run);
         if (machine->halted)
             break;
         if (!thread)

@@ -17,6 +17,7 @@ static const struct {
 } services[] = {
     {"drains", "ask", "lost-wakeup", true},
     {"drains", "ask-slowly", "lost-wakeup", true},
+    {"keeps-alive", "ask", "lost-wakeup", true},
     {"naps", "ask", "lost-wakeup", true},
     {"drops-request", "ask", "contract", true},
     {"pool", "ask-impatiently", "lost-wakeup", false},
@@ -58,6 +59,14 @@ START_TEST(each_fork_of_a_loaded_client_has_its_own_id)
 }
 END_TEST
 
+START_TEST(a_request_may_fail_when_its_child_is_made_to_exit)
+{
+    assert_verdict(exec("--expect-reaped", "--only", "client", "--client", client("ask"), "--",
+                        twin("servers", false), "forks"),
+                   NULL);
+}
+END_TEST
+
 START_TEST(a_client_that_always_fails_is_refused_with_its_words)
 {
     assert_undecided(
@@ -68,7 +77,7 @@ END_TEST
 
 static const struct {
     const char *story, *kind;
-    const char *options[8];
+    const char *options[11];
 } families[] = {
     {"reloading-workers", "lost-wakeup", {HANDLED, "--send-to", "children"}},
     {"leaving-workers",
@@ -81,6 +90,13 @@ static const struct {
     {"pager",
      "lost-wakeup",
      {"--terminal", "--signal", "WINCH", "--expect-output", "columns", "--resize", "100x30"}},
+    {"echo",
+     "lost-wakeup",
+     {"--send-to", "group", "--signal", "USR1", "--input", "x", "--reply", "got", "--only",
+      "input"}},
+    {"echo",
+     "lost-wakeup",
+     {"--terminal", "--signal", "INT", "--input", "x", "--reply", "> ", "--only", "input"}},
 };
 
 START_TEST(only_the_faulty_family_fails)
@@ -193,6 +209,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_the_faulty_server_fails, 0, G_N_ELEMENTS(services));
     tcase_add_test(tests, a_served_search_agrees_with_no_reduction_and_replays);
     tcase_add_test(tests, each_fork_of_a_loaded_client_has_its_own_id);
+    tcase_add_test(tests, a_request_may_fail_when_its_child_is_made_to_exit);
     tcase_add_test(tests, a_client_that_always_fails_is_refused_with_its_words);
     tcase_add_loop_test(tests, only_the_faulty_family_fails, 0, G_N_ELEMENTS(families));
     tcase_add_loop_test(tests, each_fault_of_a_shell_is_found_at_its_own_line, 0,

@@ -91,12 +91,28 @@ static void pager(void)
     }
 }
 
+/* The faulty twin gives neither answer nor prompt if a signal comes just after the line. */
+static void echo(void)
+{
+    char line[8];
+
+    handle(SIGINT, set_flag, SA_RESTART);
+    handle(SIGUSR1, set_flag, SA_RESTART);
+    say("> ");
+    while (read(STDIN_FILENO, line, sizeof line) > 0) {
+        flag = 0;
+        if (!FAULTY || !flag)
+            say("got it\n> ");
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct story stories[] = {{"reloading-workers", reloading_workers},
                                            {"leaving-workers", leaving_workers},
                                            {"supervisor", supervisor},
                                            {"pager", pager},
+                                           {"echo", echo},
                                            {0}};
 
     tell_story(stories, argc > 1 ? argv[1] : NULL);

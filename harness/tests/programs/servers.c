@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 
 static const struct sockaddr_un address = {AF_UNIX, "\0wakecheck-test"};
 static int wake[2];
@@ -119,6 +120,74 @@ static void naps(void)
     serve(SA_RESTART, answer_after_nap);
 }
 
+static volatile sig_atomic_t flag;
+
+static void set_flag(int signal_number)
+{
+    flag = signal_number;
+}
+
+/* The faulty twin may sleep with its flag set, but the client's next move always wakes it. */
+static void keeps_alive(void)
+{
+    int door = listen_for_clients();
+    int client = -1;
+    sigset_t set = block(SIGUSR1);
+    sigset_t none;
+
+    sigemptyset(&none);
+    handle(SIGUSR1, set_flag, 0);
+    for (;;) {
+        struct pollfd ready = {client < 0 ? door : client, POLLIN, 0};
+        char request[2];
+        int count = 0;
+
+        if (FAULTY && client >= 0)
+            sigprocmask(SIG_UNBLOCK, &set, NULL);
+        if (flag) {
+            flag = 0;
+            say("handled\n");
+            continue;
+        }
+        count = ppoll(&ready, 1, NULL, &none);
+        block(SIGUSR1);
+        if (count < 0)
+            continue;
+        if (client < 0) {
+            client = accept(door, NULL, NULL);
+        } else if (read(client, request, sizeof request) <= 0 || write(client, "ok", 2) < 0) {
+            close(client);
+            client = -1;
+        }
+    }
+}
+
+static void reap(int signal_number)
+{
+    int saved = errno;
+
+    (void)signal_number;
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
+    errno = saved;
+}
+
+static void forks(void)
+{
+    int door = listen_for_clients();
+
+    handle(SIGCHLD, reap, SA_RESTART);
+    for (;;) {
+        int client = accept(door, NULL, NULL);
+
+        if (fork() == 0) {
+            answer(client);
+            _exit(EXIT_SUCCESS);
+        }
+        close(client);
+    }
+}
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER;
 static volatile int queued = -1;
@@ -187,6 +256,8 @@ int main(int argc, char **argv)
                                            {"naps", naps},
                                            {"pool", pool},
                                            {"ticking-pool", ticking_pool},
+                                           {"keeps-alive", keeps_alive},
+                                           {"forks", forks},
                                            {0}};
 
     tell_story(stories, argc > 1 ? argv[1] : NULL);
