@@ -15,17 +15,6 @@ enum {
     TICK_ATTEMPTS = 32,
 };
 
-struct controls {
-    struct subject *subject;
-    struct program *program;
-    GArray *jobs;
-    char *refusal;
-    bool touches_outside, naps_in_start_up, naps_in_round;
-    /* These have a bit for each --expect-output. */
-    unsigned printed;        /* its text has answered a signal */
-    unsigned printed_unread; /* it has done so with no file read since that signal */
-};
-
 static struct job *job_at(const struct controls *controls, size_t index)
 {
     return &g_array_index(controls->jobs, struct job, index);
@@ -42,8 +31,7 @@ static char *check_functions(const struct expectations *owed, const struct start
     return NULL;
 }
 
-/* Makes the run, and again for as long as it finds ticks. The caller frees the script's rounds. */
-static struct run_result run_control(struct controls *controls, struct control *control)
+struct run_result run_control(struct controls *controls, struct control *control)
 {
     const struct plan plan = {.step_from = UINT32_MAX, .give_up_at = controls->program->give_up_at};
     const struct control asked = *control;
@@ -142,7 +130,7 @@ static bool may_signal(const struct expectations *owed)
     return false;
 }
 
-static bool meets_all(const struct expectations *owed, int signal_number, unsigned met)
+bool meets_all(const struct expectations *owed, int signal_number, unsigned met)
 {
     for (size_t i = 0; i < owed->count; i++)
         if ((owed->list[i].signals & signal_bit(signal_number)) && !(met >> i & 1))
@@ -164,87 +152,6 @@ static char *check_first_round(int signal_number, const struct judgement *verdic
     return g_strdup_printf("even a calm %s, sent while the program sleeps, does not meet the "
                            "expectation: %s. Leave out --expect to see what it does",
                            signal_name(signal_number), last->message);
-}
-
-static char *check_rehearsal(const struct expectations *owed, const struct control *control,
-                             const struct judgement *verdict)
-{
-    const char *label = owed->steps[MAX(control->played, 1) - 1].label;
-    const struct violation *last =
-        verdict->final ? verdict->violations->pdata[verdict->violations->len - 1] : NULL;
-    bool is_unpaid = false;
-
-    for (size_t i = 0; i < owed->count; i++)
-        is_unpaid |= owed->list[i].step == (int)control->played && !(verdict->paid >> i & 1);
-    /* Where there is another finding, it is the likely cause, and the search will say so. */
-    if (last && is_unpaid && last->kind != KIND_CRASH && !(verdict->kinds & 1U << KIND_STATE_LEAK))
-        return g_strdup_printf("even with nothing timed, step %zu (%s) is not answered: %s",
-                               control->played, label, last->message);
-    if (!last && verdict->exit_status != NEVER_EXITS && control->played < owed->step_count)
-        return g_strdup_printf("the program exits after step %zu (%s), before the dialogue is over",
-                               control->played, label);
-    return NULL;
-}
-
-static GArray *each_step_once(const struct expectations *owed)
-{
-    GArray *rounds = g_array_new(FALSE, FALSE, sizeof(struct round));
-
-    for (size_t i = 0; i < owed->step_count; i++)
-        g_array_append_val(rounds, ((struct round){CAUSE_STEP, false}));
-    return rounds;
-}
-
-bool controls_try_wait(struct controls *controls, struct wait_trial *trial)
-{
-    const struct expectations *owed = &controls->program->owed;
-    g_autoptr(GArray) rounds = each_step_once(owed);
-    struct control control = {.script = {controls->program, .rounds = rounds}, .trial = *trial};
-    struct run_result result = run_control(controls, &control);
-    bool has_reacted = meets_all(owed, trial->signal_number, judge_verdict(result.judge)->paid);
-
-    *trial = control.trial;
-    g_array_unref(control.script.rounds);
-    run_result_clear(&result);
-    return has_reacted;
-}
-
-/* Takes each step once, to learn how long it may take and who answers it. */
-static void rehearse(struct controls *controls)
-{
-    struct expectations *owed = &controls->program->owed;
-    const struct program_state *state = controls->subject->state;
-    const char *last_line = strrchr(state->start_up.printed, '\n');
-    g_autoptr(GArray) rounds = each_step_once(owed);
-    struct control control = {.script = {controls->program, .rounds = rounds}};
-    const struct judgement *verdict = NULL;
-    struct run_result result;
-
-    owed->is_rehearsing = true;
-    result = run_control(controls, &control);
-    owed->is_rehearsing = false;
-    verdict = judge_verdict(result.judge);
-    memcpy(owed->step_times, verdict->step_times, sizeof owed->step_times);
-    for (size_t i = 0; i < owed->count; i++) {
-        struct expectation *expectation = &owed->list[i];
-
-        expectation->is_from_child = verdict->paid_by_children >> i & 1;
-        expectation->is_prompt =
-            expectation->kind == EXPECT_OUTPUT && expectation->step &&
-            strstr(last_line ? last_line : state->start_up.printed, expectation->text);
-    }
-    for (size_t i = 0; i < controls->jobs->len && !result.problem; i++) {
-        struct job *job = job_at(controls, i);
-        struct script *script = job->settings;
-
-        if (script->cause == CAUSE_STEP)
-            job->doubt = check_rehearsal(owed, &control, verdict);
-        /* A shell has children only once it has been given something to run. */
-        if (script->cause == CAUSE_CHILD_EXIT && state->start_up.processes == 1)
-            g_array_append_vals(script->rounds, rounds->data, rounds->len);
-    }
-    g_array_unref(control.script.rounds);
-    run_result_clear(&result);
 }
 
 /* Applies the job's own cause, until that shows nothing new. */
@@ -410,7 +317,7 @@ static void run_controls(struct controls *controls)
         explore_together(controls, job_at(controls, i));
     for (int number = 1; number < NSIG && !controls->refusal && dialogue_has_client(owed); number++)
         if (!owed->by_workers && (expectations_signals(owed) & signal_bit(number)))
-            waits_learn(controls, controls->program, number);
+            waits_learn(controls, number);
     owed->learning = false;
     for (size_t i = 0; i < owed->count; i++)
         owed->list[i].reports_input = (controls->printed & ~controls->printed_unread) >> i & 1;

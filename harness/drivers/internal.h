@@ -174,12 +174,30 @@ struct lessons {
     bool touches_outside, naps_in_start_up;
 };
 struct lessons controls_run(struct subject *subject, GArray *jobs);
-struct controls;
+struct controls {
+    struct subject *subject;
+    struct program *program;
+    GArray *jobs;
+    char *refusal;
+    bool touches_outside, naps_in_start_up, naps_in_round;
+    /* These have a bit for each --expect-output. */
+    unsigned printed;        /* its text has answered a signal */
+    unsigned printed_unread; /* it has done so with no file read since that signal */
+};
+
+/* Makes the run, and again for as long as it finds ticks. The caller frees the script's rounds. */
+struct run_result run_control(struct controls *controls, struct control *control);
+/* Whether `met` has the bit of each expectation that the signal is owed. */
+bool meets_all(const struct expectations *owed, int signal_number, unsigned met);
+
+/* rehearsal.c */
+/* Learns how long each step may take, and who answers it. */
+void rehearse(struct controls *controls);
 /* Whether the trial's signal gets all that it is owed. */
-bool controls_try_wait(struct controls *controls, struct wait_trial *trial);
+bool rehearse_with_signal(struct controls *controls, struct wait_trial *trial);
 
 /* waits.c */
-void waits_learn(struct controls *controls, struct program *program, int signal_number);
+void waits_learn(struct controls *controls, int signal_number);
 void waits_before_move(struct run *run);
 
 /* program.c */

@@ -94,14 +94,14 @@ static void add_signal(GHashTable *waits, void *site, int signal_number)
     g_hash_table_insert(waits, site, GSIZE_TO_POINTER(signals | signal_bit(signal_number)));
 }
 
-void waits_learn(struct controls *controls, struct program *program, int signal_number)
+void waits_learn(struct controls *controls, int signal_number)
 {
     g_autoptr(GPtrArray) alert = g_ptr_array_new();
     g_autoptr(GPtrArray) busy = g_ptr_array_new();
 
     for (int skipped = 0; skipped <= WAIT_LIMIT; skipped++) {
         struct wait_trial trial = {signal_number, .waits_left = skipped};
-        bool has_reacted = controls_try_wait(controls, &trial);
+        bool has_reacted = rehearse_with_signal(controls, &trial);
 
         if (trial.site) {
             g_ptr_array_add(has_reacted && trial.is_alert ? alert : busy, trial.site);
@@ -109,7 +109,7 @@ void waits_learn(struct controls *controls, struct program *program, int signal_
         }
         for (size_t i = 0; i < alert->len; i++)
             if (!g_ptr_array_find(busy, alert->pdata[i], NULL))
-                add_signal(program->alert_waits, alert->pdata[i], signal_number);
+                add_signal(controls->program->alert_waits, alert->pdata[i], signal_number);
         return;
     }
 }
