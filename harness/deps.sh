@@ -34,6 +34,7 @@ test        libclang-rt-dev     runtime libclang_rt.asan
 test,lint   valgrind            program valgrind
 test,lint   musl-tools          program musl-gcc
 test,lint   liburing-dev        library liburing
+test        g++                 program c++
 test        perl                program prove
 test        libxml2-utils       program xmllint
 test        python3             program /usr/bin/python3

@@ -100,7 +100,7 @@ bool catalogue_has_loop(const char *name)
 
 bool catalogue_is_file(const char *name)
 {
-    return g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".so");
+    return compile_accepts(name) || g_str_has_suffix(name, ".so");
 }
 
 static bool add_file(GArray *parts, enum part_kind kind, const char *path, GError **error)
@@ -110,8 +110,8 @@ static bool add_file(GArray *parts, enum part_kind kind, const char *path, GErro
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return bad_input(error, "%s %s is not a file", nouns[kind], path);
 
-    const char *object = g_str_has_suffix(path, ".c") ? compile(path, home_path("include"), error)
-                                                      : intern(g_canonicalize_filename(path, NULL));
+    const char *object = compile_accepts(path) ? compile(path, home_path("include"), error)
+                                               : intern(g_canonicalize_filename(path, NULL));
     if (object)
         add_once(parts, (struct part){g_intern_string(path), object, NULL});
     return object != NULL;
@@ -129,8 +129,9 @@ static bool add_matches(GArray *parts, enum part_kind kind, const char *pattern,
             matched = true;
         }
     }
+    cli_misused |= !matched;
     return matched || bad_input(error,
-                                "unknown %s '%s': give a .c or .so file, or a name or glob "
+                                "unknown %s '%s': give a .c, .cc or .so file, or a name or glob "
                                 "that matches `wakecheck list`",
                                 nouns[kind], pattern);
 }
@@ -148,6 +149,17 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
 
     g_auto(GStrv) descriptions = catalogue_describe(kind, (void *)parts->data, parts->len, error);
     return descriptions ? g_steal_pointer(&parts) : NULL;
+}
+
+/* The loader's own words name a missing symbol, or advise an LD_PRELOAD that would not help. */
+static const char *sanitizer_advice(const char *complaint)
+{
+    if (!g_regex_match_simple("ASan runtime|__(a|hwa|m|t)san_|lib(a|hwa|l|t)san\\.so", complaint, 0,
+                              0))
+        return "";
+    return "It was built with a sanitizer such as ASan, whose runtime must start before the "
+           "program does. wakecheck loads it into a process that is already running. Build it, "
+           "and the libraries that it links, without -fsanitize";
 }
 
 /* Appends the last field of each line that the subject prints about these parts. */
@@ -169,8 +181,9 @@ static bool ask_subject(enum part_kind kind, const struct part *parts, size_t co
     if (!g_spawn_sync(NULL, argv, NULL, 0, NULL, NULL, &out, &err, &status, error))
         return false;
     if (!g_spawn_check_wait_status(status, &failure))
-        return bad_input(error, "cannot load %s %s: %s", nouns[kind],
-                         count == 1 ? parts->name : "files", *err ? err : failure->message);
+        return bad_input(error, "cannot load %s %s: %s%s", nouns[kind],
+                         count == 1 ? parts->name : "files", *err ? err : failure->message,
+                         sanitizer_advice(err));
 
     g_auto(GStrv) lines = g_strsplit(out, "\n", 0);
     char **line = lines;
@@ -199,13 +212,15 @@ bool catalogue_allows_untimed;
 struct job catalogue_job(const struct part *loop, const struct part *scenario)
 {
     const char *argv[] = {home_path("subject"), loop->object, scenario->object, NULL};
-    const char *words[] = {loop->name, scenario->name, NULL};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
+    g_strv_builder_add_many(words, loop->name, scenario->name, NULL);
+    compile_add_settings(words, loop->name, scenario->name);
     return (struct job){
         .loop = g_utf8_make_valid(loop->name, -1),
         .scenario = g_utf8_make_valid(scenario->name, -1),
         .argv = g_strdupv((char **)argv),
-        .words = g_strdupv((char **)words),
+        .words = g_strv_builder_end(words),
         .files = g_strdupv((char **)argv),
         .driver = &scenario_driver,
         .runtime = argv[0],

@@ -21,7 +21,7 @@ extern const char *const reference_loops[];
 /* A path below lib/wakecheck, which lies beside the program or beside its folder. */
 const char *home_path(const char *name);
 
-/* Whether the name is that of a user's own .c or .so file. */
+/* Whether the name is that of a user's own file: C, C++ or a shared object. */
 bool catalogue_is_file(const char *name);
 
 /* Whether a bundled loop has exactly this name. */

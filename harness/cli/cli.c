@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+bool cli_misused;
+
 void cli_warn(const char *format, ...)
 {
     va_list arguments;
@@ -55,8 +57,10 @@ bool cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error)
             words[i] = (char *)g_intern_string(spelled);
         }
     }
-    if (!g_option_context_parse(context, argc, argv, error))
+    if (!g_option_context_parse(context, argc, argv, error)) {
+        cli_misused = true;
         return false;
+    }
 
     /* GLib leaves the separator in when an operand starts with a dash. */
     int separator = separator_index(*argc, words);

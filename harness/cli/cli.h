@@ -17,6 +17,9 @@ void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* The same, and gives STATUS_BAD_INPUT. */
 #define cli_refuse(...) (cli_warn(__VA_ARGS__), STATUS_BAD_INPUT)
 
+/* Set once the command line itself proves wrong, so that no other subject would fare better. */
+extern bool cli_misused;
+
 /* A parser with `--help`, for a command that takes `operands` and these options (or NULL). */
 GOptionContext *cli_options(const char *operands, const char *summary, const GOptionEntry *entries);
 
@@ -33,6 +36,7 @@ bool cli_colour(int descriptor);
 int command_run(int argc, char **argv);
 int command_exec(int argc, char **argv);
 int command_test(int argc, char **argv);
+int command_bisect(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_merge(int argc, char **argv);
 int command_list(int argc, char **argv);
@@ -42,6 +46,9 @@ int command_doctor(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_lab(int argc, char **argv);
 int command_grade(int argc, char **argv);
+
+/* For an error that is not the subject's: `status`, or under `bisect` the one that stops git. */
+int bisect_fatal_status(int status);
 
 /* Makes the job of a token whose first word is "exec". */
 bool exec_job(char **words, struct job *job, GError **error);
@@ -74,15 +81,27 @@ bool conclude_prepare(bool sharded, GError **error);
 /* Applies the baseline, prints the report, writes the page and gives the exit status. */
 int conclude(struct document *document);
 
+/* Whether that report held a finding which the baseline does not accept. */
+bool conclude_had_finding(void);
+
 /* A path for a file of this name, in a new private folder. Both go when the process ends. */
 const char *temporary_path(const char *name, GError **error);
 
+/* Whether the name is that of a C or C++ file. */
+bool compile_accepts(const char *name);
+
 /*
- * Builds a user's C file with CC, CPPFLAGS, CFLAGS, LDFLAGS and LDLIBS, and gives the path of a
+ * Builds a user's file with make's variables, such as CC and LDLIBS, and gives the path of a
  * shared object that lasts until exit. The same input gives the same bytes, which keeps replay
  * tokens valid. The compiler's messages go to stderr untouched.
  */
 const char *compile(const char *source, const char *headers, GError **error);
+
+/* Appends NAME=VALUE for each of those variables that is set, if either name is compiled. */
+void compile_add_settings(GStrvBuilder *words, const char *loop, const char *scenario);
+
+/* Builds with such words from now on, and not with the environment. False if one is unknown. */
+bool compile_use_settings(char **words);
 
 /* What the kernel says about this process. Each is 0 where it says nothing. */
 struct confinement {

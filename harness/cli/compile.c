@@ -2,11 +2,71 @@
 
 #include <string.h>
 
-/* Appends the words of an environment variable, split as a shell would. */
+struct language {
+    const char *suffixes; /* a regular expression */
+    const char *compiler, *default_compiler, *flags;
+    const char *features;
+};
+
+/* An empty definition agrees with the `#define _GNU_SOURCE` that a C file may have. */
+static const struct language languages[] = {
+    {"\\.c\\z", "CC", "cc", "CFLAGS", "-D_GNU_SOURCE="},
+    {"\\.(cc|cpp|cxx|C)\\z", "CXX", "c++", "CXXFLAGS", "-D_GNU_SOURCE"},
+};
+
+static char **settings; /* from a token; or NULL for the environment */
+
+static const struct language *language_of(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
+        if (g_regex_match_simple(languages[i].suffixes, name, G_REGEX_RAW, 0))
+            return &languages[i];
+    return NULL;
+}
+
+bool compile_accepts(const char *name)
+{
+    return language_of(name) != NULL;
+}
+
+static const char *variable(const char *name)
+{
+    return settings ? g_environ_getenv(settings, name) : g_getenv(name);
+}
+
+static const char *const variables[] = {"CC",       "CXX",     "CPPFLAGS", "CFLAGS",
+                                        "CXXFLAGS", "LDFLAGS", "LDLIBS",   NULL};
+
+void compile_add_settings(GStrvBuilder *words, const char *loop, const char *scenario)
+{
+    if (!compile_accepts(loop) && !compile_accepts(scenario))
+        return;
+    for (const char *const *name = variables; *name; name++) {
+        const char *value = variable(*name);
+        g_autofree char *word = value && *value ? g_strconcat(*name, "=", value, NULL) : NULL;
+
+        if (word)
+            g_strv_builder_add(words, word);
+    }
+}
+
+bool compile_use_settings(char **words)
+{
+    for (char **word = words; *word; word++) {
+        g_autofree char *name = g_strndup(*word, strcspn(*word, "="));
+
+        if (!g_strv_contains(variables, name))
+            return false;
+    }
+    settings = g_strdupv(words);
+    return true;
+}
+
+/* Appends the words of a variable, split as a shell would. */
 static bool add_variable(GStrvBuilder *command, const char *name, const char *fallback,
                          GError **error)
 {
-    g_autofree char *value = g_strdup(g_getenv(name));
+    g_autofree char *value = g_strdup(variable(name));
     const char *text = value && *g_strstrip(value) ? value : fallback;
     g_auto(GStrv) words = NULL;
 
@@ -23,18 +83,18 @@ static bool add_variable(GStrvBuilder *command, const char *name, const char *fa
 static char **compiler_command(const char *source, const char *headers, const char *object,
                                GError **error)
 {
+    const struct language *language = language_of(source);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autofree char *here = g_get_current_dir();
     g_autofree char *hide_here = g_strdup_printf("-ffile-prefix-map=%s=.", here);
     g_autofree char *operand = g_strconcat(source[0] == '-' ? "./" : "", source, NULL);
 
-    if (!add_variable(command, "CC", "cc", error))
+    if (!add_variable(command, language->compiler, language->default_compiler, error))
         return NULL;
-    /* An empty definition agrees with the `#define _GNU_SOURCE` that a file may have. */
-    g_strv_builder_add_many(command, "-g", "-fPIC", "-pthread", "-D_GNU_SOURCE=", "-I", headers,
+    g_strv_builder_add_many(command, "-g", "-fPIC", "-pthread", language->features, "-I", headers,
                             hide_here, "-frandom-seed=wakecheck", NULL);
     if (!add_variable(command, "CPPFLAGS", NULL, error) ||
-        !add_variable(command, "CFLAGS", "-O2", error) ||
+        !add_variable(command, language->flags, "-O2", error) ||
         !add_variable(command, "LDFLAGS", NULL, error))
         return NULL;
     g_strv_builder_add_many(command, "-fno-optimize-sibling-calls", "-shared", "-Wl,-z,now", "-o",
@@ -45,7 +105,7 @@ static char **compiler_command(const char *source, const char *headers, const ch
 const char *compile(const char *source, const char *headers, GError **error)
 {
     g_autofree char *base = g_path_get_basename(source);
-    g_autofree char *name = g_strdup_printf("%.*s.so", (int)(strlen(base) - strlen(".c")), base);
+    g_autofree char *name = g_strdup_printf("%.*s.so", (int)(strrchr(base, '.') - base), base);
     const char *object = temporary_path(name, error);
     g_auto(GStrv) command = object ? compiler_command(source, headers, object, error) : NULL;
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "SOURCE_DATE_EPOCH", "0", FALSE);

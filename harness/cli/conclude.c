@@ -9,6 +9,7 @@ static gboolean update_baseline;
 static char *baseline_path;
 static char *page_path;
 static json_t *baseline;
+static bool had_finding;
 
 static gboolean parse_format(const char *name, const char *text, void *unused, GError **error)
 {
@@ -73,10 +74,16 @@ bool conclude_prepare(bool sharded, GError **error)
     return baseline != NULL;
 }
 
+bool conclude_had_finding(void)
+{
+    return had_finding;
+}
+
 static int exit_status(const struct document *document)
 {
     struct tally tally = tally_results(document->results);
 
+    had_finding = tally.verdicts[VERDICT_FAIL] > 0;
     if (tally.results > 0 && tally.verdicts[VERDICT_SKIP] == tally.results)
         return cli_refuse("nothing ran: every scenario was skipped");
     if (tally.verdicts[VERDICT_FAIL] > 0 || (strict && tally.verdicts[VERDICT_SKIP] > 0))

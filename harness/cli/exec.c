@@ -73,8 +73,10 @@ static GArray *make_jobs(char **argv, bool is_trial, GError **error)
     static struct program program;
     GArray *jobs = NULL;
 
-    if (!exec_options_read(&program, signals, error))
+    if (!exec_options_read(&program, signals, error)) {
+        cli_misused = true;
         return NULL;
+    }
     if (!path) {
         g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
                     argv[0] ? "cannot run %s: no such program, or not executable"
@@ -204,6 +206,12 @@ static int check(GArray *jobs, const struct request *request)
     chosen = program_chosen_jobs(jobs, &error);
     if (!chosen)
         return cli_fail(error);
+    if (chosen->len > 1 && exclude_matches(request->job->scenario)) {
+        cli_misused = true;
+        return cli_refuse("--exclude cannot leave out %s, which also holds the sweep of start-up. "
+                          "Name the results that you want with --only",
+                          request->job->scenario);
+    }
     status = explore((const struct job *)chosen->data, chosen->len, true);
     /* The report may be for a machine to read, so the hints stay out of it. */
     if (request->job->refusal)

@@ -81,15 +81,20 @@ void explore_add_options(GOptionContext *context)
     };
 
     g_option_context_add_main_entries(context, entries, NULL);
+    exclude_add_option(context);
     conclude_add_options(context);
 }
 
 int explore(const struct job *jobs, size_t count, bool deepens)
 {
     g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) kept = exclude_jobs(jobs, count, &error);
 
-    if (!conclude_prepare(options.shards > 1, &error) || !doctor_can_trace(&error))
+    cli_misused = !kept || !conclude_prepare(options.shards > 1, &error);
+    if (cli_misused || !doctor_can_trace(&error))
         return cli_fail(error);
+    jobs = (const struct job *)kept->data;
+    count = kept->len;
     options.reduce = !no_reduce;
     options.show = conclude_draws();
     options.progress = cli_terminal(STDERR_FILENO) ? progress_show : NULL;

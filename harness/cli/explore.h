@@ -30,6 +30,13 @@ size_t explore_workers(void);
  */
 int explore(const struct job *jobs, size_t count, bool deepens);
 
+/* exclude.c */
+void exclude_add_option(GOptionContext *context);
+/* Whether --exclude names this result. A pattern that never matches is refused as a mistake. */
+bool exclude_matches(const char *name);
+/* Shallow copies of the jobs that remain. */
+GArray *exclude_jobs(const struct job *jobs, size_t count, GError **error);
+
 /* progress.c */
 void progress_show(const struct estimate *estimate);
 void progress_show_finding(const struct result *result, const struct finding *finding);

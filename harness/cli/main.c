@@ -18,6 +18,7 @@ static const struct command {
     {"run", command_run, "check event loops against scenarios"},
     {"exec", command_exec, "check an unmodified program"},
     {"test", command_test, "run a test binary under every schedule"},
+    {"bisect", command_bisect, "search with the exit statuses of `git bisect run`"},
     {"replay", command_replay, "repeat one finding, or stop at it in gdb"},
     {"merge", command_merge, "join the shards of one search"},
     {"list", command_list, "name the bundled loops and scenarios"},
@@ -63,7 +64,7 @@ static void check_output(void)
     struct pollfd output = {.fd = STDOUT_FILENO};
 
     if (poll(&output, 1, 0) <= 0 || !(output.revents & (POLLERR | POLLHUP)))
-        _exit(cli_refuse("cannot write to standard output: %s", why));
+        _exit(bisect_fatal_status(cli_refuse("cannot write to standard output: %s", why)));
 }
 
 static void do_nothing(int signal_number)

@@ -3,7 +3,7 @@
 
 static bool scenario_job(char **words, struct job *job, GError **error)
 {
-    if (g_strv_length(words) != 2)
+    if (g_strv_length(words) < 2 || !compile_use_settings(words + 2))
         return bad_input(error, "the token names no loop and scenario");
     return catalogue_named_job(words[0], words[1], job, error);
 }
@@ -32,7 +32,7 @@ int command_replay(int argc, char **argv)
     g_autoptr(GOptionContext) context = cli_options(
         "TOKEN",
         "Repeat the run behind a finding. The token is tied to the binaries that made it:\n"
-        "for your own files, replay from the same folder with the same CC and flags.",
+        "for your own files, replay from the same folder. It holds CC and the flags.",
         entries);
 
     conclude_add_format_options(context);

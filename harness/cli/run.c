@@ -31,8 +31,8 @@ int command_run(int argc, char **argv)
     g_autoptr(GOptionContext) context = cli_options(
         "[LOOP...]",
         "Check event loops: run each scenario with a timed event at every instruction.\n\n"
-        "LOOP is a name from `wakecheck list`, a .so file, or a .c file to build with\n"
-        "CC, CFLAGS and LDLIBS. The default is signalfd eventfd pipe pwait.",
+        "LOOP is a name from `wakecheck list`, a .so file, or a C or C++ file to build with\n"
+        "CC or CXX and their flags. The default is signalfd eventfd pipe pwait.",
         entries);
 
     explore_add_options(context);
@@ -47,5 +47,10 @@ int command_run(int argc, char **argv)
         catalogue_select(PART_SCENARIO, patterns ? (const char *const *)patterns : every, &error);
     if (!scenarios)
         return cli_fail(error);
+
+    /* One list of exclusions may serve several selections, so any bundled name is no mistake. */
+    g_autoptr(GArray) bundled = catalogue_bundled(PART_SCENARIO);
+    for (guint i = 0; i < bundled->len; i++)
+        exclude_matches(g_array_index(bundled, struct part, i).name);
     return run_each_pair(loops, scenarios);
 }

@@ -34,7 +34,7 @@ _wakecheck() {
     _wakecheck_offer "$word" < <(
         if [[ $previous == --format ]]; then
             sed -n 's/^ *--format=.*: //p' <<<"$help" | tr -s ', ' '\n'
-        elif [[ $previous == --scenario ]]; then
+        elif [[ $previous == --scenario || $command$previous == run--exclude ]]; then
             _wakecheck_list "$program" Scenarios
         elif [[ $previous == --signal ]]; then
             compgen -A signal | sed -n 's/^SIG\([A-Z0-9+-]*\)$/\1/p'
@@ -44,8 +44,7 @@ _wakecheck() {
             sed -n 's/^  \(-., \)\{0,1\}\(--[a-z0-9-]*\).*/\2/p' <<<"$help"
         elif [[ ${help%%$'\n\n'*} == *LOOP* ]]; then
             _wakecheck_list "$program" Loops
-            compgen -f -X '!*.c' -- "$word"
-            compgen -f -X '!*.so' -- "$word"
+            compgen -f -- "$word" | grep -E '\.(c|cc|cpp|cxx|C|so)$'
         elif ((COMP_CWORD == 2)); then
             sed -n '2,/^$/s/^  wakecheck [a-z]* \([a-z]\+\).*/\1/p' <<<"$help"
         fi

@@ -58,6 +58,9 @@ void describe_extent(GString *out, const struct result *result)
 {
     guint64 failing = 0;
     int64_t windows = 0;
+    int64_t in_windows = 0;
+    /* `failing` also holds the points of accepted findings, and does not say which they are. */
+    bool has_accepted = result->accepted->len > 0 && result->findings->len > 0;
     int64_t events = G_MAXINT;
 
     for (size_t i = 0; i < result->failing->len; i++) {
@@ -67,13 +70,14 @@ void describe_extent(GString *out, const struct result *result)
     }
     for (size_t i = 0; i < result->findings->len; i++) {
         windows += finding_at(result->findings, i)->has_window;
+        add_capped(&in_windows, finding_at(result->findings, i)->window.points);
         events = MIN(events, finding_at(result->findings, i)->events);
     }
 
     if (result->origin == ORIGIN_STRESS) {
         g_string_append(out, "after ");
         describe_rounds(out, result, result->rounds);
-    } else if (failing > 0) {
+    } else if (failing > 0 && !has_accepted) {
         g_string_append(out, events == 0 ? "with no timed event; also " : "");
         append_count(out, (int64_t)failing, NULL);
         g_string_append(out, " of ");
@@ -87,6 +91,10 @@ void describe_extent(GString *out, const struct result *result)
     if (windows > 0) {
         g_string_append(out, ", ");
         append_count(out, windows, "window");
+    }
+    if (windows > 0 && has_accepted) {
+        g_string_append(out, " of ");
+        append_count(out, in_windows, "point");
     }
 }
 

@@ -44,7 +44,7 @@ struct document *document_read_results(const char *path, GError **error);
 
 /*
  * A baseline is an array of known findings. An entry holds no line number, address or count, so it
- * outlives a rebuild; it accepts one finding, so a second fault beside a known one still fails.
+ * outlives a rebuild; it accepts one finding in a result, so a second fault there still fails.
  * The entries stay JSON, because people edit the file and an update must keep what they added.
  */
 json_t *baseline_read(const char *path, GError **error);

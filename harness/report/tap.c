@@ -13,10 +13,10 @@ void report_tap(GString *out, const struct document *document, bool colour)
         bool bad = result_is_bad(safe, result);
         g_autoptr(GString) name = g_string_new(NULL);
 
-        /* A bare "# TODO" in a name would turn a failure into a pass. */
+        /* "# TODO" in a name would turn a failure into a pass, and Meson ignores TAP's "\#". */
         g_string_printf(name, "%s %s", result->loop, scenario_title(result));
         g_string_replace(name, "\\", "\\\\", 0);
-        g_string_replace(name, "#", "\\#", 0);
+        g_string_replace(name, "#", "\\x23", 0);
         g_string_append_printf(out, "%s %zu - %s", bad ? "not ok" : "ok", i + 1, name->str);
 
         if (!bad && result->verdict == VERDICT_SKIP) {

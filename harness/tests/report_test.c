@@ -156,8 +156,31 @@ START_TEST(github_gets_one_line_for_each_annotation)
     g_auto(GStrv) lines = g_strsplit(render(report_github, hostile()), "\n", 0);
     ck_assert_uint_eq(g_strv_length(lines), 5);
     assert_contains(lines[0], "%3A%3Aerror%3A%3Ax%2C%25");
-    ck_assert(g_str_has_prefix(lines[1], "::notice title=skip"));
+    ck_assert(g_str_has_prefix(lines[2], "::notice title=skip"));
     ck_assert(g_str_has_prefix(lines[3], "0 passed, 1 failed, 1 skipped, 1 in error; depth 1"));
+}
+END_TEST
+
+START_TEST(github_lists_what_it_has_no_room_for)
+{
+    json_t *document = DOCUMENT(failure("one"), failure("again"));
+
+    for (int line = 1; line <= 10; line++)
+        json_array_append_new(field_of(document, "results"),
+                              sample_result("more", "fail", "", sample_finding(line, "a", "b")));
+
+    g_auto(GStrv) lines = g_strsplit(render(report_github, document), "\n", 0);
+    assert_contains(lines[9], "::error title=3 more::lost-wakeup: pipe again at pipe.c:48: ");
+    assert_contains(lines[9], "pipe.c:10: SIGUSR1 is lost%0A  wakecheck replay TOKEN");
+    assert_contains(lines[10], "0 passed, 12 failed");
+}
+END_TEST
+
+/* Meson takes the first # in the line for a directive, whatever comes before it. */
+START_TEST(a_name_in_tap_holds_no_directive)
+{
+    assert_contains(render(report_tap, DOCUMENT(failure("a # TODO"))),
+                    "not ok 1 - pipe a \\x23 TODO\n");
 }
 END_TEST
 
@@ -183,5 +206,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_result_that_contradicts_itself_is_refused, 0, 4);
     tcase_add_test(tests, prove_counts_what_failed);
     tcase_add_test(tests, junit_totals_agree_with_its_cases);
+    tcase_add_test(tests, github_lists_what_it_has_no_room_for);
+    tcase_add_test(tests, a_name_in_tap_holds_no_directive);
     tcase_add_test(tests, github_gets_one_line_for_each_annotation);
 }

@@ -100,8 +100,61 @@ START_TEST(a_scenario_may_be_a_file)
 }
 END_TEST
 
+START_TEST(a_cpp_adapter_replays_without_its_flags)
+{
+    GString *source = g_string_new(file_text(RACY_LOOP));
+
+    /* C++ cannot designate a member's member, and wants the fields in the header's order. */
+    g_string_replace(source, "{.sa_handler = note_signal}", "{}; action.sa_handler = note_signal",
+                     1);
+    g_string_replace(source, "    .watch_signal = watch_signal,\n", "", 1);
+    g_string_replace(source, ".stop = stop,", ".stop = stop, .watch_signal = watch_signal", 1);
+    scratch_file("mine.cc", source->str);
+    scratch_file("extra.cc", "int *extra = new int;\n");
+    ck_assert_int_eq(chdir(scratch(".")), 0);
+    g_setenv("CXXFLAGS", "-O1 -Werror", TRUE);
+    g_setenv("LDLIBS", "extra.cc", TRUE);
+    struct outcome outcome = wakecheck("run", "mine.cc", "--scenario=idle-signal", "--format=json");
+    assert_status(outcome, 1);
+
+    const json_t *finding = json_array_get(first_result(outcome.json, "findings"), 0);
+    g_unsetenv("CXXFLAGS");
+    g_unsetenv("LDLIBS");
+    g_setenv("LDFLAGS", "-labsent", TRUE);
+    assert_status(wakecheck("replay", text_of(finding, "replay")), 1);
+}
+END_TEST
+
+START_TEST(an_adapter_with_a_sanitizer_is_told_why_it_cannot_load)
+{
+    enter_folder_with_loop("");
+    g_setenv("CFLAGS", "-fsanitize=address", TRUE);
+    struct outcome outcome = run_my_loop("-j1");
+
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, "without -fsanitize");
+}
+END_TEST
+
+#define run_two(...)                                                                               \
+    wakecheck("run", "pipe", "--only=idle-signal", "--only=second-signal", __VA_ARGS__)
+
+START_TEST(scenarios_can_be_excluded)
+{
+    struct outcome outcome = run_two("--exclude=second-*", "--exclude=timer-order", "-j1");
+
+    assert_contains(outcome.out, "PASS  pipe      idle-signal ");
+    assert_contains(outcome.out, "\n1 passed\n");
+    assert_contains(run_two("--exclude=secnd-*").err, "'secnd-*' matches nothing");
+    assert_status(run_two("--exclude=*"), 2);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_cpp_adapter_replays_without_its_flags);
+    tcase_add_test(tests, an_adapter_with_a_sanitizer_is_told_why_it_cannot_load);
+    tcase_add_test(tests, scenarios_can_be_excluded);
     tcase_add_test(tests, a_pass_says_what_it_covered);
     tcase_add_test(tests, a_token_of_a_compiled_loop_replays_until_the_loop_changes);
     tcase_add_test(tests, a_baseline_outlives_moved_lines_and_reports_a_cure);

@@ -1,0 +1,290 @@
+/*
+ * An entry knows a fault in two ways. Its place is the function and the source lines, which a
+ * packaged library does not have. Its symptom is what the fault does, which is the same in any
+ * build. The less the place tells, the more of the symptom must agree.
+ */
+#include "report/entry.h"
+#include "base/kind.h"
+#include "report/describe.h"
+
+#include <string.h>
+
+static size_t index_of(const json_t *list, const json_t *value)
+{
+    size_t index = 0;
+
+    while (index < json_array_size(list) && !json_equal(json_array_get(list, index), value))
+        index++;
+    return index;
+}
+
+static bool holds(const json_t *list, const json_t *value)
+{
+    return index_of(list, value) < json_array_size(list);
+}
+
+static bool field_same(const json_t *entry, const json_t *found, const char *key)
+{
+    return g_str_equal(field_text(entry, key), field_text(found, key));
+}
+
+static bool lists_overlap(const json_t *entry, const json_t *found, const char *key)
+{
+    size_t index;
+    json_t *value;
+
+    json_array_foreach(json_object_get(found, key), index, value)
+        if (holds(json_object_get(entry, key), value))
+            return true;
+    return false;
+}
+
+static size_t list_size(const json_t *entry, const char *key)
+{
+    return json_array_size(json_object_get(entry, key));
+}
+
+/* "scenario" is one name or a list of them. This gives a list either way. */
+static json_t *scenarios_of(const json_t *entry)
+{
+    json_t *scenario = json_object_get(entry, "scenario");
+
+    return json_is_array(scenario) ? json_copy(scenario) : json_pack("[O*]", scenario);
+}
+
+/* Adds a place's source line, spaced in one way so that reformatting changes nothing. */
+static void add_line(json_t *lines, const struct place *place)
+{
+    g_autoptr(GRegex) space = g_regex_new("\\s+", 0, 0, NULL);
+    g_autofree char *line = g_regex_replace_literal(space, place->source, -1, 0, " ", 0, NULL);
+
+    if (*g_strstrip(line))
+        json_array_append_new(lines, json_string(line));
+}
+
+/* "libev" for /usr/lib/libev.so.4.0.0. */
+static char *module_name(const char *path)
+{
+    g_autoptr(GRegex) suffix = g_regex_new("\\.so[.0-9]*$", 0, 0, NULL);
+    g_autofree char *name = g_path_get_basename(path);
+
+    return *path ? g_regex_replace_literal(suffix, name, -1, 0, "", 0, NULL) : g_strdup("");
+}
+
+static char *symptom_of(const struct finding *finding)
+{
+    const struct finding_window *window = &finding->window;
+
+    /* The message also names the signal, which differs from one scenario to the next. */
+    if (finding_handler(finding))
+        return g_strconcat("a handler calls", strrchr(finding->key, ' '), NULL);
+    if (!finding->has_window)
+        return g_strdup(finding->message);
+    return g_strdup_printf("%s, if %s after %s and before %s", finding->message, window->event,
+                           *window->after.syscall ? window->after.syscall : "the start",
+                           *window->before.syscall ? window->before.syscall : "the end");
+}
+
+json_t *entry_new(const struct result *result, const struct finding *finding)
+{
+    g_autofree char *loop = short_path(result->loop);
+    g_autofree char *scenario = short_path(result->scenario);
+    g_autofree char *file = g_path_get_basename(finding->place.file);
+    g_autofree char *module = module_name(finding->place.module);
+    g_autofree char *symptom = symptom_of(finding);
+    json_t *lines = json_array();
+
+    add_line(lines, &finding->window.after.place);
+    add_line(lines, &finding->window.before.place);
+    if (json_array_size(lines) == 0)
+        add_line(lines, &finding->place);
+    return json_pack("{ss ss ss ss ss so ss s[s] sI ss+}", "loop", loop, "scenario", scenario,
+                     "kind", finding->kind, "file", file, "function", finding->place.function,
+                     "lines", lines, "module", module, "symptoms", symptom, "events",
+                     (json_int_t)finding->events, "reason", "not yet reviewed: ", finding->message);
+}
+
+char *entry_problem(json_t *entry)
+{
+    g_autofree char *reason = g_strstrip(g_strdup(field_text(entry, "reason")));
+    json_auto_t *scenarios = scenarios_of(entry);
+    const json_t *symptoms = json_object_get(entry, "symptoms");
+    bool has_wildcard = strchr(field_text(entry, "loop"), '*');
+    json_error_t problem;
+    size_t index;
+    json_t *name;
+
+    if (json_unpack_ex(entry, &problem, JSON_VALIDATE_ONLY, "{ss so ss ss ss s[]}", "loop",
+                       "scenario", "kind", "file", "function", "lines") != 0)
+        return g_strdup(problem.text);
+    json_array_foreach(scenarios, index, name) {
+        if (!json_is_string(name))
+            break;
+        has_wildcard |= strchr(json_string_value(name), '*') != NULL;
+    }
+    if (index == 0 || index < json_array_size(scenarios))
+        return g_strdup("\"scenario\" must be a name or a list of names");
+    if (symptoms && !json_is_array(symptoms))
+        return g_strdup("\"symptoms\" must be a list");
+    if (has_wildcard && list_size(entry, "lines") < 2 && json_array_size(symptoms) == 0)
+        return g_strdup("with a * it needs \"symptoms\", to tell its fault from others. "
+                        "Run --update-baseline before you add the *");
+    return *reason ? NULL : g_strdup("it needs a \"reason\"");
+}
+
+static bool name_matches(const char *known, const char *path, bool with_wildcards)
+{
+    g_autofree char *name = short_path(path);
+
+    return g_str_equal(known, name) ||
+           (with_wildcards && strchr(known, '*') && g_pattern_match_simple(known, name));
+}
+
+static bool applies_to(const json_t *entry, const struct result *result, bool with_wildcards)
+{
+    const char *loop = field_text(entry, "loop");
+    json_auto_t *scenarios = scenarios_of(entry);
+    size_t index;
+    json_t *name;
+
+    /* 0.1.0 named a result for the command's first word, even if that was `sh` or `env`. */
+    if (!name_matches(loop, result->loop, with_wildcards) &&
+        !(*result->wrapper && name_matches(loop, result->wrapper, false)))
+        return false;
+    json_array_foreach(scenarios, index, name)
+        if (name_matches(json_string_value(name), result->scenario, with_wildcards))
+            return true;
+    return false;
+}
+
+bool entry_names(const json_t *entry, const struct result *result)
+{
+    return applies_to(entry, result, false);
+}
+
+static bool same_function(const json_t *entry, const json_t *found)
+{
+    g_autofree char *function = demangle(field_text(entry, "function")); /* 0.1.0 did not */
+
+    return g_str_equal(function, field_text(found, "function"));
+}
+
+/* Without debug information, a finding's file is its module. */
+static bool is_stripped(const json_t *entry)
+{
+    g_autofree char *file = module_name(field_text(entry, "file"));
+
+    return *file && g_str_equal(file, field_text(entry, "module"));
+}
+
+/* Whether it lies in a library that was linked into the adapter, and not in the adapter's file. */
+static bool is_linked_in(const json_t *entry, const struct result *result)
+{
+    g_autofree char *adapter = g_path_get_basename(result->loop);
+    g_autofree char *module = g_strconcat(field_text(entry, "module"), ".", NULL);
+    g_autofree char *source = g_strconcat(module, "c", NULL);
+
+    return result->origin == ORIGIN_RUN && g_str_has_prefix(adapter, module) &&
+           !g_str_has_prefix(field_text(entry, "file"), source);
+}
+
+/* Whatever both builds know must agree. */
+static bool fits_other_build(const json_t *entry, const struct result *result, const json_t *found)
+{
+    bool same_module = field_same(entry, found, "module");
+
+    if (!lists_overlap(entry, found, "symptoms") ||
+        field_number(entry, "events") != field_number(found, "events") ||
+        (list_size(entry, "lines") == 2 && list_size(found, "lines") == 2 &&
+         !lists_overlap(entry, found, "lines")))
+        return false;
+    if (is_stripped(entry) == is_stripped(found))
+        return is_stripped(entry) && same_module && same_function(entry, found) &&
+               !field_same(entry, found, "file");
+    /* A stripped library names only the functions that it exports. */
+    return (same_module || is_linked_in(is_stripped(entry) ? found : entry, result)) &&
+           (!*field_text(is_stripped(entry) ? entry : found, "function") ||
+            same_function(entry, found));
+}
+
+static enum fit fit_by_place(const json_t *entry, const json_t *found)
+{
+    if (!field_same(entry, found, "file") || !same_function(entry, found))
+        return FIT_NONE;
+    if (json_equal(json_object_get(entry, "lines"), json_object_get(found, "lines")))
+        return lists_overlap(entry, found, "symptoms") ? FIT_EXACT : FIT_PLACE;
+    /* An edit or an optimiser may move one side of a window; if both differ it is another. */
+    return lists_overlap(entry, found, "lines") ? FIT_EDITED : FIT_NONE;
+}
+
+/*
+ * Between scenarios one line is too little, since many faults show where the loop sleeps or calls
+ * back. It takes the symptom too, or both lines of a window.
+ */
+static bool is_same_fault(const json_t *entry, const json_t *found)
+{
+    enum fit fit = fit_by_place(entry, found);
+
+    return fit == FIT_EXACT || (fit == FIT_PLACE && list_size(entry, "lines") == 2);
+}
+
+enum fit entry_fit(const json_t *entry, const struct result *result, const json_t *found)
+{
+    if (!field_same(entry, found, "kind") || !applies_to(entry, result, true))
+        return FIT_NONE;
+    /* One line may hold two unsafe calls, and a stripped library has no lines at all. */
+    if (g_str_equal(field_text(entry, "kind"), kind_names[KIND_UNSAFE_CALL]) &&
+        list_size(entry, "symptoms") > 0 && !lists_overlap(entry, found, "symptoms"))
+        return FIT_NONE;
+
+    enum fit fit = fit_by_place(entry, found);
+    if (fit != FIT_NONE && (entry_names(entry, result) || is_same_fault(entry, found)))
+        return fit;
+    return fits_other_build(entry, result, found) ? FIT_OTHER_BUILD : FIT_NONE;
+}
+
+static void add_symptom(json_t *entry, const json_t *found)
+{
+    if (!json_object_get(entry, "symptoms"))
+        json_object_set_new(entry, "symptoms", json_array());
+    if (!lists_overlap(entry, found, "symptoms"))
+        json_array_extend(json_object_get(entry, "symptoms"), json_object_get(found, "symptoms"));
+}
+
+void entry_refresh(json_t *entry, const struct result *result, const json_t *found)
+{
+    if (entry_fit(entry, result, found) == FIT_OTHER_BUILD)
+        return;
+    /* An entry that spans scenarios must go on fitting the others, which may not have run. */
+    if (entry_names(entry, result) && list_size(entry, "scenario") <= 1) {
+        json_object_set(entry, "lines", json_object_get(found, "lines"));
+        json_array_clear(json_object_get(entry, "symptoms"));
+    }
+    json_object_set(entry, "module", json_object_get(found, "module"));
+    add_symptom(entry, found);
+}
+
+bool entry_extend(json_t *entry, const json_t *found)
+{
+    json_auto_t *scenarios = scenarios_of(entry);
+    json_t *scenario = json_object_get(found, "scenario");
+
+    if (!field_same(entry, found, "loop") || !field_same(entry, found, "kind") ||
+        field_number(entry, "events") != field_number(found, "events") ||
+        holds(scenarios, scenario) || !is_same_fault(entry, found))
+        return false;
+    json_array_append(scenarios, scenario);
+    json_object_set(entry, "scenario", scenarios);
+    add_symptom(entry, found);
+    return true;
+}
+
+bool entry_narrow(json_t *entry, const struct result *result)
+{
+    g_autofree char *name = short_path(result->scenario);
+    json_auto_t *scenario = json_string(name);
+    json_t *scenarios = json_object_get(entry, "scenario");
+
+    json_array_remove(scenarios, index_of(scenarios, scenario));
+    return json_array_size(scenarios) > 0;
+}
