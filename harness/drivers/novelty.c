@@ -35,6 +35,12 @@ static bool is_new(struct control *control, uint64_t feature)
     return g_hash_table_add(control->covered, GSIZE_TO_POINTER(feature));
 }
 
+/* An allocator takes a new branch every few rounds, as its caches fill, whether libc's or not. */
+static bool is_own_code(struct symbols *symbols, uint64_t pc)
+{
+    return !symbols_is_plumbing(symbols, pc) && !symbols_is_allocator(symbols, pc);
+}
+
 /* A pair of instructions, and not one alone, since a round may differ only by what it skips. */
 void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const struct effect *effect)
 {
@@ -49,9 +55,8 @@ void novelty_step(struct run *run, struct thread *thread, uint64_t pc, const str
         struct symbols *symbols = machine_symbols(&run->machine, thread);
 
         /* libc sets much up on first use, so only a second round shows how it usually goes. */
-        control->is_new =
-            state_of(run)->position.next <= 2 ||
-            (!symbols_is_plumbing(symbols, pc) && !symbols_is_plumbing(symbols, from));
+        control->is_new = state_of(run)->position.next <= 2 ||
+                          (is_own_code(symbols, pc) && is_own_code(symbols, from));
     }
 }
 

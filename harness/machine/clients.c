@@ -12,15 +12,17 @@
 /* Copies a list of strings to below `*top`, and gives the address of the list. */
 static uint64_t push_strings(struct thread *thread, uint64_t *top, char *const *strings)
 {
-    size_t count = g_strv_length((char **)strings);
-    g_autofree uint64_t *list = g_new0(uint64_t, count + 1);
+    g_autoptr(GArray) list = g_array_new(TRUE, FALSE, sizeof(uint64_t));
+    size_t size = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        list[i] = *top -= strlen(strings[i]) + 1;
-        memory_write(memory_of(thread), *top, strings[i], strlen(strings[i]) + 1);
+    for (; *strings; strings++) {
+        *top -= strlen(*strings) + 1;
+        memory_write(memory_of(thread), *top, *strings, strlen(*strings) + 1);
+        g_array_append_val(list, *top);
     }
-    *top = (*top & ~(sizeof *list - 1)) - (count + 1) * sizeof *list;
-    memory_write(memory_of(thread), *top, list, (count + 1) * sizeof *list);
+    size = (list->len + 1) * sizeof(uint64_t);
+    *top = (*top & ~(sizeof(uint64_t) - 1)) - size;
+    memory_write(memory_of(thread), *top, list->data, size);
     return *top;
 }
 

@@ -171,6 +171,14 @@ bool symbols_is_loader(struct symbols *symbols, uint64_t pc)
     return module && g_pattern_match_simple("*/ld-linux*.so*", module_path(module));
 }
 
+bool symbols_is_allocator(struct symbols *symbols, uint64_t pc)
+{
+    Dwfl_Module *module = dwfl_addrmodule(symbols->dwfl, pc);
+
+    /* jemalloc, tcmalloc, mimalloc and their like. */
+    return module && g_pattern_match_simple("*/lib??malloc*.so*", module_path(module));
+}
+
 bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc)
 {
     if (pc != symbols->internal_pc && symbols_is_plumbing(symbols, pc)) {

@@ -19,6 +19,8 @@ bool symbols_is_plumbing(struct symbols *symbols, uint64_t pc);
 
 /* Whether this is the code of the dynamic loader. */
 bool symbols_is_loader(struct symbols *symbols, uint64_t pc);
+/* Whether it is in a library that takes the place of libc's malloc. */
+bool symbols_is_allocator(struct symbols *symbols, uint64_t pc);
 
 /* Whether libc makes the system call at `pc` for itself, and not through syscall(). */
 bool symbols_is_libc_internal(struct symbols *symbols, uint64_t pc);
