@@ -200,7 +200,7 @@ os.environ.pop("MAKEFLAGS", None)
 try:
     for wanted in sys.argv[3:] or ROWS:
         with tempfile.TemporaryDirectory() as scratch:
-            os.chmod(scratch, 0o777)
+            os.chown(scratch, NOBODY.get("user", -1), NOBODY.get("group", -1))
             os.chdir(scratch)
             ROWS[wanted]()
 except (OSError, ValueError, LookupError, ArithmeticError, subprocess.SubprocessError) as failure:
