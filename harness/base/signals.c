@@ -54,6 +54,6 @@ bool parse_signal(const char *text, int *signal_number, GError **error)
                          text);
     if (*signal_number == SIGKILL || *signal_number == SIGSTOP ||
         (*signal_number > SIGSYS && *signal_number < SIGRTMIN))
-        return bad_input(error, "no program can take charge of signal '%s'", text);
+        return bad_input(error, "no program can handle or block signal '%s'", text);
     return true;
 }

@@ -55,7 +55,7 @@ static const struct explanation {
      "`wakecheck replay TOKEN --gdb` hands the run to a debugger."},
     {"contract", "Some other promise of the interface is broken: order, count, deadline or error.",
      "The message names the promise. Often deliveries were merged that had to be counted.\n"
-     "Under exec, an event that ends the program in a calm run has failed to end it here.",
+     "Under exec, an event that usually ends the program has failed to end it here.",
      "Compare the operation with its comment in wakeloop.h. A loop is held only to the\n"
      "promises that its table declares."},
 };

@@ -69,8 +69,8 @@ void explore_add_options(GOptionContext *context)
     static const GOptionEntry entries[] = {
         {"depth", 0, 0, G_OPTION_ARG_CALLBACK, parse_depth,
          "Timed events in each run (default 1; exec tries 2 if cheap)", "N"},
-        {"no-reduce", 0, 0, G_OPTION_ARG_NONE, &no_reduce, "Run every point, not one of each class",
-         NULL},
+        {"no-reduce", 0, 0, G_OPTION_ARG_NONE, &no_reduce,
+         "Run every schedule, even if it is like another", NULL},
         {"jobs", 'j', 0, G_OPTION_ARG_CALLBACK, parse_workers,
          "Runs at a time (default: one for each allowed CPU)", "N"},
         {"shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard,

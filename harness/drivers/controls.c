@@ -149,7 +149,7 @@ static char *check_first_round(int signal_number, const struct judgement *verdic
         return NULL;
     const struct violation *last = verdict->violations->pdata[verdict->violations->len - 1];
 
-    return g_strdup_printf("even a calm %s, sent while the program sleeps, does not meet the "
+    return g_strdup_printf("even a %s that is sent while the program sleeps does not meet the "
                            "expectation: %s. Leave out --expect to see what it does",
                            signal_name(signal_number), last->message);
 }

@@ -18,7 +18,7 @@ static char *check_rehearsal(const struct expectations *owed, const struct contr
         return g_strdup_printf("even with nothing timed, step %zu (%s) is not answered: %s",
                                control->played, label, last->message);
     if (!last && verdict->exit_status != NEVER_EXITS && control->played < owed->step_count)
-        return g_strdup_printf("the program exits after step %zu (%s), before the dialogue is over",
+        return g_strdup_printf("the program exits after step %zu (%s), before the last step",
                                control->played, label);
     return NULL;
 }

@@ -146,7 +146,7 @@ char *start_up_refusal(const struct program *program, const struct start_up *sta
     for (int number = 1; number < NSIG; number++)
         if (program->signals & ~start_up->charged & signal_bit(number))
             return g_strdup_printf(
-                "the program never takes charge of %s: it goes to sleep with no handler for it, "
+                "the program never handles %s: it goes to sleep with no handler for it, "
                 "and without blocking it in its first thread%s",
                 signal_name(number),
                 start_up->processes > 1 ? ". A wrapper must exec the program; to signal its "

@@ -124,7 +124,7 @@ bool program_add_step(struct expectations *owed, enum step_kind kind, const char
     struct step *step = &owed->steps[owed->step_count];
 
     if (owed->step_count == STEP_LIMIT)
-        return bad_input(error, "a dialogue can have at most %d steps", STEP_LIMIT);
+        return bad_input(error, "there can be at most %d steps", STEP_LIMIT);
     if (strlen(text) >= LINE_LIMIT)
         return bad_input(error, "a step such as --input takes fewer than %d bytes", LINE_LIMIT);
     if (!text[0] && kind != STEP_LINE)

@@ -213,7 +213,7 @@ static void judge_end(struct judge *judge)
             violate(judge, KIND_CONTRACT, 0, "ending",
                     "%s ends the program when nothing is timed, but here it runs on",
                     is_signal             ? signal_name(cause)
-                    : cause == CAUSE_STEP ? "the dialogue's step"
+                    : cause == CAUSE_STEP ? "the step"
                                           : "a child's exit");
         return;
     }

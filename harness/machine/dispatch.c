@@ -218,7 +218,7 @@ void model_mapping(struct machine *machine, struct thread *thread)
     if (machine->shares_memory && thread->call.number != SYS_munmap &&
         (!maps || (int)arguments[4] >= 0) && memory_has_aliases(memory_of(thread)))
         machine_give_up(machine,
-                        "the subject maps one page at two addresses, which is not modelled");
+                        "the program maps one page at two addresses, which is not modelled");
 }
 
 /* A heap that shrinks loses its end, and only the kernel knows where that end was. */
@@ -244,7 +244,7 @@ void model_absent(struct machine *machine, struct thread *thread)
 
 void model_unsupported(struct machine *machine, struct thread *thread)
 {
-    machine_give_up(machine, "the subject uses %s, which is not modelled",
+    machine_give_up(machine, "the program uses %s, which is not modelled",
                     call_name(thread->call.number));
 }
 

@@ -50,7 +50,7 @@ static void meet(struct machine *machine, struct thread *thread)
     int both_ends = open(path, O_RDWR | O_CLOEXEC);
 
     if (both_ends < 0) {
-        machine_give_up(machine, "cannot open a FIFO of the subject: %s", g_strerror(errno));
+        machine_give_up(machine, "cannot open a FIFO of the program: %s", g_strerror(errno));
         return;
     }
     sleep_really(machine, thread);

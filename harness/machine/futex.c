@@ -221,7 +221,7 @@ static void operate(struct machine *machine, struct thread *thread, struct futex
         break;
     case FUTEX_WAIT_REQUEUE_PI:
     case FUTEX_CMP_REQUEUE_PI:
-        machine_give_up(machine, "the subject requeues to a futex that inherits priority, which is "
+        machine_give_up(machine, "the program requeues to a futex that inherits priority, which is "
                                  "not modelled");
         break;
     default:

@@ -249,7 +249,7 @@ void model_segment(struct machine *machine, struct thread *thread)
     machine->shares_memory = true;
     memory_remapped(memory_of(thread));
     if (memory_has_aliases(memory_of(thread)))
-        machine_give_up(machine, "the subject attaches one segment twice, which is not modelled");
+        machine_give_up(machine, "the program attaches one segment twice, which is not modelled");
 }
 
 /* The thread that has waited longest for a message from the queue that `sender` names, or NULL. */

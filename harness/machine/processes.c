@@ -312,7 +312,7 @@ void model_exec(struct machine *machine, struct thread *thread)
     }
     thread->identity = identity;
     if (tracee_image_fault(&thread->tracee)) {
-        machine_give_up(machine, "the subject execs a program that cannot be checked: %s",
+        machine_give_up(machine, "the program execs a program that cannot be checked: %s",
                         tracee_image_fault(&thread->tracee));
         return;
     }

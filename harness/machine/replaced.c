@@ -41,7 +41,7 @@ bool replaced_keep(struct machine *machine, struct thread *thread, int descripto
         return false;
     spare = (int)copy.result;
     if (spare < 0) {
-        machine_give_up(machine, "the subject replaces a descriptor that a thread sleeps on, and "
+        machine_give_up(machine, "the program replaces a descriptor that a thread sleeps on, and "
                                  "has none to spare for the old file");
         return false;
     }

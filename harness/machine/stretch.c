@@ -104,7 +104,7 @@ static enum ending step(struct machine *machine, struct thread *thread, struct e
             outcome == CPU_DONE ? !is_turning_point
                                 : outcome == CPU_DECLINED && !(effect->flags & EFFECT_OPAQUE));
     if (outcome == CPU_FOREIGN)
-        machine_give_up(machine, "the subject makes a 32-bit system call, which is not modelled");
+        machine_give_up(machine, "the program makes a 32-bit system call, which is not modelled");
     if (outcome == CPU_ASKS)
         counter_answer(machine, thread);
     if (outcome == CPU_DECLINED)
@@ -235,7 +235,7 @@ static enum ending run_freely(struct machine *machine, struct thread *thread, si
         if (stop_is_due(machine->options.give_up_at))
             return CUT_SHORT;
     }
-    machine_meet_limit(machine, "the subject computes for more than %d s without a system call",
+    machine_meet_limit(machine, "the program computes for more than %d s without a system call",
                        WATCHDOG_PATIENCE * WATCHDOG_TICK_MS / 1000);
     return CUT_SHORT;
 }

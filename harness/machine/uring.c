@@ -19,7 +19,7 @@ enum {
 
 int uring_refuse(struct machine *machine, const char *feature)
 {
-    machine_give_up(machine, "the subject uses io_uring with %s, which is not modelled", feature);
+    machine_give_up(machine, "the program uses io_uring with %s, which is not modelled", feature);
     return -EINVAL;
 }
 

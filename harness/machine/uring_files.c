@@ -70,7 +70,7 @@ static bool keeps_descriptor(struct machine *machine, const struct request *requ
 {
     if (descriptor_names(request->thread, request->entry.fd, request->file))
         return true;
-    machine_give_up(machine, "the subject closes a descriptor that a request of io_uring goes on "
+    machine_give_up(machine, "the program closes a descriptor that a request of io_uring goes on "
                              "to use, which is not modelled");
     return false;
 }
@@ -114,7 +114,7 @@ static int next_edge(struct machine *machine, struct request *request, uint32_t 
         request->edges = epoll_create1(EPOLL_CLOEXEC);
         if (is_a(request, ":[eventpoll]") ||
             epoll_ctl(request->edges, EPOLL_CTL_ADD, request->file, &event) != 0)
-            machine_give_up(machine, "the subject has a multishot poll of io_uring on an epoll set "
+            machine_give_up(machine, "the program has a multishot poll of io_uring on an epoll set "
                                      "or a plain file, which is not modelled");
     }
     return epoll_wait(request->edges, &event, 1, 0) > 0 ? (int)event.events : 0;

@@ -130,7 +130,7 @@ void action_fire(struct run *run, struct thread *thread, const struct timed_even
         (size_t)event->hidden > thread->stores->len) {
         machine_give_up(
             &run->machine,
-            "the subject did not repeat itself: a timed event finds no thread to act on");
+            "the program did not repeat itself: a timed event finds no thread to act on");
         return;
     }
     interruption_begin(run, thread);

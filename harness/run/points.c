@@ -14,7 +14,7 @@ static void diverge(struct run *run, struct thread *thread, const char *how)
     struct place place = stack_innermost(stack);
     g_autofree char *where = stack->len > 0 ? place_text(&place) : g_strdup("its end");
 
-    machine_give_up(&run->machine, "the subject did not repeat itself: at %s it %s", where, how);
+    machine_give_up(&run->machine, "the program did not repeat itself: at %s it %s", where, how);
 }
 
 /* The stretch that the parent run had here, as long as this run should still be the same. */

@@ -28,7 +28,7 @@ static __attribute__((noinline)) void unfold(const struct recording *recording, 
         subject->unfolding_problem = g_strdup(
             result.problem
                 ? result.problem
-                : "the subject did not repeat itself: a long computation took another path");
+                : "the program did not repeat itself: a long computation took another path");
     run_result_clear(&result);
     chunks_free(plan.refill);
 }

@@ -287,7 +287,7 @@ void run_finish(struct run *run)
                                g_strcmp0(machine->problem, budget_spent) != 0;
     if (run->fired < run->plan->schedule.count)
         machine_give_up(
-            machine, "the subject did not repeat itself: it came to an end before timed event %d",
+            machine, "the program did not repeat itself: it came to an end before timed event %d",
             run->fired + 1);
     machine_stop(machine);
     stalls_end(run);

@@ -22,7 +22,7 @@ static bool open_streams(struct subject *subject, GError **error)
     else
         subject->terminal[1] = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (!opened || fstat(subject->terminal[1], &status) != 0) {
-        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot open the subject's streams: %s",
+        g_set_error(error, WAKECHECK_ERROR, STATUS_FAULT, "cannot open the program's streams: %s",
                     g_strerror(errno));
         return false;
     }
@@ -58,7 +58,7 @@ static void explain_failed_boot(const struct run *run, GError **error)
                           ? "it starts a thread while it is being loaded"
                           : "it goes to sleep while it is being loaded";
 
-    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "the subject does not start: %s",
+    g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT, "the program does not start: %s",
                 run->machine.problem ? run->machine.problem : why);
 }
 
@@ -125,7 +125,7 @@ bool subject_try_run(struct subject *subject, const struct plan *plan, struct ru
             driver->clear(&run);
     } else {
         machine_give_up(&run.machine,
-                        "cannot fork the subject; the machine may be out of processes or memory");
+                        "cannot fork the program; the machine may be out of processes or memory");
     }
     run_finish(&run);
     subject->is_used_up |= subject->options.isolation == ISOLATION_NAMESPACES &&

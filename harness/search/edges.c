@@ -55,7 +55,7 @@ void explorer_revisit(struct explorer *explorer, const struct node *node,
         variant.hidden_from = store;
     }
     if (point == SIZE_MAX)
-        explorer_note_problem(explorer, "the subject did not repeat itself: it never came to the "
+        explorer_note_problem(explorer, "the program did not repeat itself: it never came to the "
                                         "instruction where the event was to land");
     else
         sweep_note_class(&sweep, variant, point, point, sweep_try(&sweep, variant, point).kinds);

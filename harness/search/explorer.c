@@ -136,7 +136,7 @@ void explorer_check_root(struct explorer *explorer)
     explorer_note_problem(explorer, result.problem);
     if (node_new_kinds(&explorer->root, verdict) ||
         MIN(verdict->violations->len, VIOLATION_LIMIT) != explorer->root.known_count)
-        explorer_note_problem(explorer, "the subject did not repeat itself: two undisturbed runs "
+        explorer_note_problem(explorer, "the program did not repeat itself: two undisturbed runs "
                                         "come to different verdicts");
     findings_add_placed(explorer, &plan.schedule, verdict, verdict->kinds);
     run_result_clear(&result);

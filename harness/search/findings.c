@@ -116,7 +116,7 @@ static void complete(struct explorer *explorer, struct finding finding,
 
     if (index == SIZE_MAX) {
         explorer_note_problem(explorer,
-                              "the subject did not repeat itself: a failure did not recur");
+                              "the program did not repeat itself: a failure did not recur");
         return;
     }
     violation = judge_verdict(result->judge)->violations->pdata[index];

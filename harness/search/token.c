@@ -147,7 +147,7 @@ bool token_schedule(const char *token, const struct job *job, struct schedule *s
             return bad_input(error, "the token's schedule is damaged");
     if (digest && strcmp(digest, parts[1]) != 0)
         return bad_input(error,
-                         "this token is from another build or another command: the subject, its "
+                         "this token is from another build or another command: the program, its "
                          "options or wakecheck itself has changed since, or the token was cut. Run "
                          "the search again for a new token");
     return true;

@@ -57,7 +57,7 @@ static void list_units(struct explorer *explorer, struct job_progress *progress,
     unsigned long shape = shape_of(explorer->root.recording);
 
     if (!atomic_compare_exchange_strong(&progress->shape, &known, shape) && known != shape)
-        explorer_note_problem(explorer, "the subject did not repeat itself: two starts of it make "
+        explorer_note_problem(explorer, "the program did not repeat itself: two starts of it make "
                                         "different system calls");
     if (depth > 0)
         depth = MAX(depth, subject_facts(explorer->subject)->least_depth);

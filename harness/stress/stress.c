@@ -111,10 +111,10 @@ static bool caught_asleep(struct race *race, uint64_t before)
     if (sleep_is_provable(race->racer))
         judge_sleep(race, source, sent);
     else
-        result_set_reason(
-            race->result, VERDICT_INCOMPLETE,
-            "the loop seems asleep with a debt, but /proc/PID/syscall is denied, so it may "
-            "only be waiting for a CPU");
+        result_set_reason(race->result, VERDICT_INCOMPLETE,
+                          "the loop seems asleep with a callback owed, but /proc/PID/syscall is "
+                          "denied, so it may "
+                          "only be waiting for a CPU");
     return true;
 }
 
@@ -156,9 +156,9 @@ static uint64_t watch(struct race *race)
         if (idle_looks > 0 && caught_asleep(race, now))
             return rounds;
         if (idle_looks > LOOKS_BEFORE_GIVING_UP) {
-            result_set_reason(
-                race->result, VERDICT_INCOMPLETE,
-                "no progress for 30 s, yet not seen asleep with a debt; try `wakecheck run`");
+            result_set_reason(race->result, VERDICT_INCOMPLETE,
+                              "no progress for 30 s, yet not seen asleep with a callback owed; try "
+                              "`wakecheck run`");
             return rounds;
         }
         if (options->budget > 0 && g_timer_elapsed(timer, NULL) > options->budget) {

@@ -114,7 +114,7 @@ START_TEST(each_misbehaviour_gets_its_own_result)
     assert_row(outcome.out, "huge.c", "graded,0,.*larger than 256 KiB");
     assert_row(outcome.out, "pass.c", "graded,0,.*exits with status 0");
     assert_row(outcome.out, "crashes.c", "graded,0,.*killed by SIGSEGV");
-    assert_row(outcome.out, "sleeps.c", "graded,0,.*never takes charge");
+    assert_row(outcome.out, "sleeps.c", "graded,0,.*never handles");
     assert_row(outcome.out, "forks.c", "graded,0,.*starts more than");
     assert_row(outcome.out, "floods.c", "graded,0,.*prints more than");
     assert_row(outcome.out, "good.c", "graded,10,");

@@ -48,7 +48,7 @@ START_TEST(a_refusal_points_to_the_workers)
     struct outcome outcome =
         exec(HANDLED, "--depth=0", "--", "sh", "-c", "\"$0\"; true", program("selfpipe_ok"));
 
-    assert_undecided(outcome, 2, "never takes charge");
+    assert_undecided(outcome, 2, "never handles");
     assert_status(follow(outcome.err, "--send-to children"), 0);
 }
 END_TEST

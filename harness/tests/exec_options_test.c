@@ -12,22 +12,22 @@ static const struct {
     {"serves", "unknown signal '0'", {"--signal=0"}},
     {"serves", "unknown signal '65'", {"--signal=65"}},
     {"serves", "unknown signal 'RTMAX+1'", {"--signal=RTMAX+1"}},
-    {"serves", "no program can take charge", {"--signal=KILL"}},
+    {"serves", "no program can handle", {"--signal=KILL"}},
     {"serves", "cannot be empty", {"--signal=USR1", "--expect-output="}},
     {"serves", "unknown system call 'opne'", {"--signal=USR1", "--expect-syscall=opne"}},
     {"serves", "not an exit status", {"--signal=USR1", "--expect-exit=256"}},
     {"serves", "not a delay", {HANDLED, "--allow-delay=-1s"}},
     {"serves", "not a delay", {HANDLED, "--allow-delay=soon"}},
 
-    {"serves", "never takes charge of SIGHUP", {"--signal=HUP", "--expect-exit=129"}},
-    {"serves", "never takes charge of SIGHUP", {HANDLED, "--signal=HUP"}},
+    {"serves", "never handles SIGHUP", {"--signal=HUP", "--expect-exit=129"}},
+    {"serves", "never handles SIGHUP", {HANDLED, "--signal=HUP"}},
     {"absent", "exits with status 1 before it ever sleeps", {HANDLED}},
     {"prints-anyway", "with no signal at all", {HANDLED}},
-    {"serves", "even a calm SIGUSR1", {"--signal=USR1", "--expect-output=reloaded"}},
-    {"serves", "even a calm SIGUSR1", {"--signal=USR1", "--expect-call=reload_config"}},
-    {"reloads", "even a calm SIGUSR1", {"--signal=USR1", "--expect-syscall=access:other.conf"}},
+    {"serves", "even a SIGUSR1", {"--signal=USR1", "--expect-output=reloaded"}},
+    {"serves", "even a SIGUSR1", {"--signal=USR1", "--expect-call=reload_config"}},
+    {"reloads", "even a SIGUSR1", {"--signal=USR1", "--expect-syscall=access:other.conf"}},
     {"exits", "exits with status 3", {"--signal=USR1", "--expect-exit=0"}},
-    {"exits", "even a calm SIGUSR1", {HANDLED}},
+    {"exits", "even a SIGUSR1", {HANDLED}},
     {"serves", "no function named reload", {"--signal=USR1", "--expect-call=reload"}},
     {"serves", "starts no child", {"--expect-reaped"}},
 };
@@ -45,7 +45,7 @@ START_TEST(the_program_must_exist_and_be_the_first_process)
     assert_undecided(exec(HANDLED), 2, "needs a program");
     assert_undecided(exec(HANDLED, "--", scratch("absent")), 2, "no such program");
     assert_undecided(exec(HANDLED, "--", "sh", "-c", "\"$0\"; true", program("selfpipe_ok")), 2,
-                     "never takes charge");
+                     "never handles");
 }
 END_TEST
 

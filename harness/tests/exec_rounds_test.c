@@ -79,8 +79,7 @@ START_TEST(expectations_belong_to_the_signals_before_them)
     assert_undecided(exec_words(WORDS(HANDLED, STOPS, "--signal=HUP"), command), 2,
                      "--expect-nothing");
     /* A lone set is for every signal, wherever it stands. */
-    assert_undecided(exec_words(WORDS(HANDLED, "--signal=TERM"), command), 2,
-                     "even a calm SIGTERM");
+    assert_undecided(exec_words(WORDS(HANDLED, "--signal=TERM"), command), 2, "even a SIGTERM");
 }
 END_TEST
 

@@ -162,10 +162,10 @@ static bool within_limits(const struct recording *recording, GTimer *timer, GErr
 {
     if (log_size(recording) > MOST_LOG_MEGABYTES << 20)
         return bad_input(error,
-                         "the log passed its limit of %d MB: the subject floods or never sleeps",
+                         "the log passed its limit of %d MB: the program floods or never sleeps",
                          MOST_LOG_MEGABYTES);
     return g_timer_elapsed(timer, NULL) <= WATCHDOG_SECONDS ||
-           false_with(error, STATUS_INCOMPLETE, "the subject did not come to rest in %d s",
+           false_with(error, STATUS_INCOMPLETE, "the program did not come to rest in %d s",
                       WATCHDOG_SECONDS);
 }
 
