@@ -46,6 +46,7 @@ lay_out() {
     put share/man/man1 "$build"/man/*.1
     put share/man/man3 "$build"/man/*.3
     put share/doc/wakecheck docs/*.md
+    put share/doc/wakecheck/internals docs/internals/*.md
     install -D -m 644 harness/install/wakecheck.bash \
         "$stage/share/bash-completion/completions/wakecheck"
     files=$(cd "$stage" && find . ! -type d | LC_ALL=C sort)
