@@ -24,6 +24,12 @@ struct wakeloop_watcher {
 
 static const struct readiness_names names = {.read = UV_READABLE, .write = UV_WRITABLE};
 
+/* Versions 1.45 to 1.48 start a polling thread in the kernel, which the harness cannot schedule. */
+__attribute__((constructor)) static void choose_backend(void)
+{
+    setenv("UV_USE_IO_URING", "0", false);
+}
+
 static void on_prepare(uv_prepare_t *anchor)
 {
 }

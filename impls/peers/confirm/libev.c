@@ -98,12 +98,32 @@ static bool dies_of_pending_signal(void)
     return true;
 }
 
+static bool rebuild_and_stop(void)
+{
+    ev_loop_fork(loop);
+    settle();
+    ev_signal_stop(loop, &watchers[SIGUSR1]);
+    return true;
+}
+
+static bool child_deafens_parent(void)
+{
+    count_signal(SIGUSR1);
+    in_child(rebuild_and_stop, 0);
+    raise(SIGUSR1);
+    settle();
+    return (calls[SIGUSR1] == 0) == WITH_SIGNALFD;
+}
+
 int main(void)
 {
     static const struct claim claims[] = {
         {"nested-signal", "a nested run re-enters the callback", reenters, 0},
         {"fork-pending", "a child gets a pending signal too, unless by signalfd", copies_signal, 0},
         {"fork-wake", "a child gets a pending wake too", copies_wake, 0},
+        {"fork-then-destroy",
+         "a child that stops a watcher deafens the parent, only if by signalfd",
+         child_deafens_parent, 0},
         {"state-restored", "stopping leaves SIG_DFL, or unblocks if by signalfd", forgets_state, 0},
         {"destroy-pending", "stopping lets a pending signal kill, only if by signalfd",
          dies_of_pending_signal, WITH_SIGNALFD ? SIGUSR1 : 0},

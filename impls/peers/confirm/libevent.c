@@ -166,7 +166,8 @@ int main(void)
         {"fork-rebuild", "a signal during event_reinit kills", dies_in_rebuild, 0},
         {"fork-wake", "a child gets a pending wake too", copies_wake, 0},
         {"busy-wakes", "an event that activates itself starves the rest", starves, 0},
-        {"timer-after-work", "a slow callback delays a timer twice over", oversleeps, 0},
+        {"timer-after-work timer-after-timer", "a slow callback delays a timer twice over",
+         oversleeps, 0},
         {"timer-almost-due", "a timer expires early", reads_coarse_clock, 0},
         {"nested-signal", "a nested run is refused", refuses_nesting, 0},
     };

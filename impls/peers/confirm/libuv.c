@@ -10,6 +10,7 @@
 
 enum {
     ROUNDS = 1000000,
+    DELAY = 10, /* milliseconds */
     CACHE_LINE = 64,
     LINES = 16 /* stores that miss the cache stay in the buffer for longer */
 };
@@ -141,6 +142,50 @@ static bool truncates_time(void)
     return expires_early(await_timer);
 }
 
+static void start_again(uv_timer_t *handle)
+{
+    static int starts;
+
+    if (starts++ == 0)
+        raise(SIGUSR1);
+    if (starts == FLOOD)
+        _exit(calls[SIGUSR1] == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    uv_timer_start(&timer, start_again, 0, 0);
+}
+
+/* The timer is due when the work ends, and yet the loop then sleeps for the whole delay. */
+static void start_then_work(uv_timer_t *handle)
+{
+    static int64_t due;
+
+    if (due != 0)
+        _exit(microseconds() - due >= DELAY * 1000 / 2 ? EXIT_SUCCESS : EXIT_FAILURE);
+    uv_update_time(loop);
+    uv_timer_start(&timer, start_then_work, DELAY, 0);
+    due = microseconds() + DELAY * INT64_C(1000);
+    work_until(due);
+}
+
+/* The callback ends the process. */
+static bool run_timer(uv_timer_cb callback)
+{
+    set_up();
+    uv_timer_init(loop, &timer);
+    uv_timer_start(&timer, callback, 0, 0);
+    uv_run(loop, UV_RUN_DEFAULT);
+    return false;
+}
+
+static bool starves(void)
+{
+    return run_timer(start_again);
+}
+
+static bool oversleeps(void)
+{
+    return run_timer(start_then_work);
+}
+
 static void *keep_polling(void *none)
 {
     for (;;) {
@@ -190,6 +235,8 @@ int main(int argc, char **argv)
         {"fork-rebuild", "a signal during uv_loop_fork aborts", aborts_in_rebuild, 0},
         {"fork-wake", "a wake pending at the fork leaves the child deaf", deaf_after_fork, 0},
         {"state-restored", "stopping leaves SIG_DFL", forgets_handler, 0},
+        {"busy-timer", "a timer that starts itself with no delay starves the rest", starves, 0},
+        {"timer-after-timer", "a slow timer delays the next twice over", oversleeps, 0},
         {"timer-almost-due", "a timer expires early", truncates_time, 0},
     };
     static const struct claim races[] = {

@@ -110,6 +110,15 @@ static bool swallows_sigterm(void)
     return uloop_run_timeout(0) == 0 && !uloop_cancelled;
 }
 
+static bool interrupts_calls(void)
+{
+    struct sigaction action;
+
+    count_signal(SIGUSR1);
+    sigaction(SIGUSR1, NULL, &action);
+    return (action.sa_flags & SA_RESTART) == 0;
+}
+
 static void await_timer(int milliseconds)
 {
     struct uloop_timeout timer = {0};
@@ -155,11 +164,12 @@ int main(void)
         {"shared-signal-unwatch", "the first to go restores SIG_DFL", drops_shared_handler,
          SIGUSR1},
         {"unwatch-next", "a freed watcher is used", follows_freed_watcher, SIGSEGV},
-        {"state-restored signal-during-destroy", "SIGPIPE stays ignored after uloop_done",
-         leaves_sigpipe_ignored, 0},
+        {"state-restored signal-during-destroy destroy-after-use",
+         "SIGPIPE stays ignored after uloop_done", leaves_sigpipe_ignored, 0},
+        {"signal-during-read", "the handler has no SA_RESTART", interrupts_calls, 0},
         {"stop-on-signal", "SIGTERM before the run is swallowed", swallows_sigterm, 0},
         {"timer-order timer-cancel timer-after-work timer-under-signals signal-with-timer "
-         "timer-almost-due",
+         "timer-almost-due timer-after-timer",
          "a timer expires early", truncates_time, 0},
         {"stale-readiness", "readiness outlives the interest in it", reports_old_readiness, 0},
         {"foreign-child", "a child that nobody watches is reaped", reaps_strangers, 0},
