@@ -108,6 +108,8 @@ void await_rest(int64_t delay) AS(await_rest);
 /* Stands for work that takes this long. */
 void pass_time(int64_t duration) AS(pass_time);
 int64_t now(void) AS(now);
+/* Sets CLOCK_REALTIME forward, or back if `step` is negative, for this run alone. */
+void step_wall_clock(int64_t step) AS(step_wall_clock);
 /* Sends until the loop's wake channel is full, and then more. Keeps errno. Not while sweeping. */
 void flood_with_signal(int signal) AS(flood_with_signal);
 void flood_with_wakes(struct watcher *watcher) AS(flood_with_wakes);

@@ -145,6 +145,8 @@ struct event {
         } child;
         struct {
             const char *kind, *message;
+            const char *detail; /* follows the message, and is no part of its identity; or NULL */
+            int descriptor;     /* that is to blame, or 0 */
         } fault;
         struct {
             int number;
@@ -152,6 +154,7 @@ struct event {
             const char *name;
             int64_t subject; /* a signal or a pid */
             int64_t due, deliveries;
+            int64_t tolerance; /* how long after its deadline it falls due */
             uint64_t work;
         } watcher;
         struct {

@@ -2,6 +2,7 @@
 #include "drivers/scenario.h"
 
 #include "run/driver.h"
+#include "run/origins.h"
 #include "subject/mark.h"
 
 #include <errno.h>
@@ -70,7 +71,13 @@ static void tell_of_watcher(struct machine *machine, struct thread *thread, enum
     } else if (mark == MARK_OWE) {
         event.watcher.work = values[1];
     } else if (mark == MARK_OWE_AT) {
-        event.watcher.due = values[1] ? clock_from(CLOCK_MONOTONIC, (int64_t)values[1]) : NEVER;
+        int64_t deadline = clock_from(machine, CLOCK_MONOTONIC, (int64_t)values[1]);
+
+        event.watcher.tolerance = (int64_t)values[2];
+        /* The clock never gets as far as a deadline that is centuries away. */
+        event.watcher.due = values[1] && deadline <= NEVER / 2
+                                ? time_after(deadline, event.watcher.tolerance)
+                                : NEVER;
     } else if (mark == MARK_ENTER) {
         event.watcher.deliveries = (int64_t)values[1];
         event.watcher.work = values[2];
@@ -78,12 +85,15 @@ static void tell_of_watcher(struct machine *machine, struct thread *thread, enum
     machine_emit(machine, thread, event);
 }
 
-static void tell_of_fault(struct machine *machine, struct thread *thread, const uint64_t *values)
+static void tell_of_fault(struct run *run, struct thread *thread, const uint64_t *values)
 {
     g_autofree char *kind = memory_string(memory_of(thread), values[0]);
     g_autofree char *message = memory_string(memory_of(thread), values[1]);
+    int descriptor = (int)values[2];
+    g_autofree char *detail = origins_text(run, thread, descriptor);
 
-    machine_emit(machine, thread, (struct event){EVENT_FAULT, .fault = {kind, message}});
+    machine_emit(&run->machine, thread,
+                 (struct event){EVENT_FAULT, .fault = {kind, message, detail, descriptor}});
 }
 
 static uint64_t bit_of(uint64_t signal_number)
@@ -105,7 +115,7 @@ static void obey(struct run *run, struct thread *thread, enum mark mark, const u
         }
         break;
     case MARK_FAULT:
-        tell_of_fault(machine, thread, values);
+        tell_of_fault(run, thread, values);
         break;
     case MARK_IDLE:
         machine_emit(machine, thread, (struct event){EVENT_IDLE, .idle = values[0]});
@@ -130,6 +140,9 @@ static void obey(struct run *run, struct thread *thread, enum mark mark, const u
         return;
     case MARK_PASS_TIME:
         machine_advance(machine, machine->now + (int64_t)values[0]);
+        break;
+    case MARK_STEP_WALL_CLOCK:
+        machine_step_wall_clock(machine, (int64_t)values[0]);
         break;
     default:
         if (mark >= MARK_WATCHING && mark <= MARK_LEAVE)
@@ -179,6 +192,7 @@ static bool is_allocation(const struct call *call)
 static void begin(struct run *run)
 {
     state_of(run)->marks = 0;
+    origins_begin(run);
     *marker_of(run, 0) = state_of(run)->snapshot_marker;
 }
 

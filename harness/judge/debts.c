@@ -50,7 +50,7 @@ void debt_pay(struct judge *judge, struct creditor *creditor, const struct event
     threads_note_progress(judge);
     if (debt->timeouts > 0) {
         g_autofree char *owed = debt_text(judge, creditor);
-        g_autofree char *delay = duration_text(event->time - debt->slept_since);
+        g_autofree char *delay = duration_text(event->time - debt->slept_since + debt->tolerance);
 
         violate(judge, KIND_LATE_WAKEUP, event->thread, creditor->name,
                 "asleep while %s; only a timeout brings it, %s late", owed, delay);

@@ -17,6 +17,7 @@ struct debt {
     uint64_t work;       /* bits that a callback must see */
     int64_t slept_since; /* NEVER until a sleep begins with it due */
     int64_t allowance;   /* that it may be slept on, beyond the allowed delay */
+    int64_t tolerance;   /* how late it was already when it fell due */
     long turns_left;
     int timeouts;            /* slept through beyond the allowed delay */
     bool was_left_to_client; /* the program has slept on it, and a client might never wake it */

@@ -94,7 +94,8 @@ static void on_fault(struct judge *judge, const struct event *event)
     for (enum kind candidate = 0; candidate < KIND_COUNT; candidate++)
         if (strcmp(kind_names[candidate], event->fault.kind) == 0)
             kind = candidate;
-    violate(judge, kind, event->thread, event->fault.message, "%s", event->fault.message);
+    violate(judge, kind, event->thread, event->fault.message, "%s%s", event->fault.message,
+            event->fault.detail ? event->fault.detail : "");
 }
 
 static void on_watcher_mark(struct judge *judge, struct account *account, const struct event *event)
@@ -129,6 +130,7 @@ static void on_watcher_mark(struct judge *judge, struct account *account, const 
         /* The loop may have read the clock after a stall, and the scenario before it. */
         if (event->watcher.due != NEVER)
             cause(judge, account, watcher, time_after(event->watcher.due, judge->stalled));
+        watcher->debt.tolerance = event->watcher.tolerance;
         break;
     case EVENT_ENTER:
         on_enter(judge, watcher, event);

@@ -41,17 +41,17 @@ long clock_find(const struct machine *machine, struct thread *thread, clockid_t 
     return 0;
 }
 
-static int64_t offset_of(clockid_t clock)
+bool clock_is_wall(clockid_t clock)
 {
-    switch (clock) {
-    case CLOCK_REALTIME:
-    case CLOCK_REALTIME_COARSE:
-    case CLOCK_REALTIME_ALARM:
-    case CLOCK_TAI:
-        return 2082758400 * SECOND; /* 2036-01-01, so that the user's files are from the past */
-    default:
-        return counts_usage(clock) ? 0 : 1000 * SECOND;
-    }
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ||
+           clock == CLOCK_REALTIME_ALARM || clock == CLOCK_TAI;
+}
+
+static int64_t offset_of(const struct machine *machine, clockid_t clock)
+{
+    if (clock_is_wall(clock)) /* 2036-01-01, so that the user's files are from the past */
+        return 2082758400 * SECOND + machine->wall_step;
+    return counts_usage(clock) ? 0 : 1000 * SECOND;
 }
 
 static int64_t resolution_of(clockid_t clock)
@@ -65,12 +65,12 @@ static int64_t reading_of(const struct machine *machine, struct clock clock)
 {
     int64_t elapsed = clock_elapsed(machine, clock);
 
-    return elapsed - elapsed % resolution_of(clock.id) + offset_of(clock.id);
+    return elapsed - elapsed % resolution_of(clock.id) + offset_of(machine, clock.id);
 }
 
-int64_t clock_from(clockid_t clock, int64_t reading)
+int64_t clock_from(const struct machine *machine, clockid_t clock, int64_t reading)
 {
-    return reading == NEVER ? NEVER : reading - offset_of(clock);
+    return reading == NEVER ? NEVER : reading - offset_of(machine, clock);
 }
 
 int64_t time_read(struct machine *machine, struct thread *thread, uint64_t address, int64_t unit)
@@ -231,8 +231,8 @@ void model_nanosleep(struct machine *machine, struct thread *thread)
         machine_return(machine, thread, error ? error : -EINVAL);
         return;
     }
-    deadline =
-        is_absolute(call) ? clock_from(id, time) : time_after(clock_elapsed(machine, clock), time);
+    deadline = is_absolute(call) ? clock_from(machine, id, time)
+                                 : time_after(clock_elapsed(machine, clock), time);
     if (deadline <= clock_elapsed(machine, clock)) {
         machine_return(machine, thread, 0);
         sleep_note_turn(machine, thread, 1, true);

@@ -15,7 +15,7 @@ void counter_answer(struct machine *machine, struct thread *thread)
 {
     machine->cycles += CYCLES_PER_READING;
     cpu_answer(cpu_of(thread), memory_of(thread),
-               machine->now - clock_from(CLOCK_MONOTONIC, 0) + machine->cycles);
+               machine->now - clock_from(machine, CLOCK_MONOTONIC, 0) + machine->cycles);
 }
 
 /* A fault that finds SIGSEGV blocked or ignored has the kernel unblock it and reset its action. */

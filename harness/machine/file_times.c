@@ -48,7 +48,7 @@ static const struct stamp *add_stamp(struct machine *machine, const struct stat 
                                      int64_t real)
 {
     struct file_times *times = &machine->file_times;
-    int64_t now = machine->now - clock_from(CLOCK_REALTIME, 0);
+    int64_t now = machine->now - clock_from(machine, CLOCK_REALTIME, 0);
     struct stamp *stamp = g_new(struct stamp, 1);
 
     times->latest = MAX(times->latest + 1, now - READING_COST + 1);

@@ -121,7 +121,7 @@ static void wait_or_lock(struct machine *machine, struct thread *thread, struct 
     const uint64_t *arguments = thread->call.arguments;
     int operation = operation_of(thread);
     bool is_real = operation == FUTEX_LOCK_PI || (arguments[1] & FUTEX_CLOCK_REALTIME);
-    int64_t deadline = clock_from(is_real ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
+    int64_t deadline = clock_from(machine, is_real ? CLOCK_REALTIME : CLOCK_MONOTONIC, time);
 
     if (operation == FUTEX_WAIT)
         wait_on(machine, thread, futex, time_after(machine->now, time));
@@ -297,7 +297,7 @@ void model_futex_waitv(struct machine *machine, struct thread *thread)
         return;
     }
     thread->sleep = (struct sleep){.futex_restart = ERESTARTSYS};
-    sleep_virtually(machine, thread, THREAD_ON_FUTEX, clock_from(clock, time));
+    sleep_virtually(machine, thread, THREAD_ON_FUTEX, clock_from(machine, clock, time));
 }
 
 /* What the kernel does for a thread that exits. */

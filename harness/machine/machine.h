@@ -114,6 +114,7 @@ struct machine {
     bool spun;              /* it did so at a place that only stepping can see */
     bool has_waited;        /* some thread has spun or been parked, wherever that was */
     int64_t now;
+    int64_t wall_step; /* how far the wall clock has been set forward in this run */
     unsigned long calls;
     bool shares_memory; /* it has made some that another process could map */
     bool wants_cover; /* it has halted, to be started again with one more folder that it may change
@@ -226,7 +227,9 @@ void machine_give_up(struct machine *machine, const char *format, ...) G_GNUC_PR
 /* The symbols of the thread's process. */
 struct symbols *machine_symbols(const struct machine *machine, const struct thread *thread);
 /* The virtual time at which a clock shows this reading. */
-int64_t clock_from(clockid_t clock, int64_t reading);
+int64_t clock_from(const struct machine *machine, clockid_t clock, int64_t reading);
+/* Sets the wall clock forward, or back if `step` is negative. No time passes. */
+void machine_step_wall_clock(struct machine *machine, int64_t step);
 
 static inline struct thread *thread_at(const struct machine *machine, size_t number)
 {

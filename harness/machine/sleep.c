@@ -199,7 +199,7 @@ static int64_t timeout_of(struct machine *machine, struct thread *thread, const 
         return (int)given < 0 ? NEVER : (int)given * INT64_C(1000000);
     time = given ? time_read(machine, thread, given, unit_of(row)) : NEVER;
     if (row->timeout.form == REALTIME_DEADLINE && time >= 0 && time != NEVER)
-        return MAX(clock_from(CLOCK_REALTIME, time) - machine->now, 0);
+        return MAX(clock_from(machine, CLOCK_REALTIME, time) - machine->now, 0);
     return time;
 }
 

@@ -30,6 +30,7 @@ struct timer {
     uint64_t id; /* the timer's, the pipe's inode, or the sleeper's number */
     struct clock clock;
     int64_t deadline, interval; /* in the terms of clock_elapsed() */
+    bool follows_wall;          /* the deadline was given as a reading of the wall clock */
     uint64_t expirations;       /* that the subject has yet to learn of */
 
     struct sigevent notice;
@@ -42,6 +43,8 @@ struct timer {
 
 /* clock.c */
 
+/* Whether it tells the time of day, and so can be set. */
+bool clock_is_wall(clockid_t clock);
 /* When its sleep ends, or NEVER. */
 int64_t thread_deadline(const struct thread *thread);
 /* Gives 0 or a negative errno. */

@@ -49,10 +49,11 @@ static long set(struct machine *machine, struct thread *thread, struct timer *ti
     timer->interval = keeps_interval ? setting.interval : 0;
     timer->expirations = timer->overrun = 0;
     timer->is_unsent = false;
+    timer->follows_wall = absolute && clock_is_wall(timer->clock.id);
     if (setting.value == 0)
         timer->deadline = NEVER;
     else if (absolute)
-        timer->deadline = clock_from(timer->clock.id, setting.value);
+        timer->deadline = clock_from(machine, timer->clock.id, setting.value);
     else
         timer->deadline = time_after(clock_elapsed(machine, timer->clock), setting.value);
     if (timer->kind == TIMER_DESCRIPTOR)

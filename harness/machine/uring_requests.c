@@ -60,7 +60,7 @@ static void arm(struct machine *machine, struct request *timeout)
     uint32_t flags = timeout->entry.timeout_flags;
     clockid_t clock = flags & IORING_TIMEOUT_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
 
-    timeout->deadline = flags & IORING_TIMEOUT_ABS ? clock_from(clock, timeout->time)
+    timeout->deadline = flags & IORING_TIMEOUT_ABS ? clock_from(machine, clock, timeout->time)
                                                    : time_after(machine->now, timeout->time);
     timeout->has_expired = timeout->deadline <= machine->now;
     clock_note_deadline(machine, timeout->thread, timeout->deadline);

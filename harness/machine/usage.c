@@ -97,7 +97,7 @@ long usage_times(struct machine *machine, struct thread *thread)
 
     if (address && !call_write(machine, thread, address, &times, sizeof times))
         return -EFAULT;
-    return (machine->now - clock_from(CLOCK_MONOTONIC, 0)) / TICK;
+    return (machine->now - clock_from(machine, CLOCK_MONOTONIC, 0)) / TICK;
 }
 
 long usage_resources(struct machine *machine, struct thread *thread)

@@ -74,13 +74,18 @@ static char *module_name(const char *path)
 static char *symptom_of(const struct finding *finding)
 {
     const struct finding_window *window = &finding->window;
+    /* A leak's message ends with the line that opened the descriptor, which depends on the build.
+     */
+    const char *origin = strstr(finding->message, "() at ");
+    g_autofree char *message = origin ? g_strndup(finding->message, origin + 2 - finding->message)
+                                      : g_strdup(finding->message);
 
     /* The message also names the signal, which differs from one scenario to the next. */
     if (finding_handler(finding))
         return g_strconcat("a handler calls", strrchr(finding->key, ' '), NULL);
     if (!finding->has_window)
-        return g_strdup(finding->message);
-    return g_strdup_printf("%s, if %s after %s and before %s", finding->message, window->event,
+        return g_steal_pointer(&message);
+    return g_strdup_printf("%s, if %s after %s and before %s", message, window->event,
                            *window->after.syscall ? window->after.syscall : "the start",
                            *window->before.syscall ? window->before.syscall : "the end");
 }

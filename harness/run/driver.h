@@ -188,7 +188,8 @@ struct run {
     struct interruption interruptions[DEPTH_LIMIT];
     bool resumed; /* the last of those has just ended */
     struct progress progress;
-    GArray *held; /* unsafe calls that are yet to be judged, or NULL */
+    GArray *held;    /* unsafe calls that are yet to be judged, or NULL */
+    GArray *origins; /* of descriptors, in a described run of a scenario; or NULL */
     struct narrator *narrator;
 };
 

@@ -1,5 +1,6 @@
 /* Puts a run into words, as the rows of a timeline, and takes the stack of each violation. */
 #include "run/internal.h"
+#include "run/origins.h"
 
 #include <sys/wait.h>
 
@@ -40,6 +41,7 @@ void narrator_end(struct run *run)
     }
     if (run->narrator)
         g_clear_pointer(&run->narrator->reaped, g_array_unref);
+    g_clear_pointer(&run->origins, g_array_unref);
     g_free(run->narrator);
 }
 
@@ -226,14 +228,19 @@ static char *event_words(const struct run *run, struct thread *thread, const str
     }
 }
 
-static void narrate_violation(struct run *run, const struct violation *violation)
+static void narrate_violation(struct run *run, const struct violation *violation,
+                              const struct event *event)
 {
     struct thread *thread = thread_at(&run->machine, violation->thread);
     GArray *slept = run->narrator->slept[thread->number];
     GArray *suspect = run->narrator->suspect[thread->number];
+    GArray *opened =
+        event->type == EVENT_FAULT ? origins_stack(run, thread, event->fault.descriptor) : NULL;
     GArray *stack = NULL;
 
-    if (run->narrator->reaped && g_strcmp0(violation->key, reaping) == 0)
+    if (opened)
+        stack = g_array_ref(opened);
+    else if (run->narrator->reaped && g_strcmp0(violation->key, reaping) == 0)
         stack = g_array_ref(run->narrator->reaped);
     else if (violation->kind == KIND_LATE_WAKEUP && slept)
         stack = g_array_ref(slept);
@@ -276,6 +283,7 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
 
     if (!run->narrator)
         return;
+    origins_observe(run, thread, event);
     /* Of a client, only what the subject could notice is worth a row. */
     if (!thread->process->is_client || event->type == EVENT_EXIT || event->type == EVENT_ASLEEP ||
         (event->type == EVENT_AWAKE && call_reaches_out(thread)))
@@ -296,7 +304,7 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
     if (event->type == EVENT_TIMER && event->signal.number)
         narrate(run, NULL, ROLE_STEP, "a timer sends %s", signal_name(event->signal.number));
     while (known < verdict->violations->len)
-        narrate_violation(run, verdict->violations->pdata[known++]);
+        narrate_violation(run, verdict->violations->pdata[known++], event);
     if (event->type == EVENT_REST && verdict->overdue)
         note_sleepers(run);
 }

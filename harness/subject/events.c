@@ -53,6 +53,11 @@ void pass_time(int64_t duration)
         really_sleep(duration);
 }
 
+void step_wall_clock(int64_t step)
+{
+    mark(MARK_STEP_WALL_CLOCK, step, 0, 0);
+}
+
 static bool is_awake(const char *stat_path)
 {
     char line[128] = "";

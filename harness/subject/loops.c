@@ -109,7 +109,7 @@ static int64_t set_deadline(struct loop *loop, int64_t deadline)
     int64_t outer = record->timeout->due;
     record->timeout->due = deadline;
     if (deadline != 0 || outer != 0)
-        mark(MARK_OWE_AT, record->timeout->number, deadline == 0 ? 0 : deadline + TOLERANCE, 0);
+        mark(MARK_OWE_AT, record->timeout->number, deadline, TOLERANCE);
     return outer;
 }
 

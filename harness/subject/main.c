@@ -7,6 +7,7 @@
 #include "runtime.h"
 
 const struct wakeloop_ops *operations;
+unsigned scenario_uses;
 
 /* A tab or a line break in the text would forge a field. */
 static void print_field(const char *text, char separator)
@@ -55,6 +56,7 @@ static int play(const char *loop_path, const char *scenario_path)
         return EXIT_SUCCESS;
     }
     choose_signals();
+    scenario_uses = scenario->uses;
 
     /* Setting up the heap here spares each run its system calls and page faults. */
     void *volatile first_block = malloc(1);

@@ -28,7 +28,9 @@ enum mark {
     MARK_END,
     /* (const char *reason) The scenario does not apply. Comes in place of MARK_BEGIN. */
     MARK_SKIP,
-    /* (const char *kind, const char *message) A promise that only the subject can check is broken.
+    /*
+     * (const char *kind, const char *message, descriptor or 0) A promise that only the subject can
+     * check is broken. If a descriptor is to blame, the finding is placed where it was opened.
      */
     MARK_FAULT,
 
@@ -73,15 +75,18 @@ enum mark {
      */
     MARK_OWE,
     /*
-     * (watcher, CLOCK_MONOTONIC ns) One cause, and a debt from that time on, replacing any earlier
-     * deadline; 0 cancels. The caller adds whatever lateness it tolerates. Virtual time runs on
-     * for as long as a deadline is open.
+     * (watcher, CLOCK_MONOTONIC ns, tolerance in ns) One cause, and a debt from the tolerance after
+     * that time on, replacing any earlier deadline; 0 cancels. Virtual time runs on for as long as
+     * a deadline is open.
      */
     MARK_OWE_AT,
     /* (watcher, deliveries, work seen) A callback starts. It uses up one cause per delivery. */
     MARK_ENTER,
     /* (watcher) It returns. While it runs, no sleep is blamed for its debts. */
     MARK_LEAVE,
+
+    /* (ns) Somebody sets the wall clock forward by this much, or back. No time passes. */
+    MARK_STEP_WALL_CLOCK,
 };
 
 enum mark_source {

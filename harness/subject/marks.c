@@ -17,6 +17,13 @@ long mark(enum mark operation, long a, long b, long c)
     return bare_syscall(MARK_SYSCALL, operation, a, b, c);
 }
 
+void fault_of_descriptor(const char *kind, const char *message, int descriptor)
+{
+    if (mark(MARK_FAULT, (long)kind, (long)message, descriptor) == -ENOSYS)
+        (void)fprintf(stderr, "%s: %s\n", kind, message);
+    finish(EXIT_FAILURE);
+}
+
 __attribute__((format(printf, 2, 0))) static _Noreturn void
 report(const char *kind, const char *format, va_list arguments)
 {
@@ -24,9 +31,7 @@ report(const char *kind, const char *format, va_list arguments)
 
     sweep(false);
     (void)vsnprintf(message, sizeof message, format, arguments);
-    if (mark(MARK_FAULT, (long)kind, (long)message, 0) == -ENOSYS)
-        (void)fprintf(stderr, "%s: %s\n", kind, message);
-    finish(EXIT_FAILURE);
+    fault_of_descriptor(kind, message, 0);
 }
 
 void fault(const char *kind, const char *format, ...)

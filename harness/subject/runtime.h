@@ -59,6 +59,9 @@ static inline bool promised(uint64_t promise)
     return (operations->promises & promise) != 0;
 }
 
+/* main.c */
+extern unsigned scenario_uses;
+
 /* load.c: each of these prints the cause and exits on bad input. */
 const struct wakeloop_ops *load_loop(const char *path);
 const struct scenario *load_scenario(const char *path);
@@ -70,6 +73,7 @@ const char *unmet_need(const struct scenario *scenario);
 long mark(enum mark operation, long a, long b, long c); /* gives -errno, and keeps errno */
 _Noreturn void fault(const char *kind, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+_Noreturn void fault_of_descriptor(const char *kind, const char *message, int descriptor);
 _Noreturn void give_up(const char *cause); /* the fault is not the loop's */
 void require(bool succeeded, const char *call);
 _Noreturn void finish(int status);
@@ -124,7 +128,8 @@ void choose_signals(void);
 
 /* state.c */
 void reset_state(void);
-extern bool ready_for_exec; /* before_exec was called */
+void discount_what_is_kept(void); /* the descriptors and blocks that exist now are no leaks */
+extern bool ready_for_exec;       /* before_exec was called */
 void inspect_inheritance(const char *expected);
 
 #endif

@@ -53,12 +53,8 @@ void block_signal(int signal)
     blocked |= BIT(signal - 1);
 }
 
-void rehearse(void)
+void discount_what_is_kept(void)
 {
-    struct loop *loop = create_loop();
-
-    watch_signal(loop, quiet_signal, NULL);
-    destroy_loop(loop);
     kept_descriptors = foreign_descriptors();
     kept_blocks = live_blocks();
 }
@@ -98,11 +94,22 @@ void expect_signal_restored(int signal)
 
 static void expect_no_descriptors(const char *when)
 {
-    int count = __builtin_popcountll(foreign_descriptors() & ~kept_descriptors);
+    uint64_t left = foreign_descriptors() & ~kept_descriptors;
+    char message[96];
 
-    if (count > 0)
-        fault("state-leak", "%d of the loop's descriptors %s open after %s", count,
-              count == 1 ? "is" : "are", when);
+    if (left == 0)
+        return;
+
+    int count = __builtin_popcountll(left);
+    int first = __builtin_ctzll(left);
+    if (count == 1)
+        (void)snprintf(message, sizeof message, "the loop's descriptor %d is open after %s", first,
+                       when);
+    else
+        (void)snprintf(message, sizeof message,
+                       "%d of the loop's descriptors are open after %s, and the first is %d", count,
+                       when, first);
+    fault_of_descriptor("state-leak", message, first);
 }
 
 void expect_nothing_left(void)

@@ -5,7 +5,7 @@
 
 static void owe_by(const struct record *record, int64_t deadline)
 {
-    mark(MARK_OWE_AT, record->number, deadline + TOLERANCE, 0);
+    mark(MARK_OWE_AT, record->number, deadline, TOLERANCE);
 }
 
 static void check_expiry(struct watcher *timer)
@@ -41,7 +41,8 @@ void arm_timer(struct watcher *timer, int64_t delay, int64_t interval)
 {
     struct record *record = record_of(timer);
 
-    record->due = now() + delay;
+    if (__builtin_add_overflow(now(), delay, &record->due))
+        record->due = INT64_MAX;
     record->interval = interval;
     INSIST(arm_timer, timer->loop->handle, record->handle, delay, interval);
     owe_by(record, record->due);
