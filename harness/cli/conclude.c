@@ -85,7 +85,10 @@ static int exit_status(const struct document *document)
 
     had_finding = tally.verdicts[VERDICT_FAIL] > 0;
     if (tally.results > 0 && tally.verdicts[VERDICT_SKIP] == tally.results)
-        return cli_refuse("nothing ran: every scenario was skipped");
+        return cli_refuse("nothing ran: every %s was skipped",
+                          ((struct result *)document->results->pdata[0])->origin == ORIGIN_EXEC
+                              ? "test"
+                              : "scenario");
     if (tally.verdicts[VERDICT_FAIL] > 0 || (strict && tally.verdicts[VERDICT_SKIP] > 0))
         return STATUS_FINDING;
     if (tally.verdicts[VERDICT_ERROR] > 0)

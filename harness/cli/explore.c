@@ -106,5 +106,7 @@ int explore(const struct job *jobs, size_t count, bool deepens)
                                        : search(jobs, count, &options, &error);
     if (options.progress)
         fputs(ERASE_LINE, stderr);
+    if (document)
+        search_join_orders(document, jobs, count);
     return document ? conclude(document) : cli_fail(error);
 }

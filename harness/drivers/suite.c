@@ -6,7 +6,6 @@
 #include "drivers/suite.h"
 
 #include <sys/syscall.h>
-#include <unistd.h>
 
 static bool is_skipped(const struct run *run, const struct process *process)
 {
@@ -14,7 +13,7 @@ static bool is_skipped(const struct run *run, const struct process *process)
     const struct test_state *state = run->subject->state;
 
     if (state->listing)
-        return process->parent == process_at(&run->machine, 0);
+        return !state->only_watches && process->parent == process_at(&run->machine, 0);
     for (size_t i = 0; test->others && process->number != test->process && i < test->others->len;
          i++)
         if (g_array_index(test->others, struct listed, i).process == process->number)
@@ -33,6 +32,7 @@ static void read_outcome(struct run *run, struct thread *thread)
     if (!form)
         form = g_regex_new("^(not )?ok \\d+ - [^:\\n]*:([^\\n]*?):(\\w+): (.*)",
                            G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    state->run.is_empty |= g_str_equal(line, "1..0\n") || g_str_has_suffix(line, "\n1..0\n");
     if (!state->run.last_child || !g_regex_match(form, line, 0, &match))
         return;
 
@@ -40,6 +40,7 @@ static void read_outcome(struct run *run, struct thread *thread)
     g_autofree char *name = g_strconcat(parts[2], "/", parts[3], NULL);
     g_autofree char *message = g_strconcat("the test fails: ", parts[4], NULL);
 
+    state->run.has_failed |= parts[1][0] != 0;
     if (state->listing) {
         struct listed listed = {g_utf8_make_valid(name, -1), state->run.last_child};
 
@@ -61,12 +62,66 @@ bool suite_before_call(struct run *run, struct thread *thread)
 
     if ((!state->listing && !test->others) || thread->call.number != SYS_write)
         return false;
-    if (thread->process->number == 0 && thread->call.arguments[0] == STDOUT_FILENO)
+    /* A suite may have named a file of its own for the TAP. */
+    if (thread->process->number == 0)
         read_outcome(run, thread);
+    else if (thread->process->number == test->process && !state->run.own_writes++)
+        state->run.channel = thread->call.arguments[0];
     /* The runner gives up on a test that has told it nothing, so the first write goes through. */
     if (!is_skipped(run, thread->process) || !state->run.writes[thread->process->number]++)
         return false;
     machine_end_process(&run->machine, thread);
+    return true;
+}
+
+/* Check reports each assertion to its runner, and tries out a timer before the test starts. */
+bool suite_is_clutter(const struct run *run, const struct thread *thread)
+{
+    const struct test *test = run->subject->job->settings;
+    const struct test_run *current = &((const struct test_state *)run->subject->state)->run;
+    long call = thread->call.number;
+
+    if (!test->others || thread->process->number != test->process)
+        return false;
+    if (call == SYS_write)
+        return thread->call.arguments[0] == current->channel;
+    return current->own_writes == 0 ||
+           (current->own_writes == 1 && (call == SYS_timer_create || call == SYS_timer_delete));
+}
+
+/* A fixture that the runner calls belongs to no test, and nor does the rest of main(). */
+bool test_add_runner(GArray *jobs, struct job whole, GError **error)
+{
+    struct test *test = whole.settings;
+    g_autoptr(GArray) listing = g_array_new(FALSE, FALSE, sizeof(struct listed));
+    struct subject *subject = NULL;
+    struct test_state *state = NULL;
+    struct run_result result;
+    bool is_in_test = false;
+
+    if (g_array_index(jobs, struct job, 0).settings == test)
+        return true;
+    /* The tests have sweeps of their own. */
+    test->narrows_sweep = true;
+    whole.counted = "the runner exits with status 0, since each of its tests passes";
+    subject = subject_open(&whole, error);
+    if (!subject)
+        return false;
+    state = subject->state;
+    state->listing = listing;
+    state->only_watches = true;
+    result = run_subject(subject,
+                         &(struct plan){.step_from = UINT32_MAX, .give_up_at = test->give_up_at});
+    for (size_t i = 0; i < jobs->len; i++)
+        is_in_test |= ((struct test *)g_array_index(jobs, struct job, i).settings)->process ==
+                      state->run.last_child;
+    if (!is_in_test && !state->run.has_failed &&
+        (result.problem || judge_verdict(result.judge)->violations->len > 0))
+        g_array_append_val(jobs, whole);
+    for (size_t i = 0; i < listing->len; i++)
+        g_free(g_array_index(listing, struct listed, i).name);
+    run_result_clear(&result);
+    subject_close(subject);
     return true;
 }
 
@@ -87,6 +142,11 @@ static GArray *list_tests(const struct job *whole, GError **error)
         g_set_error(error, WAKECHECK_ERROR, STATUS_INCOMPLETE,
                     "cannot list the suite's tests: %s. Choose fewer with CK_RUN_CASE",
                     result.problem);
+        g_clear_pointer(&listing, g_array_unref);
+    } else if (listing->len == 0 && ((struct test_state *)subject->state)->run.is_empty &&
+               judge_verdict(result.judge)->violations->len == 0) {
+        g_set_error(error, WAKECHECK_ERROR, STATUS_BAD_INPUT,
+                    "the suite runs no test; are CK_RUN_SUITE and CK_RUN_CASE right?");
         g_clear_pointer(&listing, g_array_unref);
     }
     run_result_clear(&result);

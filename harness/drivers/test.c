@@ -2,6 +2,8 @@
 #include "drivers/suite.h"
 #include "subject/wakecheck.h"
 
+#include <unistd.h>
+
 enum {
     CALM_TIMEOUTS = 20000, /* after which a test is taken to hang */
     IDLE_TIMEOUTS = 16,    /* of one that may sleep, and so has no end */
@@ -163,8 +165,20 @@ static bool sleeps_on(struct run *run)
 
 static void end(struct run *run)
 {
-    if (state_of(run)->is_calm && run->idle_timeouts < CALM_TIMEOUTS)
-        test_of(run)->timeouts = run->idle_timeouts;
+    struct test *test = test_of(run);
+
+    if (!state_of(run)->is_calm)
+        return;
+    if (run->idle_timeouts < CALM_TIMEOUTS)
+        test->timeouts = run->idle_timeouts;
+    test->has_overtaken = run->has_overtaken;
+    test->thread_count = 0;
+    for (size_t i = run->machine.threads->len; i-- > 0;) {
+        if (thread_at(&run->machine, i)->process->number >= test->process) {
+            test->first_thread = (int)i;
+            test->thread_count++;
+        }
+    }
 }
 
 static bool open_test(struct subject *subject, GError **error)
@@ -172,6 +186,9 @@ static bool open_test(struct subject *subject, GError **error)
     struct test *test = subject->job->settings;
     struct test_state *state = subject->state = g_new0(struct test_state, 1);
 
+    /* Its stdin is empty, as under a test runner. */
+    close(subject->input[1]);
+    subject->input[1] = -1;
     subject->options.observers_call = WAKECHECK_SYSCALL;
     subject->options.statistics = test->statistics;
     subject->options.isolation = test->isolation;
@@ -191,19 +208,23 @@ static bool open_test(struct subject *subject, GError **error)
 
 static struct judge *new_judge(const struct subject *subject)
 {
-    return judge_test(((const struct test *)subject->job->settings)->process);
+    const struct test *test = subject->job->settings;
+
+    return judge_test(test->process, test->allows_any_delay);
 }
 
 const struct driver test_driver = {
     .has_terminal = true,
     .hides_start_up = true,
     .hides_progress = true,
+    .has_main_thread = true,
     .open = open_test,
     .new_judge = new_judge,
     .begin = begin,
     .before_call = before_call,
     .observe = observe,
     .at_rest = sleeps_on,
+    .is_clutter = suite_is_clutter,
     .end = end,
 };
 
@@ -218,7 +239,10 @@ bool test_prepare(struct job *job, GError **error)
     ((struct test_state *)subject->state)->is_calm = true;
     result = run_subject(subject,
                          &(struct plan){.step_from = UINT32_MAX, .give_up_at = test->give_up_at});
-    if (judge_verdict(result.judge)->exit_status == SKIPPED)
+    /* If the usual order fails, others would only tell the same story again. */
+    if (result.problem || judge_verdict(result.judge)->violations->len > 0)
+        test->thread_count = 0;
+    if (!job->eager && judge_verdict(result.judge)->exit_status == SKIPPED)
         test->skip_reason = "the test exits with status 77";
     /* A test that leaves files changed may read them as it starts, so it must start afresh. */
     if (result.touched_outside)

@@ -42,10 +42,10 @@ lay_out() {
             >"$stage/lib/pkgconfig/$package.pc"
     done
     put include impls/wakeloop.h
-    put include/wakecheck scenarios/scenario.h
+    put include/wakecheck scenarios/scenario.h harness/subject/wakecheck.h
     put share/man/man1 "$build"/man/*.1
     put share/man/man3 "$build"/man/*.3
-    put share/doc/wakecheck docs/*.md
+    put share/doc/wakecheck docs/*.md docs/examples
     put share/doc/wakecheck/internals docs/internals/*.md
     install -D -m 644 harness/install/wakecheck.bash \
         "$stage/share/bash-completion/completions/wakecheck"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: recipes_test.sh /path/to/prefix
-# Builds the CMake and Meson recipes of the installed ci.md, with a correct loop and a faulty one.
+# Builds the CMake and Meson recipes of the installed ci.md and test.md, with correct and faulty code.
 set -eu
 pages=$1/share/doc/wakecheck
 folder=$(mktemp -d)
@@ -37,3 +37,29 @@ for recipe in with_cmake with_meson; do
     grep -q 'shared-signal' log
 done
 echo "ok    the CMake and Meson recipes pass a correct loop and fail a faulty one"
+
+mkdir tests
+cd tests
+cp "$pages"/examples/*.c .
+block cmake test.md >CMakeLists.txt
+block meson test.md >meson.build
+{
+    cmake -B by-cmake
+    meson setup by-meson
+    with_cmake
+    with_meson
+} >../log 2>&1
+
+sed -i '1i #define FAULTY' ./*.c
+for recipe in with_cmake with_meson; do
+    if $recipe >../log 2>&1; then exit 1; fi
+    grep -q -e 'lost-wakeup' -e 'stop test FAIL' ../log
+done
+echo "ok    they pass the examples of wakecheck test, and fail their faulty twins"
+
+for language in 'c -std=c89' 'c -std=c11' 'c++ -std=c++98'; do
+    # shellcheck disable=SC2086 # it is a language and its standard
+    echo '#include <wakecheck/wakecheck.h>' |
+        clang -x $language -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$1/include" -
+done
+echo "ok    wakecheck.h is strict C and C++"

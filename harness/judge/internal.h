@@ -131,6 +131,7 @@ struct judge {
         int process, status;
         int last_thread; /* to sleep, or to end it */
         bool may_sleep, has_timeout;
+        bool has_no_excuse; /* whatever a stall has done to its timeouts */
     } test;
 
     /* Only for expectations. */

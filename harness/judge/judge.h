@@ -52,8 +52,8 @@ struct judge;
 
 /* A judge of callbacks and their watchers. expectations.h has the other kind. */
 struct judge *judge_watchers(void);
-/* A judge of the test that this process runs. */
-struct judge *judge_test(int process);
+/* A judge of the test that this process runs. With `allows_any_delay`, no stall excuses it. */
+struct judge *judge_test(int process, bool allows_any_delay);
 void judge_free(struct judge *judge);
 void judge_observe(struct judge *judge, const struct event *event);
 /* A stimulus is being applied, so a fault that now recurs counts as another. */

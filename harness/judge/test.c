@@ -12,19 +12,45 @@ static struct account *test_account(const struct judge *judge)
 
 /*
  * A stall has made one of the test's own timeouts run out, which is no fault of the code that it
- * tests. But a bad address is, and so is a negative timeout that the kernel has refused.
+ * tests. But a bad address or a damaged heap is, and so is a negative timeout that the kernel has
+ * refused.
  */
 static bool has_timed_out(const struct judge *judge)
 {
     int status = judge->test.status;
 
     return (judge->departure.stall_flags & (STALL_TIMES_OUT | STALL_AHEAD)) &&
-           !judge->departure.was_refused && (!exit_is_crash(status) || WTERMSIG(status) == SIGABRT);
+           !judge->test.has_no_excuse && (!exit_is_crash(status) || WTERMSIG(status) == SIGABRT);
+}
+
+/* glibc aborts as a failed assertion does, so only its last words tell the two apart. */
+static bool reports_damage(const struct event *event)
+{
+    static GRegex *words;
+
+    if (!words)
+        words = g_regex_new("^((free|malloc|realloc|munmap_chunk|malloc_consolidate)\\(\\): |"
+                            "double free or |corrupted (size|double-linked) |Fatal glibc error|"
+                            "\\*{3} .* \\*{3}: terminated)",
+                            G_REGEX_RAW, 0, NULL);
+    return g_regex_match_full(words, event->output.bytes, (gssize)event->output.size, 0, 0, NULL,
+                              NULL);
+}
+
+static bool is_killed_by_alarm(const struct judge *judge)
+{
+    return WIFSIGNALED(judge->test.status) && WTERMSIG(judge->test.status) == SIGALRM &&
+           judge->test.has_timeout;
 }
 
 static void fail(struct judge *judge, const char *message)
 {
-    if (!has_timed_out(judge))
+    if (has_timed_out(judge))
+        return;
+    if (is_killed_by_alarm(judge))
+        violate(judge, KIND_LOST_WAKEUP, judge->test.last_thread, NULL,
+                "the test hangs: every thread sleeps until its alarm kills it");
+    else
         violate(judge, KIND_CRASH, judge->test.last_thread, NULL, "%s", message);
 }
 
@@ -34,7 +60,9 @@ static void on_exit_of(struct judge *judge, const struct event *event)
 
     if (event->process == judge->test.process) {
         judge->test.status = event->status;
-        judge->test.last_thread = event->thread;
+        /* An alarm kills whichever thread it finds, and the one that slept last says more. */
+        if (!is_killed_by_alarm(judge))
+            judge->test.last_thread = event->thread;
     }
     if (event->process > 0)
         return;
@@ -82,7 +110,10 @@ static void observe(struct judge *judge, const struct event *event)
         judge->departure.stall_flags |= event->stall.flags;
         break;
     case EVENT_AWAKE:
-        judge->departure.was_refused |= judge->departure.stall_flags && event->result == -EINVAL;
+        judge->test.has_no_excuse |= judge->departure.stall_flags && event->result == -EINVAL;
+        break;
+    case EVENT_OUTPUT:
+        judge->test.has_no_excuse |= judge->departure.stall_flags && reports_damage(event);
         break;
     case EVENT_EXIT:
         on_exit_of(judge, event);
@@ -95,12 +126,13 @@ static void observe(struct judge *judge, const struct event *event)
     }
 }
 
-struct judge *judge_test(int process)
+struct judge *judge_test(int process, bool allows_any_delay)
 {
     static const struct rules rules = {observe, {"\"", "\" is owed"}, .may_spin = true};
     struct judge *judge = judge_new(&rules);
 
     judge->test.process = process;
+    judge->test.has_no_excuse = allows_any_delay;
     judge->locks_must_open = true;
     return judge;
 }

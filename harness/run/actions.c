@@ -80,7 +80,7 @@ void actions_offer_failures(const struct run *run, struct thread *thread, GArray
 static char *describe(const struct run *run, struct thread *thread, const struct thread *target,
                       struct action action)
 {
-    g_autofree char *name = thread_name(target);
+    g_autofree char *name = thread_name(run, target);
     g_autofree char *length = NULL;
     struct call call = cpu_call(cpu_of(thread), false);
 

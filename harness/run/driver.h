@@ -19,6 +19,7 @@ struct driver {
     bool signals_from_anywhere; /* a process's signals are tried at the others' instructions too */
     bool hides_start_up;        /* a timeline starts where the sweep does */
     bool hides_progress;        /* no marks show that it is getting anywhere */
+    bool has_main_thread;       /* and no loop; threads are counted from that of `first_tested` */
     size_t always_stepped;      /* instructions at the start of every stretch */
 
     /* Sets the subject's `options` and `state` (freed with it), and calls subject_boot(). */
@@ -48,6 +49,8 @@ struct driver {
     bool (*may_hurry)(const struct run *run);
     /* If so, and that step is due, this queues it. */
     bool (*hurry)(struct run *run);
+    /* Whether the call that has just returned is not worth a row of the timeline. */
+    bool (*is_clutter)(const struct run *run, const struct thread *thread);
     /* Whether one of its own calls announces an allocation, which may be made to fail. */
     bool (*is_allocation)(const struct call *call);
     /* After each instruction, while `driver_steps` is set. */
@@ -157,9 +160,10 @@ struct run {
 
     /* It may read these. */
     GQueue stimuli;
-    int idle_timeouts; /* that `at_rest` has slept through */
-    int round;         /* how many stimuli have been applied */
-    int fired;         /* timed events */
+    int idle_timeouts;  /* that `at_rest` has slept through */
+    int round;          /* how many stimuli have been applied */
+    int fired;          /* timed events */
+    bool has_overtaken; /* the job's eager thread has moved out of its turn */
 
     /* The rest is private to this folder. */
     bool took_snapshot;
@@ -169,7 +173,8 @@ struct run {
         struct thread *hurried;                /* it stands still for the dialogue's next step */
         unsigned long preempted[THREAD_LIMIT]; /* by thread: when, or 0 if it is not */
         unsigned long preemptions;
-        int yields; /* since a thread was last preempted or resumed */
+        bool eager_is_awake; /* it has moved since it was created, or last had to wait */
+        int yields;          /* since a thread was last preempted or resumed */
     } scheduler;
     struct {
         bool counting; /* stretches are numbered from when the sweep first opens */

@@ -149,7 +149,7 @@ struct thread *computing_last_chance(struct run *run);
 void debugger_take_over(struct run *run, struct thread *thread, const struct action *action);
 
 /* narrator.c. All but the first three do nothing unless the plan asks for a description. */
-char *thread_name(const struct thread *thread);
+char *thread_name(const struct run *run, const struct thread *thread);
 GArray *run_stack(struct run *run, struct thread *thread);
 void narrator_begin(struct run *run);
 void narrator_end(struct run *run);

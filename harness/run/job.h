@@ -24,6 +24,8 @@ struct job {
     GHashTable *endless; /* the loops that earlier runs have found never to end, or NULL */
     bool may_be_untimed; /* though it does not say so */
     bool runs_alone;     /* two runs at once could disturb each other */
+    int eager;           /* one more than the number of a thread that never waits its turn; or 0 */
+    gint64 first_point;  /* how many points the earlier orders of the same test have */
 
     struct covered *covered; /* what a search of it takes in, or NULL */
 };

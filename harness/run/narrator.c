@@ -2,6 +2,7 @@
 #include "run/internal.h"
 #include "run/origins.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
 /* Rows kept around the start and each timed event, and before the end. */
@@ -63,8 +64,27 @@ void narrator_suspect(void *user, struct thread *thread)
     run->narrator->suspect[thread->number] = run_stack(run, thread);
 }
 
-char *thread_name(const struct thread *thread)
+/* A test's reader counts from its main thread, whatever its suite has started before. */
+static char *name_in_test(const struct run *run, const struct thread *thread)
 {
+    int process = thread->process->number - run->first_tested;
+    int first = 0;
+
+    if (process < 0)
+        return g_strdup("the runner");
+    while (thread_at(&run->machine, first)->process->number < run->first_tested)
+        first++;
+    if (thread->number == first)
+        return g_strdup("the main thread");
+    return thread->tracee.cpu.tid == thread->process->pid
+               ? g_strdup_printf("process %d", process + 1)
+               : g_strdup_printf("thread %d", thread->number - first + 1);
+}
+
+char *thread_name(const struct run *run, const struct thread *thread)
+{
+    if (driver_of(run)->has_main_thread)
+        return name_in_test(run, thread);
     if (thread->process->is_client)
         return g_strdup("the client");
     if (thread->tracee.cpu.tid != thread->process->pid)
@@ -73,17 +93,18 @@ char *thread_name(const struct thread *thread)
                           : g_strdup("the loop");
 }
 
-static char *lane_of(const struct thread *thread)
+static char *lane_of(const struct run *run, const struct thread *thread)
 {
-    g_autofree char *name = thread ? thread_name(thread) : NULL;
+    g_autofree char *name = thread ? thread_name(run, thread) : NULL;
 
     if (!thread)
         return g_strdup("kernel");
     if (thread->process->is_client)
         return g_strdup("client");
-    if (thread->number == 0)
+    if (thread->number == 0 && !driver_of(run)->has_main_thread)
         return g_strdup(thread->handler_count ? "handler" : "loop");
-    return g_strconcat(name, thread->handler_count ? " handler" : "", NULL);
+    return g_strconcat(name + (g_str_has_prefix(name, "the ") ? strlen("the ") : 0),
+                       thread->handler_count ? " handler" : "", NULL);
 }
 
 /* The rows after a gap were kept in case the run ended there. An event needs fewer before it. */
@@ -137,7 +158,7 @@ void narrate(struct run *run, struct thread *thread, enum role role, const char 
     narrator->in_play |= run->offers[shown->process->number];
     keep(narrator, run->result.timeline,
          (struct row){
-             .lane = lane_of(thread),
+             .lane = lane_of(run, thread),
              .text = g_utf8_make_valid(text, -1),
              .role = role,
              .mask = mask & narrator->in_play,
@@ -205,7 +226,9 @@ static char *event_words(const struct run *run, struct thread *thread, const str
     case EVENT_ASLEEP:
         return sleep_words(thread, event);
     case EVENT_AWAKE:
-        return call_text(&run->machine, thread);
+        return driver_of(run)->is_clutter && driver_of(run)->is_clutter(run, thread)
+                   ? NULL
+                   : call_text(&run->machine, thread);
     case EVENT_SPIN:
         return g_strdup("spins");
     case EVENT_BREAKPOINT:
@@ -265,7 +288,7 @@ static void narrate_loading(struct run *run, struct thread *thread)
     GArray *rows = run->result.timeline;
     struct row *last =
         run->narrator->loads ? &g_array_index(rows, struct row, rows->len - 1) : NULL;
-    g_autofree char *lane = lane_of(thread);
+    g_autofree char *lane = lane_of(run, thread);
 
     if (last && g_str_equal(last->lane, lane)) {
         g_free(last->text);

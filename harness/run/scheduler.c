@@ -2,6 +2,10 @@
  * Chooses who moves between timed events. A thread runs until it sleeps or gives way, and then the
  * next in order of creation does. One that a timed event has preempted waits until no other can
  * move, or until the others have given way several times.
+ *
+ * In that order a new worker first looks at its queue when the tasks are already there, and it
+ * would take two switches to post one between its check and its sleep. So a job may name an eager
+ * thread, which moves as soon as it is created or woken. Then one switch is enough.
  */
 #include "base/stop.h"
 #include "run/internal.h"
@@ -56,6 +60,28 @@ static struct thread *choose(struct run *run)
             latest = thread;
     }
     return latest;
+}
+
+/* The eager thread, if it is to move in place of the one whose turn it is. */
+static struct thread *overtake(struct run *run, struct thread *usual, bool was_chosen)
+{
+    struct machine *machine = &run->machine;
+    size_t number = (size_t)run->subject->job->eager - 1;
+    struct thread *eager = number < machine->threads->len ? thread_at(machine, number) : NULL;
+
+    if (!eager)
+        return usual;
+    /* One that spins would go first after every call of the others, and learn nothing. */
+    if (eager->state == THREAD_PARKED || !machine_can_move(machine, eager)) {
+        run->scheduler.eager_is_awake = eager->state == THREAD_PARKED;
+        return usual;
+    }
+    if (eager != usual && (was_chosen || !run->sweeping || run->scheduler.eager_is_awake ||
+                           run->scheduler.preempted[number]))
+        return usual;
+    run->scheduler.eager_is_awake = true;
+    run->has_overtaken |= eager != usual;
+    return eager;
 }
 
 static void move(struct scheduler *scheduler, struct machine *machine, struct thread *thread)
@@ -129,7 +155,7 @@ void scheduler_run(struct run *run)
 
         if (driver_of(run)->before_move)
             driver_of(run)->before_move(run);
-        thread = choose(run);
+        thread = overtake(run, choose(run), was_chosen);
         if (!was_chosen && crosses_to_or_from_client(run, thread) && rest_point(run))
             thread = choose(run);
         if (machine->halted)

@@ -53,6 +53,12 @@ static bool deepen(const struct job *job, struct search_options options, void **
     struct result *shallow = *result;
     const struct result *deep = NULL;
 
+    /* With no point for a first event there is none for a second, as in most tests of a suite. */
+    if (options.shards == 1 && shallow->points == 0) {
+        shallow->depth = 2;
+        shallow->depth_2_runs = 0;
+        return true;
+    }
     options.depth = 2;
     options.branch_limit = BRANCH_LIMIT;
     document = search(job, 1, &options, error);
@@ -83,7 +89,7 @@ struct document *search_deepening(const struct job *jobs, size_t count,
         struct result *result = document->results->pdata[i];
 
         result->depth_2_runs = deepen_estimate(result);
-        if (is_cheap_in_all(&jobs[i], *options, result) &&
+        if (!jobs[i].eager && is_cheap_in_all(&jobs[i], *options, result) &&
             !deepen(&jobs[i], *options, &document->results->pdata[i], error))
             return NULL;
     }

@@ -41,6 +41,9 @@ struct document *search(const struct job *jobs, size_t count, const struct searc
 struct document *search_deepening(const struct job *jobs, size_t count,
                                   const struct search_options *options, GError **error);
 
+/* Adds the result of each job that has an eager thread to the result before it. */
+void search_join_orders(struct document *document, const struct job *jobs, size_t count);
+
 /*
  * Whether some switch of thread gets a reaction that the job's undisturbed run does not. If so, the
  * expectation is right and the program has a race.

@@ -25,7 +25,7 @@ enum {
 /* libc's syscall(), which strict C does not declare. */
 extern long wakecheck_syscall(long number, ...) __asm__("syscall");
 
-static inline int wakecheck_request(long request, long value, const char *name)
+static __inline__ int wakecheck_request(long request, long value, const char *name)
 {
     int saved = errno;
     long result = wakecheck_syscall(WAKECHECK_SYSCALL, request, value, name);
@@ -35,13 +35,13 @@ static inline int wakecheck_request(long request, long value, const char *name)
 }
 
 /* Whether the test runs under wakecheck. */
-static inline int wakecheck_is_running(void)
+static __inline__ int wakecheck_is_running(void)
 {
     return wakecheck_request(WAKECHECK_IS_RUNNING, 0, "");
 }
 
 /* Timed events land only while this is on. In a test that ever turns it on, it starts off. */
-static inline void wakecheck_sweep(int on)
+static __inline__ void wakecheck_sweep(int on)
 {
     wakecheck_request(WAKECHECK_SWEEP, on, "");
 }
@@ -50,31 +50,31 @@ static inline void wakecheck_sweep(int on)
  * From now on the signal is tried at every instruction, and in every sleep, of this process. It
  * does not come in every run. When it does, `owed` is owed, unless that is NULL.
  */
-static inline void wakecheck_offer(int signal_number, const char *owed)
+static __inline__ void wakecheck_offer(int signal_number, const char *owed)
 {
     wakecheck_request(WAKECHECK_OFFER, signal_number, owed);
 }
 
 /* The signal is no longer tried. What it is owed already stays owed. */
-static inline void wakecheck_withdraw(int signal_number)
+static __inline__ void wakecheck_withdraw(int signal_number)
 {
     wakecheck_request(WAKECHECK_WITHDRAW, signal_number, "");
 }
 
 /* Until this is paid, it is a finding if every thread sleeps, even if a timeout ends the sleep. */
-static inline void wakecheck_owe(const char *name)
+static __inline__ void wakecheck_owe(const char *name)
 {
     wakecheck_request(WAKECHECK_OWE, 0, name);
 }
 
 /* Pays all that is owed under this name. Call it where the work starts. */
-static inline void wakecheck_pay(const char *name)
+static __inline__ void wakecheck_pay(const char *name)
 {
     wakecheck_request(WAKECHECK_PAY, 0, name);
 }
 
 /* While this is on, a test that sleeps for ever with nothing owed has passed. */
-static inline void wakecheck_may_sleep(int on)
+static __inline__ void wakecheck_may_sleep(int on)
 {
     wakecheck_request(WAKECHECK_MAY_SLEEP, on, "");
 }

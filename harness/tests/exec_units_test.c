@@ -6,8 +6,11 @@
 static const struct {
     const char *story, *kind;
 } faults[] = {
-    {"queue", "lost-wakeup"},     {"watched-queue", "crash"},  {"narrowed", "lost-wakeup"},
-    {"store-buffering", "crash"}, {"sleeps-to-wait", "crash"}, {"signalled", "late-wakeup"},
+    {"queue", "lost-wakeup"},        {"watched-queue", "lost-wakeup"},
+    {"narrowed", "lost-wakeup"},     {"store-buffering", "crash"},
+    {"sleeps-to-wait", "crash"},     {"signalled", "late-wakeup"},
+    {"worker-first", "lost-wakeup"}, {"frees-on-timeout", "crash"},
+    {"reads-input", "lost-wakeup"},
 };
 
 START_TEST(only_the_faulty_twin_fails)
@@ -19,8 +22,9 @@ END_TEST
 
 START_TEST(the_window_lies_between_the_check_and_the_sleep)
 {
+    const char *story = _i ? "worker-first" : "queue";
     const json_t *finding =
-        finding_of(result_at(test("--", program("units_bug"), "queue"), 0), "lost-wakeup");
+        finding_of(result_at(test("--", program("units_bug"), story), 0), "lost-wakeup");
     const json_t *window = field_of(finding, "window");
 
     assert_contains(text_of(field_of(window, "after"), "source"), "the check");
@@ -62,10 +66,39 @@ START_TEST(each_test_of_a_suite_has_a_result)
 }
 END_TEST
 
+START_TEST(any_delay_excuses_no_timeout)
+{
+    assert_verdict(test("--", program("units_ok"), "impatient"), NULL);
+    assert_verdict(test("--any-delay", "--", program("units_ok"), "impatient"), "crash");
+}
+END_TEST
+
+START_TEST(a_suite_cannot_pass_by_running_too_little)
+{
+    assert_status(wakecheck("test", "--depth", "0", "--", program("suite"), "unready"), 1);
+    g_setenv("CK_RUN_CASE", "absent", TRUE);
+    assert_contains(test("--", program("suite")).err, "the suite runs no test");
+    g_unsetenv("CK_RUN_CASE");
+}
+END_TEST
+
+START_TEST(a_timeline_shows_only_the_test)
+{
+    const char *report = wakecheck("test", "--only", "counts_twice", "--", program("suite")).out;
+
+    assert_contains(report, "main thread");
+    assert_contains(report, "thread 2 runs");
+    ck_assert_ptr_null(strstr(report, "write("));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(faults));
-    tcase_add_test(tests, the_window_lies_between_the_check_and_the_sleep);
+    tcase_add_loop_test(tests, the_window_lies_between_the_check_and_the_sleep, 0, 2);
+    tcase_add_test(tests, any_delay_excuses_no_timeout);
+    tcase_add_test(tests, a_suite_cannot_pass_by_running_too_little);
+    tcase_add_test(tests, a_timeline_shows_only_the_test);
     tcase_add_test(tests, the_header_does_nothing_natively);
     tcase_add_test(tests, status_77_is_a_skip);
     tcase_add_test(tests, each_test_of_a_suite_has_a_result);

@@ -32,7 +32,13 @@ START_TEST(aborts)
 }
 END_TEST
 
-int main(void)
+static void fail_to_set_up(void)
+{
+    ck_abort_msg("no set-up");
+}
+
+/* Any argument adds a case whose fixture fails. */
+int main(int argc, char **argv)
 {
     Suite *suite = suite_create("all");
     TCase *tests = tcase_create("queue");
@@ -43,6 +49,12 @@ int main(void)
     tcase_add_test(tests, counts_twice);
     tcase_add_test_raise_signal(tests, aborts, SIGABRT);
     suite_add_tcase(suite, tests);
+    if (argc > 1) {
+        tests = tcase_create(argv[1]);
+        tcase_add_unchecked_fixture(tests, fail_to_set_up, NULL);
+        tcase_add_test(tests, counts_twice);
+        suite_add_tcase(suite, tests);
+    }
     srunner_run_all(runner, CK_NORMAL);
     return srunner_ntests_failed(runner) > 0;
 }

@@ -93,6 +93,64 @@ static void signalled(void)
     }
 }
 
+static void *work(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    while (tasks == 0) {
+        if (FAULTY) {
+            pthread_mutex_unlock(&lock); /* the check */
+            pthread_mutex_lock(&lock);   /* before the sleep */
+        }
+        pthread_cond_wait(&has_task, &lock);
+    }
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+/* In the usual order the task is posted before the worker first looks. */
+static void worker_first(void)
+{
+    pthread_t worker;
+
+    must(pthread_create(&worker, NULL, work, NULL) == 0);
+    post_task();
+    pthread_join(worker, NULL);
+}
+
+static bool times_out(void)
+{
+    struct timespec deadline;
+    pthread_t thread;
+
+    must(pthread_create(&thread, NULL, set_left, NULL) == 0);
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    return pthread_timedjoin_np(thread, NULL, &deadline) != 0;
+}
+
+static void impatient(void)
+{
+    must(!times_out());
+}
+
+static void frees_on_timeout(void)
+{
+    static void (*volatile release)(void *) = free;
+    void *block = malloc(1);
+
+    if (times_out() && FAULTY)
+        release(block);
+    release(block);
+}
+
+static void reads_input(void)
+{
+    char byte = 0;
+
+    must(read(STDIN_FILENO, &byte, 1) == 0);
+    queue();
+}
+
 static void skips(void)
 {
     _exit(77);
@@ -106,6 +164,10 @@ int main(int argc, char **argv)
                                            {"store-buffering", store_buffering},
                                            {"sleeps-to-wait", sleeps_to_wait},
                                            {"signalled", signalled},
+                                           {"worker-first", worker_first},
+                                           {"impatient", impatient},
+                                           {"frees-on-timeout", frees_on_timeout},
+                                           {"reads-input", reads_input},
                                            {"skips", skips},
                                            {0}};
 
