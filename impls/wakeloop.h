@@ -2,7 +2,7 @@
  * wakeloop: one interface to an event loop, as a table of operations.
  *
  * Four loops fill in the whole table. Another library may fill in part of it: create, destroy,
- * watch_signal, run and stop are enough, and the rest may be NULL. A loop module is a shared object
+ * run and stop are enough, and the rest may be NULL. A loop module is a shared object
  * that defines `wakeloop_module`.
  *
  * An int result is 0 or more on success and a negative errno value on failure. A call that fails
@@ -87,12 +87,55 @@ enum wakeloop_promise {
     WAKELOOP_AWAITS_SENDERS = 1 << 17,   /* teardown waits for a wake or stop that it has seen */
     WAKELOOP_DESTROY_WATCHED = 1 << 18,  /* destroy may be called with watchers left */
     WAKELOOP_RESTORES_STATE = 1 << 19,   /* the mask and dispositions are put back as found */
-    WAKELOOP_CLOSE_ON_EXEC = 1 << 20,    /* no descriptor of the loop survives exec */
+    WAKELOOP_CLOSE_ON_EXEC = 1 << 20,    /* no descriptor or mask of the loop survives exec */
     WAKELOOP_FORK_ISOLATED = 1 << 21,    /* a child never disturbs the parent, after_fork or not */
     WAKELOOP_SURVIVES_FAILURE = 1 << 22, /* a failing call or allocation is retried or reported */
     WAKELOOP_CHECKS_ARGUMENTS = 1 << 23, /* bad arguments give the errors named below */
     WAKELOOP_EVERY_PROMISE = (1 << 24) - 1
 };
+
+/*
+ * A library that keeps only part of a promise names that part, and not the whole. The whole implies
+ * its parts. These are macros because an enumerator has only 31 bits.
+ */
+#define WAKELOOP_BIT(number) (UINT64_C(1) << (number))
+/* Parts of WAKELOOP_HOLDS_EVENTS */
+#define WAKELOOP_HOLDS_LEVELS                                                                      \
+    WAKELOOP_BIT(24)                          /* a level-triggered descriptor waits, with no spin */
+#define WAKELOOP_HOLDS_EDGES WAKELOOP_BIT(25) /* an edge waits */
+#define WAKELOOP_HOLDS_WAKES WAKELOOP_BIT(26) /* a wake waits */
+#define WAKELOOP_NESTS_FETCHED                                                                     \
+    WAKELOOP_BIT(27) /* a nested run delivers what the outer one fetched */
+/* Parts of WAKELOOP_AWAITS_SENDERS */
+#define WAKELOOP_AWAITS_WAKES WAKELOOP_BIT(28)    /* teardown waits for a wake that it has seen */
+#define WAKELOOP_AWAITS_STOPS WAKELOOP_BIT(29)    /* and for a stop */
+#define WAKELOOP_AWAITS_HANDLERS WAKELOOP_BIT(30) /* and for its handler on another thread */
+/* Parts of WAKELOOP_RESTORES_STATE */
+#define WAKELOOP_RESTORES_MASK WAKELOOP_BIT(31)    /* the mask is put back as found */
+#define WAKELOOP_RESTORES_ACTIONS WAKELOOP_BIT(32) /* the dispositions are */
+#define WAKELOOP_DROPS_PENDING WAKELOOP_BIT(33)    /* a signal pending at teardown does no harm */
+#define WAKELOOP_FREES_MEMORY WAKELOOP_BIT(34)     /* destroy frees all that the loop allocated */
+/* Parts of WAKELOOP_CLOSE_ON_EXEC */
+#define WAKELOOP_EXEC_DESCRIPTORS                                                                  \
+    WAKELOOP_BIT(35) /* no descriptor survives exec, but a mask may                                \
+                      */
+/* Parts of WAKELOOP_FORK_ISOLATED */
+#define WAKELOOP_FORK_DESTROY                                                                      \
+    WAKELOOP_BIT(36) /* a child may destroy its copy with no after_fork                            \
+                      */
+#define WAKELOOP_FORK_DURING_WAKE                                                                  \
+    WAKELOOP_BIT(37) /* a fork may come while another thread wakes                                 \
+                      */
+/* Parts of WAKELOOP_SURVIVES_FAILURE */
+#define WAKELOOP_REPORTS_LIMIT WAKELOOP_BIT(38) /* out of descriptors, create gives -EMFILE */
+/* Parts of WAKELOOP_CHECKS_ARGUMENTS */
+#define WAKELOOP_CHECKS_SIGNALS WAKELOOP_BIT(39)     /* watch_signal gives the errors named below */
+#define WAKELOOP_CHECKS_DESCRIPTORS WAKELOOP_BIT(40) /* watch_descriptor does */
+#define WAKELOOP_CHECKS_CHILDREN WAKELOOP_BIT(41)    /* watch_child does, and so does its status */
+#define WAKELOOP_CHECKS_FORK WAKELOOP_BIT(42)        /* run gives -ECHILD before after_fork */
+
+/* In place of WAKELOOP_NESTED_RUN: a run inside a callback gives an error, and changes nothing. */
+#define WAKELOOP_REFUSES_NESTING WAKELOOP_BIT(43)
 
 /* What a library asks of its caller. */
 enum wakeloop_need {

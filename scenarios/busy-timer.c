@@ -13,7 +13,7 @@ static void arm_again(struct watcher *self)
 }
 
 SCENARIO("A timer that keeps arming itself with no delay does not starve a descriptor",
-         .uses = USES_TIMERS | USES_DESCRIPTORS, .depth = UNTIMED)
+         .uses = USES_TIMERS | USES_DESCRIPTORS | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

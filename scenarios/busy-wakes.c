@@ -16,7 +16,7 @@ static void wake_again(struct watcher *self)
 }
 
 SCENARIO("A stream of wakes starves neither a descriptor nor a signal",
-         .uses = USES_WAKES | USES_DESCRIPTORS, .depth = UNTIMED)
+         .uses = USES_WAKES | USES_DESCRIPTORS | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -14,7 +14,8 @@ static void write_then_read(struct watcher *self)
 }
 
 SCENARIO("A watcher turns from reading to writing and back",
-         .uses = USES_DESCRIPTORS | USES_SET_INTEREST, .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_SET_INTEREST | USES_SIGNALS_OR_DESCRIPTORS,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

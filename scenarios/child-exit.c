@@ -23,7 +23,8 @@ static void expect_status(struct watcher *self)
     signal_at_rest(signal_a, 0);
 }
 
-SCENARIO("A child's exit is reported with its status, and it is reaped", .uses = USES_CHILDREN)
+SCENARIO("A child's exit is reported with its status, and it is reaped",
+         .uses = USES_CHILDREN | USES_SIGNALS_OR_DESCRIPTORS)
 {
     struct loop *loop = create_loop();
 

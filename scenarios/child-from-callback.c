@@ -9,7 +9,7 @@ static void start_child(struct watcher *self)
 }
 
 SCENARIO("A callback starts a child, which exits as the loop goes back to sleep",
-         .uses = USES_CHILDREN)
+         .uses = USES_CHILDREN | USES_SIGNALS_OR_DESCRIPTORS)
 {
     struct loop *loop = create_loop();
 

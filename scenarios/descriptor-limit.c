@@ -8,8 +8,8 @@ enum {
     ENOUGH = 32
 };
 
-SCENARIO("Out of descriptors, create reports EMFILE and rolls back",
-         .promises = WAKELOOP_SURVIVES_FAILURE, .depth = UNTIMED)
+SCENARIO("Out of descriptors, create reports EMFILE and rolls back", .uses = USES_NO_SIGNALS,
+         .promises = WAKELOOP_REPORTS_LIMIT, .depth = UNTIMED)
 {
     struct rlimit usual;
     struct wakeloop *loop;
@@ -23,6 +23,8 @@ SCENARIO("Out of descriptors, create reports EMFILE and rolls back",
     }
     setrlimit(RLIMIT_NOFILE, &usual);
 
+    if (result == -EMFILE)
+        expect_nothing_left(); /* each failed try may have kept the descriptor that it gained */
     expect(result >= 0, "out of descriptors, create gave %d and not -EMFILE", result);
     operations->destroy(loop);
     expect_nothing_left();

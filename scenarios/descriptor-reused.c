@@ -36,7 +36,7 @@ static void replace_the_other(struct watcher *self)
 }
 
 SCENARIO("A callback closes a ready descriptor, and watches a new one with the same number",
-         .uses = USES_DESCRIPTORS | USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_UNWATCH | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

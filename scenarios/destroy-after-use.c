@@ -15,7 +15,7 @@ static void use_each_kind(struct loop *loop)
 }
 
 SCENARIO("A loop that has run wakes, timers and descriptors is destroyed, and leaves nothing open",
-         .uses = USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_UNWATCH | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     rehearse();
     struct loop *loop = create_loop();

@@ -13,7 +13,8 @@ static void stop_midway(void)
 }
 
 SCENARIO("The loop is destroyed while the sender of a stop is held midway",
-         .uses = USES_DESCRIPTORS, .promises = WAKELOOP_STOP_IN_THREAD | WAKELOOP_AWAITS_SENDERS)
+         .uses = USES_DESCRIPTORS | USES_NO_SIGNALS,
+         .promises = WAKELOOP_STOP_IN_THREAD | WAKELOOP_AWAITS_STOPS)
 {
     rehearse();
     input = watch_socket(create_loop(), WAKELOOP_READ, take_byte);

@@ -17,7 +17,7 @@ static void wake_midway(void)
 }
 
 SCENARIO("The loop is destroyed while the sender of a wake is held midway",
-         .uses = USES_WAKES | USES_DESCRIPTORS, .promises = WAKELOOP_AWAITS_SENDERS)
+         .uses = USES_WAKES | USES_DESCRIPTORS | USES_NO_SIGNALS, .promises = WAKELOOP_AWAITS_WAKES)
 {
     rehearse();
     struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});

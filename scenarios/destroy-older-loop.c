@@ -6,9 +6,9 @@ SCENARIO("The older of two loops is destroyed first", .promises = WAKELOOP_SEVER
 {
     rehearse();
     struct loop *older = create_loop();
-    watch_signal(older, signal_a, NULL);
+    run_until_called(watch_signal(older, signal_a, NULL));
     struct loop *younger = create_loop();
-    watch_signal(younger, signal_b, stop_its_loop);
+    run_until_called(watch_signal(younger, signal_b, stop_its_loop));
 
     destroy_loop(older);
     signal_at_rest(signal_b, 0);

@@ -12,8 +12,8 @@ static void write_twice(void)
     send_byte(input);
 }
 
-SCENARIO("An edge-triggered descriptor is reported once for each write", .uses = USES_DESCRIPTORS,
-         .promises = WAKELOOP_EDGE_TRIGGERS)
+SCENARIO("An edge-triggered descriptor is reported once for each write",
+         .uses = USES_DESCRIPTORS | USES_NO_SIGNALS, .promises = WAKELOOP_EDGE_TRIGGERS)
 {
     struct loop *loop = create_loop();
 

@@ -1,8 +1,8 @@
 /* An empty pipe with no writer is only hung up, and not readable. Its reader must still be told. */
 #include "scenario.h"
 
-SCENARIO("The writer of a watched pipe goes away", .uses = USES_DESCRIPTORS | USES_UNWATCH,
-         .depth = UNTIMED)
+SCENARIO("The writer of a watched pipe goes away",
+         .uses = USES_DESCRIPTORS | USES_UNWATCH | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -2,10 +2,11 @@
 #include "scenario.h"
 
 SCENARIO("No descriptor of the loop survives an exec that it was not told of",
-         .promises = WAKELOOP_CLOSE_ON_EXEC, .depth = UNTIMED)
+         .uses = USES_SIGNALS_OR_DESCRIPTORS, .promises = WAKELOOP_EXEC_DESCRIPTORS,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    run_until_called(watch_signal(loop, signal_a, NULL));
     await_exit(fork_child(exec_and_inspect, 0));
 
     signal_at_rest(signal_a, 0);

@@ -5,8 +5,8 @@ enum {
     TIMERS = 16
 };
 
-SCENARIO("An allocation fails while the loop makes room for more timers", .uses = USES_TIMERS,
-         .promises = WAKELOOP_SURVIVES_FAILURE)
+SCENARIO("An allocation fails while the loop makes room for more timers",
+         .uses = USES_TIMERS | USES_NO_SIGNALS, .promises = WAKELOOP_SURVIVES_FAILURE)
 {
     rehearse();
     struct loop *loop = create_loop();

@@ -8,10 +8,10 @@ static void take_over(void)
     offer_failures();
     sweep(true);
     after_fork(loop);
-    sweep(false);
 
     signal_at_rest(signal_a, 0);
-    run(loop);
+    run(loop); /* a library may put the rebuild off until now */
+    sweep(false);
     destroy_loop(loop);
     expect_nothing_left();
 }
@@ -21,7 +21,7 @@ SCENARIO("A call fails while a forked child makes the loop its own", .uses = USE
 {
     rehearse();
     loop = create_loop();
-    watch_signal(loop, signal_a, stop_its_loop);
+    run_until_called(watch_signal(loop, signal_a, stop_its_loop));
     fork_with(loop, take_over);
     stand_by();
 }

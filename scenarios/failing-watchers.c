@@ -6,9 +6,15 @@ static void await_turn(void)
     await_rest(0);
 }
 
+static void end_sweep_and_take_byte(struct watcher *self)
+{
+    sweep(false);
+    take_byte(self);
+    stop_its_loop(self);
+}
+
 SCENARIO("Watchers of each kind roll back when a call fails",
-         .uses = USES_DESCRIPTORS | USES_TIMERS | USES_WAKES | USES_CHILDREN,
-         .promises = WAKELOOP_SURVIVES_FAILURE)
+         .uses = USES_DESCRIPTORS | USES_NO_SIGNALS, .promises = WAKELOOP_SURVIVES_FAILURE)
 {
     rehearse();
     struct loop *loop = create_loop();
@@ -17,15 +23,20 @@ SCENARIO("Watchers of each kind roll back when a call fails",
     offer_failures();
 
     sweep(true);
-    struct watcher *input = watch_socket(loop, WAKELOOP_READ, take_byte);
-    struct watcher *timer = watch_timer(loop, stop_its_loop);
-    struct watcher *inbox = watch_wake(loop, NULL);
-    watch_child(loop, child, NULL);
-    sweep(false);
-
+    struct watcher *input = watch_socket(loop, WAKELOOP_READ, end_sweep_and_take_byte);
+    struct watcher *timer = loop_supports(USES_TIMERS) ? watch_timer(loop, stop_its_loop) : NULL;
+    struct watcher *inbox = loop_supports(USES_WAKES) ? watch_wake(loop, NULL) : NULL;
+    if (loop_supports(USES_CHILDREN))
+        watch_child(loop, child, NULL);
     send_byte(input);
-    wake(inbox);
-    arm_timer(timer, 50 * MILLISECONDS, 0);
+    run(loop); /* a library may tell the kernel of a watcher only now */
+
+    if (inbox != NULL)
+        wake(inbox);
+    if (timer != NULL)
+        arm_timer(timer, 50 * MILLISECONDS, 0);
+    else
+        send_byte(input);
     run(loop);
     destroy_loop(loop);
     expect_nothing_left();

@@ -5,7 +5,7 @@ SCENARIO("A handler that finds the wake channel full leaves errno alone", .depth
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    run_until_called(watch_signal(loop, signal_a, NULL));
 
     errno = EDOM;
     flood_with_signal(signal_a);

@@ -5,7 +5,7 @@ SCENARIO("One signal fills the wake channel, and then a different one arrives", 
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    run_until_called(watch_signal(loop, signal_a, NULL));
     watch_signal(loop, signal_b, NULL);
 
     errno = EAGAIN; /* so that the fault which flood-errno looks for cannot hide this one */

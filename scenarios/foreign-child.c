@@ -11,8 +11,9 @@ static void reap_stranger(struct watcher *self)
     expect(waitpid(stranger, NULL, WNOHANG) == stranger, "the loop reaped a child nobody watches");
 }
 
-SCENARIO("A child that nobody watches is left alone", .uses = USES_CHILDREN,
-         .promises = WAKELOOP_SPARES_CHILDREN, .depth = UNTIMED)
+SCENARIO("A child that nobody watches is left alone",
+         .uses = USES_CHILDREN | USES_SIGNALS_OR_DESCRIPTORS, .promises = WAKELOOP_SPARES_CHILDREN,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

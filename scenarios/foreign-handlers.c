@@ -17,7 +17,7 @@ static void expect_handlers_kept(struct watcher *self)
 }
 
 SCENARIO("The application's handlers for signals that are not watched stay in place",
-         .depth = UNTIMED)
+         .uses = USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     for (int i = 0; i < SIGNALS; i++)
         handle_signal(signals[i], NULL);

@@ -1,7 +1,8 @@
 /* EINTR is no error and no event, and the loop must not lose its place over it. */
 #include "scenario.h"
 
-SCENARIO("A signal that the application handles itself interrupts the loop")
+SCENARIO("A signal that the application handles itself interrupts the loop",
+         .uses = USES_SIGNALS_OR_DESCRIPTORS)
 {
     handle_signal(signal_b, NULL);
 

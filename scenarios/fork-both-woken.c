@@ -24,7 +24,7 @@ static void take_over(void)
 }
 
 SCENARIO("Parent and child both sleep in the loop, and each is woken",
-         .uses = USES_AFTER_FORK | USES_WAKES)
+         .uses = USES_AFTER_FORK | USES_WAKES | USES_NO_SIGNALS)
 {
     loop = create_loop();
     inbox = watch_wake(loop, NULL);

@@ -10,7 +10,7 @@ SCENARIO("A signal sent to a forked child does not fire in the parent", .depth =
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    run_until_called(watch_signal(loop, signal_a, NULL));
     watch_signal(loop, signal_b, NULL);
     await_exit(fork_child(take_a_signal, 0));
 

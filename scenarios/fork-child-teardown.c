@@ -23,6 +23,7 @@ SCENARIO("A forked child wakes, stops and destroys its copy, and the parent is u
     signal_watcher = watch_signal(loop, signal_a, NULL);
     input = watch_socket(loop, WAKELOOP_READ, take_byte);
     inbox = watch_wake(loop, NULL);
+    run_until_called(signal_watcher);
     await_exit(fork_with(loop, meddle));
 
     send_byte(input);

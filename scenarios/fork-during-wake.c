@@ -18,10 +18,11 @@ static void take_over_and_destroy(void)
 }
 
 SCENARIO("A process forks while another thread is midway through a wake",
-         .uses = USES_AFTER_FORK | USES_WAKES, .promises = WAKELOOP_FORK_ISOLATED)
+         .uses = USES_AFTER_FORK | USES_WAKES | USES_NO_SIGNALS,
+         .promises = WAKELOOP_FORK_DURING_WAKE)
 {
     loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     inbox = watch_wake(loop, NULL);
     start_thread(send_wake);
     let_others_run();

@@ -12,10 +12,11 @@ static void wake_and_take_over(void)
 }
 
 SCENARIO("A process forks with a wake pending, and the child wakes before after_fork",
-         .uses = USES_AFTER_FORK | USES_WAKES, .promises = WAKELOOP_FORK_ISOLATED, .depth = UNTIMED)
+         .uses = USES_AFTER_FORK | USES_WAKES | USES_NO_SIGNALS, .promises = WAKELOOP_FORK_ISOLATED,
+         .depth = UNTIMED)
 {
     loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     inbox = watch_wake(loop, NULL);
 
     wake(inbox);

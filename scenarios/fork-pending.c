@@ -15,7 +15,7 @@ SCENARIO("A process forks with a signal pending, and both go on", .uses = USES_A
          .depth = UNTIMED)
 {
     loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    run_until_called(watch_signal(loop, signal_a, NULL));
     watch_signal(loop, signal_b, NULL);
 
     send_signal(signal_a);

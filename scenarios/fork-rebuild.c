@@ -3,21 +3,26 @@
 
 static struct loop *loop;
 
+static void end_sweep(struct watcher *self)
+{
+    (void)self;
+    sweep(false);
+}
+
 static void take_over(void)
 {
     offer(signal_a);
     sweep(true);
     after_fork(loop);
-    sweep(false);
 
     signal_at_rest(signal_a, 0);
-    run(loop);
+    run(loop); /* a library may put the rebuild off until now */
 }
 
 SCENARIO("A signal arrives while a forked child makes the loop its own", .uses = USES_AFTER_FORK)
 {
     loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    run_until_called(watch_signal(loop, signal_a, end_sweep));
     fork_with(loop, take_over);
     stand_by();
 }

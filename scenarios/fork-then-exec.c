@@ -12,7 +12,7 @@ static void take_over_and_exec(void)
 }
 
 SCENARIO("No descriptor of a loop that was rebuilt after a fork survives an exec",
-         .uses = USES_AFTER_FORK, .promises = WAKELOOP_CLOSE_ON_EXEC, .depth = UNTIMED)
+         .uses = USES_AFTER_FORK, .promises = WAKELOOP_EXEC_DESCRIPTORS, .depth = UNTIMED)
 {
     loop = create_loop();
     watch_signal(loop, signal_a, stop_its_loop);

@@ -18,11 +18,12 @@ static void take_over(void)
 }
 
 SCENARIO("A process forks with a wake pending, and the child is woken later",
-         .uses = USES_AFTER_FORK | USES_WAKES, .depth = UNTIMED)
+         .uses = USES_AFTER_FORK | USES_WAKES | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     loop = create_loop();
     inbox = watch_wake(loop, NULL);
 
+    run_until_called(inbox);
     wake(inbox);
     fork_with(loop, take_over);
     run(loop);

@@ -13,12 +13,13 @@ static void expect_broken_pipe(struct watcher *self)
     unwatch(self);
 }
 
-SCENARIO("A hang-up and an error are reported", .uses = USES_DESCRIPTORS | USES_UNWATCH,
+SCENARIO("A hang-up and an error are reported",
+         .uses = USES_DESCRIPTORS | USES_UNWATCH | USES_NO_SIGNALS,
          .promises = WAKELOOP_REPORTS_HANGUP, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     close_peer(watch_pipe(loop, WAKELOOP_READ, expect_hangup));
     close_peer(watch_pipe(loop, WAKELOOP_WRITE, expect_broken_pipe));
     run(loop);

@@ -13,7 +13,7 @@ static void wake_at_rest(void)
     wake(inbox);
 }
 
-SCENARIO("Another thread wakes the sleeping loop", .uses = USES_WAKES)
+SCENARIO("Another thread wakes the sleeping loop", .uses = USES_WAKES | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 

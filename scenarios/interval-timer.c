@@ -22,11 +22,12 @@ static void tick(struct watcher *self)
 }
 
 SCENARIO("An interval timer keeps its phase and counts missed expirations",
-         .uses = USES_TIMERS | USES_CANCEL_TIMER, .promises = WAKELOOP_COUNTS_EXPIRIES)
+         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_NO_SIGNALS,
+         .promises = WAKELOOP_COUNTS_EXPIRIES)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     struct watcher *timer = watch_timer(loop, tick);
 
     sweep(true);

@@ -11,7 +11,8 @@ static void write_at_rest(void)
     send_byte(input);
 }
 
-SCENARIO("A descriptor is reported for as long as it is readable", .uses = USES_DESCRIPTORS)
+SCENARIO("A descriptor is reported for as long as it is readable",
+         .uses = USES_DESCRIPTORS | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 

@@ -7,7 +7,7 @@ static void outlive_signal(void)
 }
 
 SCENARIO("A signal is reported while a watched child runs on after another's exit",
-         .uses = USES_CHILDREN, .depth = UNTIMED)
+         .uses = USES_CHILDREN | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

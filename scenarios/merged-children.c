@@ -18,14 +18,14 @@ static void wait_at_gate(void)
     expect(read(gate[0], &byte, 1) == 0, "the gate did not open");
 }
 
-SCENARIO("Several children exit before one SIGCHLD is handled", .uses = USES_CHILDREN,
-         .depth = UNTIMED)
+SCENARIO("Several children exit before one SIGCHLD is handled",
+         .uses = USES_CHILDREN | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     pid_t children[CHILDREN];
 
     expect(pipe(gate) == 0, "cannot make a pipe");
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     for (int i = 0; i < CHILDREN; i++) {
         children[i] = fork_child(wait_at_gate, 0);
         watch_child(loop, children[i], NULL);

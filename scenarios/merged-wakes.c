@@ -1,7 +1,8 @@
 /* A wake that merges with an earlier one takes a short cut, which must leave nothing undone. */
 #include "scenario.h"
 
-SCENARIO("The loop is destroyed after two wakes have merged", .uses = USES_WAKES, .depth = UNTIMED)
+SCENARIO("The loop is destroyed after two wakes have merged", .uses = USES_WAKES | USES_NO_SIGNALS,
+         .depth = UNTIMED)
 {
     rehearse();
     struct loop *loop = create_loop();

@@ -8,11 +8,14 @@ static void run_nested(struct watcher *self)
         signal_at_rest(signal_a, 0);
         sweep(true);
         run(self->loop);
+    } else {
+        stop(self->loop); /* so that the edge is judged apart from how far a stop reaches */
     }
 }
 
-SCENARIO("An edge arrives during a run nested in its own callback", .uses = USES_DESCRIPTORS,
-         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS | WAKELOOP_EDGE_TRIGGERS)
+SCENARIO("An edge arrives during a run nested in its own callback",
+         .uses = USES_DESCRIPTORS | USES_SIGNALS_OR_DESCRIPTORS,
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EDGES | WAKELOOP_EDGE_TRIGGERS)
 {
     struct loop *loop = create_loop();
 
@@ -20,5 +23,6 @@ SCENARIO("An edge arrives during a run nested in its own callback", .uses = USES
     send_byte(watch_socket(loop, WAKELOOP_READ | WAKELOOP_EDGE, run_nested));
 
     offer(signal_a);
+    run(loop);
     run(loop);
 }

@@ -12,8 +12,9 @@ static void run_nested(struct watcher *self)
     take_byte(self);
 }
 
-SCENARIO("A descriptor's callback runs the loop again without reading", .uses = USES_DESCRIPTORS,
-         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
+SCENARIO("A descriptor's callback runs the loop again without reading",
+         .uses = USES_DESCRIPTORS | USES_SIGNALS_OR_DESCRIPTORS,
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_LEVELS)
 {
     struct loop *loop = create_loop();
 

@@ -13,7 +13,8 @@ static void nest_or_stop(struct watcher *self)
 }
 
 SCENARIO("A nested run delivers what the outer pass had already fetched",
-         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS, .depth = UNTIMED)
+         .uses = USES_SIGNALS_OR_DESCRIPTORS,
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_NESTS_FETCHED, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

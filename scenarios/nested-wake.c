@@ -11,8 +11,9 @@ static void run_nested(struct watcher *self)
     }
 }
 
-SCENARIO("A wake arrives during a run nested in its own callback", .uses = USES_WAKES,
-         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_EVENTS)
+SCENARIO("A wake arrives during a run nested in its own callback",
+         .uses = USES_WAKES | USES_SIGNALS_OR_DESCRIPTORS,
+         .promises = WAKELOOP_NESTED_RUN | WAKELOOP_HOLDS_WAKES)
 {
     struct loop *loop = create_loop();
 

@@ -19,7 +19,8 @@ static void wake_both(void)
     wake(second);
 }
 
-SCENARIO("Another watcher is woken while the loop takes the first wake", .uses = USES_WAKES)
+SCENARIO("Another watcher is woken while the loop takes the first wake",
+         .uses = USES_WAKES | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 

@@ -3,7 +3,7 @@
 #include "scenario.h"
 
 SCENARIO("A pass keeps its timeout with no timer and with a later one, and calls one that is due",
-         .uses = USES_RUN_ONCE | USES_TIMERS, .depth = UNTIMED)
+         .uses = USES_RUN_ONCE | USES_TIMERS | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *timer = watch_timer(loop, NULL);

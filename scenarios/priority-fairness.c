@@ -10,8 +10,8 @@ static void stay_ready_until_low_is_served(struct watcher *self)
 }
 
 SCENARIO("A busy high priority does not starve a low one",
-         .uses = USES_DESCRIPTORS | USES_PRIORITIES, .promises = WAKELOOP_FAIR_PRIORITIES,
-         .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_PRIORITIES | USES_NO_SIGNALS,
+         .promises = WAKELOOP_FAIR_PRIORITIES, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *high = watch_socket(loop, WAKELOOP_READ, stay_ready_until_low_is_served);

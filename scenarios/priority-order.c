@@ -13,7 +13,7 @@ static void expect_order(struct watcher *self)
 }
 
 SCENARIO("Within a pass, higher priorities are called first",
-         .uses = USES_DESCRIPTORS | USES_PRIORITIES, .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_PRIORITIES | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

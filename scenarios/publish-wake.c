@@ -14,7 +14,8 @@ static void publish_twice(void)
     wake(inbox);
 }
 
-SCENARIO("A thread publishes with a release store and wakes, twice", .uses = USES_WAKES, .depth = 2)
+SCENARIO("A thread publishes with a release store and wakes, twice",
+         .uses = USES_WAKES | USES_NO_SIGNALS, .depth = 2)
 {
     struct loop *loop = create_loop();
 

@@ -4,7 +4,8 @@
  */
 #include "scenario.h"
 
-SCENARIO("A run with a timeout ends on time, although signals interrupt it", .uses = USES_RUN_FOR)
+SCENARIO("A run with a timeout ends on time, although signals interrupt it",
+         .uses = USES_RUN_FOR | USES_SIGNALS_OR_DESCRIPTORS)
 {
     handle_signal(signal_b, NULL);
 

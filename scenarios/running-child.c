@@ -6,12 +6,12 @@ static void outlive_sibling(void)
     await_rest(0);
 }
 
-SCENARIO("One child's exit is not taken for that of another", .uses = USES_CHILDREN,
-         .depth = UNTIMED)
+SCENARIO("One child's exit is not taken for that of another",
+         .uses = USES_CHILDREN | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     watch_child(loop, fork_child(outlive_sibling, 7), NULL);
     await_exit(fork_child(NULL, 0));
     run(loop);

@@ -40,8 +40,15 @@ enum scenario_use {
     USES_WAKES = 1 << 10,
     USES_PRIORITIES = 1 << 11,
     USES_AFTER_FORK = 1 << 12,
-    USES_BEFORE_EXEC = 1 << 13
+    USES_BEFORE_EXEC = 1 << 13,
+
+    /* With neither of these, a loop that has no watch_signal is skipped. */
+    USES_NO_SIGNALS = 1 << 29,
+    USES_SIGNALS_OR_DESCRIPTORS = 1 << 30 /* watch_signal may use a handler and a socket instead */
 };
+
+/* For `.promises`: one of these is enough, and the story asks loop_promises which it may check. */
+#define ANY_PROMISE_OF(bits) (UINT64_C(1) << 63 | (bits))
 
 struct scenario {
     unsigned interface;
@@ -116,6 +123,10 @@ void flood_with_wakes(struct watcher *watcher) AS(flood_with_wakes);
 
 /* The loop */
 
+/* For a step that the story can do without: has the loop all these USES_ bits, or promises? */
+bool loop_supports(unsigned uses) AS(loop_supports);
+bool loop_promises(uint64_t wanted) AS(loop_promises);
+
 struct loop *create_loop(void) AS(create_loop);
 struct loop *create_loop_with(const struct wakeloop_options *options) AS(create_loop_with);
 /* Unwatches what is left first, unless the loop promises to. */
@@ -123,6 +134,11 @@ void destroy_loop(struct loop *loop) AS(destroy_loop);
 int run(struct loop *loop) AS(run);
 int run_for(struct loop *loop, int64_t timeout) AS(run_for);
 void run_once(struct loop *loop, int64_t timeout) AS(run_once);
+/*
+ * Runs the loop for one callback of this signal, wake or reading watcher, so that what a library
+ * puts off until its first run is done. The reaction is left out, and `calls` stays as it was.
+ */
+void run_until_called(struct watcher *watcher) AS(run_until_called);
 void stop(struct loop *loop) AS(stop);
 /* A reaction. */
 void stop_its_loop(struct watcher *watcher) AS(stop_its_loop);
@@ -140,6 +156,8 @@ void before_exec(struct loop *loop) AS(before_exec);
 
 struct watcher *watch_signal(struct loop *loop, int signal, reaction *react) AS(watch_signal);
 struct watcher *watch_child(struct loop *loop, pid_t child, reaction *react) AS(watch_child);
+/* Watches signal_a, if the loop can. Many libraries return from run when nothing is watched. */
+void keep_loop_alive(struct loop *loop) AS(keep_loop_alive);
 void unwatch(struct watcher *watcher) AS(unwatch);
 void set_priority(struct watcher *watcher, int priority) AS(set_priority);
 
@@ -212,9 +230,13 @@ void rehearse(void) AS(rehearse);
 /* After the last destroy: no descriptor remains, and if promised no memory, mask or disposition. */
 void expect_nothing_left(void) AS(expect_nothing_left);
 void expect_signal_restored(int signal) AS(expect_signal_restored);
+/* The same, but of the mask and the disposition it checks only what the loop promises. */
+void expect_signal_released(int signal) AS(expect_signal_released);
 void expect_reaped(pid_t child) AS(expect_reaped);
 /* Executes a program that checks its descriptors, and after before_exec its signals too. */
 _Noreturn void exec_and_inspect(void) AS(exec_and_inspect);
+/* The same, but the mask is checked even without before_exec. */
+_Noreturn void exec_and_inspect_mask(void) AS(exec_and_inspect_mask);
 
 #pragma GCC visibility pop
 #undef AS

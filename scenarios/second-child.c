@@ -1,11 +1,12 @@
 /* The second child may exit just after the loop has asked about it. */
 #include "scenario.h"
 
-SCENARIO("A second child exits during the reaction to the first", .uses = USES_CHILDREN)
+SCENARIO("A second child exits during the reaction to the first",
+         .uses = USES_CHILDREN | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     pid_t first = fork_child(NULL, 0);
     watch_child(loop, first, NULL);
     await_exit(first);

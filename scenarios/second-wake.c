@@ -18,7 +18,8 @@ static void wake_twice(void)
     wake(inbox);
 }
 
-SCENARIO("A second wake arrives during the reaction to the first", .uses = USES_WAKES)
+SCENARIO("A second wake arrives during the reaction to the first",
+         .uses = USES_WAKES | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 

@@ -12,8 +12,7 @@ SCENARIO("The first of two watchers on a signal goes, and the second is still ca
     offer(signal_a);
     sweep(true);
     unwatch(first);
-    sweep(false);
 
     signal_at_rest(signal_a, 0);
-    run(loop);
+    run(loop); /* a library may put the change off until now */
 }

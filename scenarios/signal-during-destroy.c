@@ -6,7 +6,7 @@ SCENARIO("A signal is pending, or arrives, while the loop is destroyed")
     rehearse();
     struct loop *loop = create_loop();
 
-    watch_signal(loop, quiet_signal, NULL);
+    run_until_called(watch_signal(loop, quiet_signal, NULL));
     send_signal(quiet_signal);
 
     offer(quiet_signal);

@@ -1,7 +1,8 @@
 /* What one pass leaves undone, the next must find before it sleeps. */
 #include "scenario.h"
 
-SCENARIO("The application drives the loop one pass at a time", .uses = USES_RUN_ONCE)
+SCENARIO("The application drives the loop one pass at a time",
+         .uses = USES_RUN_ONCE | USES_SIGNALS_OR_DESCRIPTORS)
 {
     struct loop *loop = create_loop();
 

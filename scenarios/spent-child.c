@@ -19,7 +19,8 @@ static void reap_stranger(struct watcher *self)
 }
 
 SCENARIO("A watcher whose child has been reported leaves later children alone",
-         .uses = USES_CHILDREN, .promises = WAKELOOP_SPARES_CHILDREN, .depth = UNTIMED)
+         .uses = USES_CHILDREN | USES_SIGNALS_OR_DESCRIPTORS, .promises = WAKELOOP_SPARES_CHILDREN,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

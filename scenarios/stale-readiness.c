@@ -12,7 +12,7 @@ static void lose_interest(struct watcher *self)
 }
 
 SCENARIO("Readiness that was fetched is dropped when the interest changes",
-         .uses = USES_DESCRIPTORS | USES_SET_INTEREST, .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_SET_INTEREST | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -2,7 +2,8 @@
 #include "scenario.h"
 
 SCENARIO("Destroy puts back the application's handler, ignored signal and mask",
-         .promises = WAKELOOP_RESTORES_STATE, .depth = UNTIMED)
+         .promises = ANY_PROMISE_OF(WAKELOOP_RESTORES_MASK | WAKELOOP_RESTORES_ACTIONS),
+         .depth = UNTIMED)
 {
     rehearse();
     handle_signal(signal_a, NULL);
@@ -10,9 +11,10 @@ SCENARIO("Destroy puts back the application's handler, ignored signal and mask",
     block_signal(quiet_signal);
 
     struct loop *loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    struct watcher *watcher = watch_signal(loop, signal_a, NULL);
     watch_signal(loop, signal_b, NULL);
     watch_signal(loop, quiet_signal, NULL);
+    run_until_called(watcher);
     block_signal(SIGPIPE);
 
     destroy_loop(loop);

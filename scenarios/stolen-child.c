@@ -8,8 +8,9 @@ static void expect_no_status(struct watcher *self)
     expect_error(self->event.status, ECHILD, "the status of a child that someone else reaped");
 }
 
-SCENARIO("A watched child that someone else reaps is still reported", .uses = USES_CHILDREN,
-         .promises = WAKELOOP_SPARES_CHILDREN | WAKELOOP_CHECKS_ARGUMENTS, .depth = UNTIMED)
+SCENARIO("A watched child that someone else reaps is still reported",
+         .uses = USES_CHILDREN | USES_NO_SIGNALS,
+         .promises = WAKELOOP_SPARES_CHILDREN | WAKELOOP_CHECKS_CHILDREN, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     pid_t child = fork_child(NULL, 0);

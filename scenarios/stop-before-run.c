@@ -1,8 +1,8 @@
 /* A run that begins by clearing the stop flag forgets these stops. */
 #include "scenario.h"
 
-SCENARIO("Stops that come before run end that run, and no other", .promises = WAKELOOP_EARLY_STOP,
-         .depth = UNTIMED)
+SCENARIO("Stops that come before run end that run, and no other",
+         .uses = USES_SIGNALS_OR_DESCRIPTORS, .promises = WAKELOOP_EARLY_STOP, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

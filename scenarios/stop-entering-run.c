@@ -9,12 +9,12 @@ static void stop_in_handler(int signal)
     stop(loop);
 }
 
-SCENARIO("A handler stops the loop as run is entered",
+SCENARIO("A handler stops the loop as run is entered", .uses = USES_NO_SIGNALS,
          .promises = WAKELOOP_STOP_IN_HANDLER | WAKELOOP_EARLY_STOP)
 {
     loop = create_loop();
     handle_signal(signal_b, stop_in_handler);
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
 
     offer(signal_b);
     sweep(true);

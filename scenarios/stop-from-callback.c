@@ -1,7 +1,7 @@
 /* A signal that comes as the loop stops belongs to the next run, which must not stop at once. */
 #include "scenario.h"
 
-SCENARIO("A callback stops the loop, which is then run again")
+SCENARIO("A callback stops the loop, which is then run again", .uses = USES_SIGNALS_OR_DESCRIPTORS)
 {
     struct loop *loop = create_loop();
 

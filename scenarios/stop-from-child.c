@@ -6,7 +6,8 @@ static void exit_at_rest(void)
     await_rest(0);
 }
 
-SCENARIO("The callback for a child's exit stops the loop", .uses = USES_CHILDREN, .depth = UNTIMED)
+SCENARIO("The callback for a child's exit stops the loop", .uses = USES_CHILDREN | USES_NO_SIGNALS,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -18,7 +18,8 @@ static void begin(struct watcher *self)
     sweep(true);
 }
 
-SCENARIO("The application's own handler stops the loop", .promises = WAKELOOP_STOP_IN_HANDLER)
+SCENARIO("The application's own handler stops the loop", .uses = USES_SIGNALS_OR_DESCRIPTORS,
+         .promises = WAKELOOP_STOP_IN_HANDLER)
 {
     loop = create_loop();
     handle_signal(signal_b, stop_in_handler);

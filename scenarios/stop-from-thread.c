@@ -10,10 +10,11 @@ static void stop_at_rest(void)
     stop(loop);
 }
 
-SCENARIO("Another thread stops the sleeping loop", .promises = WAKELOOP_STOP_IN_THREAD)
+SCENARIO("Another thread stops the sleeping loop", .uses = USES_NO_SIGNALS,
+         .promises = WAKELOOP_STOP_IN_THREAD)
 {
     loop = create_loop();
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     start_thread(stop_at_rest);
     run(loop);
     join_threads();

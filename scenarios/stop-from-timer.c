@@ -1,7 +1,8 @@
 /* A loop that calls its timers just before it waits has to look for a stop in between. */
 #include "scenario.h"
 
-SCENARIO("A timer's callback stops the loop", .uses = USES_TIMERS, .depth = UNTIMED)
+SCENARIO("A timer's callback stops the loop", .uses = USES_TIMERS | USES_NO_SIGNALS,
+         .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

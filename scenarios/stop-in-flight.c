@@ -16,7 +16,8 @@ static void stop_midway(void)
 }
 
 SCENARIO("Another thread opens descriptors while destroy waits for the sender of a stop",
-         .uses = USES_DESCRIPTORS, .promises = WAKELOOP_STOP_IN_THREAD | WAKELOOP_AWAITS_SENDERS)
+         .uses = USES_DESCRIPTORS | USES_NO_SIGNALS,
+         .promises = WAKELOOP_STOP_IN_THREAD | WAKELOOP_AWAITS_STOPS)
 {
     rehearse();
     struct loop *loop = create_loop_with(&(struct wakeloop_options){.wake_signal = signal_b});

@@ -7,8 +7,8 @@ static void work(struct watcher *self)
     pass_time(100 * MILLISECONDS);
 }
 
-SCENARIO("A slow timer callback does not delay a later timer", .uses = USES_TIMERS,
-         .depth = UNTIMED)
+SCENARIO("A slow timer callback does not delay a later timer",
+         .uses = USES_TIMERS | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -11,7 +11,8 @@ static void work_then_arm(struct watcher *self)
     pass_time(100 * MILLISECONDS);
 }
 
-SCENARIO("A timer armed in a slow callback counts from that moment", .uses = USES_TIMERS)
+SCENARIO("A timer armed in a slow callback counts from that moment",
+         .uses = USES_TIMERS | USES_SIGNALS_OR_DESCRIPTORS)
 {
     struct loop *loop = create_loop();
 

@@ -8,8 +8,8 @@
 #define DELAY (20 * MILLISECONDS)
 #define MARGIN (MILLISECONDS / 20)
 
-SCENARIO("A timer is not early when a signal wakes the loop just before it", .uses = USES_TIMERS,
-         .depth = UNTIMED)
+SCENARIO("A timer is not early when a signal wakes the loop just before it",
+         .uses = USES_TIMERS | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *timer = watch_timer(loop, NULL);

@@ -23,11 +23,11 @@ static void cancel_one_and_postpone_one(struct watcher *self)
 }
 
 SCENARIO("Cancelling or arming a timer drops an expiry that is already fetched",
-         .uses = USES_TIMERS | USES_CANCEL_TIMER)
+         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     for (int i = 0; i < TIMERS; i++)
         timers[i] = watch_timer(loop, cancel_one_and_postpone_one);
 

@@ -19,8 +19,8 @@ static void arm_again(struct watcher *self)
         arm_timer(self, DELAY, 0);
 }
 
-SCENARIO("A timer is on time although the wall clock is set forward and back", .uses = USES_TIMERS,
-         .depth = UNTIMED)
+SCENARIO("A timer is on time although the wall clock is set forward and back",
+         .uses = USES_TIMERS | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

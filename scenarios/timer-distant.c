@@ -23,12 +23,12 @@ static void arm_for_longer(struct watcher *self)
         arm_distant(self, 32);
 }
 
-SCENARIO("Timers that are 25 and 50 days away expire on time", .uses = USES_TIMERS,
-         .depth = UNTIMED)
+SCENARIO("Timers that are 25 and 50 days away expire on time",
+         .uses = USES_TIMERS | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     arm_distant(watch_timer(loop, arm_for_longer), 31);
     run(loop);
 }

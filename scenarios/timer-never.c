@@ -2,7 +2,7 @@
 #include "scenario.h"
 
 SCENARIO("A timer that is centuries away neither expires nor holds up a near one",
-         .uses = USES_TIMERS, .depth = UNTIMED)
+         .uses = USES_TIMERS | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

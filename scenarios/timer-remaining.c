@@ -4,12 +4,12 @@
 #define DELAY (200 * MILLISECONDS)
 
 SCENARIO("A timer tells how long it has left",
-         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_TIMER_REMAINING)
+         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_TIMER_REMAINING | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
     struct watcher *timer = watch_timer(loop, NULL);
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     expect(timer_remaining(timer) == WAKELOOP_FOREVER, "a new timer has time remaining");
 
     sweep(true);

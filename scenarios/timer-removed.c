@@ -10,12 +10,12 @@ enum {
 };
 
 SCENARIO("Timers stay in order when some are removed from the middle of many",
-         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_UNWATCH | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *timers[TIMERS];
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     for (int i = 0; i < TIMERS; i++) {
         timers[i] = watch_timer(loop, NULL);
         arm_timer(timers[i], (1 + i * STRIDE % TIMERS) * (2 * TOLERANCE), 0);

@@ -1,7 +1,8 @@
 /* A wait that restarts with its full timeout after each EINTR is late by the sum of them. */
 #include "scenario.h"
 
-SCENARIO("A timer is on time under a stream of signals", .uses = USES_TIMERS, .depth = UNTIMED)
+SCENARIO("A timer is on time under a stream of signals",
+         .uses = USES_TIMERS | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     handle_signal(signal_b, NULL);
 

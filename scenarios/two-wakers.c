@@ -17,7 +17,7 @@ static void wake_first(void)
     wake(first);
 }
 
-SCENARIO("Two threads wake two watchers of one loop", .uses = USES_WAKES)
+SCENARIO("Two threads wake two watchers of one loop", .uses = USES_WAKES | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 

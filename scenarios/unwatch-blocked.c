@@ -2,14 +2,17 @@
 #include "scenario.h"
 
 SCENARIO("A signal that the application had blocked arrives as its last watcher goes",
-         .uses = USES_UNWATCH, .promises = WAKELOOP_RESTORES_STATE)
+         .uses = USES_UNWATCH, .promises = WAKELOOP_RESTORES_MASK)
 {
     block_signal(signal_a);
-    struct watcher *watcher = watch_signal(create_loop(), signal_a, NULL);
+    struct loop *loop = create_loop();
+    struct watcher *watcher = watch_signal(loop, signal_a, NULL);
+
+    run_until_called(watch_signal(loop, signal_b, NULL));
 
     offer(signal_a);
     sweep(true);
     unwatch(watcher);
     sweep(false);
-    expect_signal_restored(signal_a);
+    expect_signal_released(signal_a);
 }

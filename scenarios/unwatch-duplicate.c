@@ -17,7 +17,7 @@ static void close_unread(struct watcher *self)
 }
 
 SCENARIO("A readable descriptor is unwatched and closed, while a duplicate stays open",
-         .uses = USES_DESCRIPTORS | USES_UNWATCH)
+         .uses = USES_DESCRIPTORS | USES_UNWATCH | USES_SIGNALS_OR_DESCRIPTORS)
 {
     struct loop *loop = create_loop();
 

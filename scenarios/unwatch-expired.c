@@ -23,7 +23,7 @@ static void cancel_two_and_free_one(struct watcher *self)
 }
 
 SCENARIO("A timer's callback cancels two that expired with it, and frees one of them",
-         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_TIMERS | USES_CANCEL_TIMER | USES_UNWATCH | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -12,7 +12,7 @@ static void unwatch_both(struct watcher *self)
 }
 
 SCENARIO("A callback frees descriptor watchers whose hang-ups are already fetched",
-         .uses = USES_DESCRIPTORS | USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_UNWATCH | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -12,7 +12,7 @@ static void unwatch_both(struct watcher *self)
 }
 
 SCENARIO("A callback frees descriptor watchers whose events are already fetched",
-         .uses = USES_DESCRIPTORS | USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_DESCRIPTORS | USES_UNWATCH | USES_SIGNALS_OR_DESCRIPTORS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -2,13 +2,13 @@
 #include "scenario.h"
 
 SCENARIO("An armed timer and a wake that was sent are freed before the loop runs",
-         .uses = USES_UNWATCH | USES_TIMERS | USES_WAKES, .depth = UNTIMED)
+         .uses = USES_UNWATCH | USES_TIMERS | USES_WAKES | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
     struct watcher *timer = watch_timer(loop, NULL);
     struct watcher *inbox = watch_wake(loop, NULL);
 
-    watch_signal(loop, signal_a, NULL);
+    keep_loop_alive(loop);
     arm_timer(timer, 10 * MILLISECONDS, 0);
     arm_timer(watch_timer(loop, NULL), 50 * MILLISECONDS, 0);
     wake(inbox);

@@ -20,7 +20,7 @@ static void unwatch_self_and_next(struct watcher *self)
 }
 
 SCENARIO("A wake's callback frees its own watcher and another that was woken with it",
-         .uses = USES_WAKES | USES_UNWATCH, .depth = UNTIMED)
+         .uses = USES_WAKES | USES_UNWATCH | USES_NO_SIGNALS, .depth = UNTIMED)
 {
     struct loop *loop = create_loop();
 

@@ -8,7 +8,7 @@ static void wake_once(void)
     wake(inbox);
 }
 
-SCENARIO("Another thread wakes the loop on its way to sleep", .uses = USES_WAKES)
+SCENARIO("Another thread wakes the loop on its way to sleep", .uses = USES_WAKES | USES_NO_SIGNALS)
 {
     struct loop *loop = create_loop();
 

@@ -16,7 +16,7 @@ static void wake_in_callback(struct watcher *self)
 }
 
 SCENARIO("The application's own handler wakes the loop, during a signal's reaction or a wake",
-         .uses = USES_WAKES, .promises = WAKELOOP_WAKE_IN_HANDLER)
+         .uses = USES_WAKES | USES_SIGNALS_OR_DESCRIPTORS, .promises = WAKELOOP_WAKE_IN_HANDLER)
 {
     struct loop *loop = create_loop();
 

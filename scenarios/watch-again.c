@@ -12,8 +12,7 @@ SCENARIO("A signal is unwatched while pending, and then watched again", .uses = 
     sweep(true);
     unwatch(first);
     watch_signal(loop, quiet_signal, NULL);
-    sweep(false);
 
     signal_at_rest(quiet_signal, 0);
-    run(loop);
+    run(loop); /* a library may put the change off until now */
 }

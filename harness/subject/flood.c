@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "runtime.h"
 
@@ -37,6 +38,7 @@ static long unread_bytes(uint64_t descriptors)
 static void flood(int signal, struct watcher *watcher)
 {
     int saved = errno;
+    bool on_first_thread = gettid() == this_process;
     uint64_t channels = foreign_descriptors();
 
     shrink(channels);
@@ -46,10 +48,12 @@ static void flood(int signal, struct watcher *watcher)
 
         errno = saved;
         for (int i = 0; i < BATCH; i++) {
-            if (watcher == NULL)
+            if (watcher != NULL)
+                wake(watcher);
+            else if (on_first_thread)
                 send_signal(signal);
             else
-                wake(watcher);
+                take_signal(signal); /* signals sent to a thread that is not running would merge */
         }
         unread = unread_bytes(channels);
         if (unread <= before)

@@ -55,7 +55,6 @@ const struct wakeloop_ops *load_loop(const char *path)
     require_field(path, loop->name != NULL, "name");
     require_field(path, loop->create != NULL, "create");
     require_field(path, loop->destroy != NULL, "destroy");
-    require_field(path, loop->watch_signal != NULL, "watch_signal");
     require_field(path, loop->run != NULL, "run");
     require_field(path, loop->stop != NULL, "stop");
     return loop;

@@ -49,7 +49,7 @@ static void unwatch_if_real(struct record *record)
 
 void destroy_loop(struct loop *loop)
 {
-    if (!promised(WAKELOOP_DESTROY_WATCHED) && operations->unwatch != NULL)
+    if (!loop_promises(WAKELOOP_DESTROY_WATCHED) && operations->unwatch != NULL)
         for_each_watcher(loop, unwatch_if_real);
     for_each_watcher(loop, begin_unwatch);
     CALL_VOID(destroy, loop->handle);

@@ -47,6 +47,7 @@ static int play(const char *loop_path, const char *scenario_path)
 {
     reset_state();
     operations = load_loop(loop_path);
+    read_promises();
     const struct scenario *scenario = load_scenario(scenario_path);
 
     const char *reason = unmet_need(scenario);

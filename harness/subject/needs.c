@@ -10,21 +10,6 @@ struct need {
 };
 
 #define OPERATION(use, name) ((struct need){use, operations->name != NULL, #name})
-#define PROMISE(name) ((struct need){name, promised(name), #name})
-
-static const char *first_unmet(const struct need *needs, size_t count, uint64_t wanted,
-                               const char *complaint)
-{
-    static char reason[80];
-
-    for (size_t i = 0; i < count; i++) {
-        if ((wanted & needs[i].bit) != 0 && !needs[i].met) {
-            (void)snprintf(reason, sizeof reason, "the loop %s %s", complaint, needs[i].name);
-            return reason;
-        }
-    }
-    return NULL;
-}
 
 static const char *missing_operation(unsigned uses)
 {
@@ -47,33 +32,37 @@ static const char *missing_operation(unsigned uses)
         OPERATION(USES_UNWATCH, unwatch),
     };
 
-    return first_unmet(needs, COUNT(needs), uses, "has no");
+    for (size_t i = 0; i < COUNT(needs); i++) {
+        if ((uses & needs[i].bit) != 0 && !needs[i].met)
+            return needs[i].name;
+    }
+    return NULL;
 }
 
-static const char *missing_promise(uint64_t promises)
+bool loop_supports(unsigned uses)
 {
-    const struct need needs[] = {
-        PROMISE(WAKELOOP_ANY_SIGNAL),        PROMISE(WAKELOOP_COUNTS_REALTIME),
-        PROMISE(WAKELOOP_SHARES_SIGNALS),    PROMISE(WAKELOOP_SEVERAL_LOOPS),
-        PROMISE(WAKELOOP_EXCLUSIVE_SIGNALS), PROMISE(WAKELOOP_NESTED_RUN),
-        PROMISE(WAKELOOP_HOLDS_EVENTS),      PROMISE(WAKELOOP_EDGE_TRIGGERS),
-        PROMISE(WAKELOOP_REPORTS_HANGUP),    PROMISE(WAKELOOP_FAIR_PRIORITIES),
-        PROMISE(WAKELOOP_COUNTS_EXPIRIES),   PROMISE(WAKELOOP_SPARES_CHILDREN),
-        PROMISE(WAKELOOP_EARLY_CHILD),       PROMISE(WAKELOOP_EARLY_STOP),
-        PROMISE(WAKELOOP_STOP_IN_THREAD),    PROMISE(WAKELOOP_STOP_IN_HANDLER),
-        PROMISE(WAKELOOP_WAKE_IN_HANDLER),   PROMISE(WAKELOOP_AWAITS_SENDERS),
-        PROMISE(WAKELOOP_DESTROY_WATCHED),   PROMISE(WAKELOOP_RESTORES_STATE),
-        PROMISE(WAKELOOP_CLOSE_ON_EXEC),     PROMISE(WAKELOOP_FORK_ISOLATED),
-        PROMISE(WAKELOOP_SURVIVES_FAILURE),  PROMISE(WAKELOOP_CHECKS_ARGUMENTS),
-    };
-    _Static_assert(BIT(COUNT(needs)) - 1 == WAKELOOP_EVERY_PROMISE, "a promise is not listed");
+    return missing_operation(uses) == NULL;
+}
 
-    return first_unmet(needs, COUNT(needs), promises, "does not promise");
+/* A scenario watches signals unless it says otherwise. */
+static const char *missing_signals(unsigned uses)
+{
+    if (operations->watch_signal != NULL || (uses & USES_NO_SIGNALS) != 0)
+        return NULL;
+    if ((uses & USES_SIGNALS_OR_DESCRIPTORS) != 0)
+        return loop_supports(USES_DESCRIPTORS) ? NULL : "watch_signal or watch_descriptor";
+    return "watch_signal";
 }
 
 const char *unmet_need(const struct scenario *scenario)
 {
-    const char *reason = missing_operation(scenario->uses);
+    static char reason[80];
+    const char *operation = missing_signals(scenario->uses);
 
-    return reason != NULL ? reason : missing_promise(scenario->promises);
+    if (operation == NULL)
+        operation = missing_operation(scenario->uses);
+    if (operation == NULL)
+        return missing_promise(scenario->promises);
+    (void)snprintf(reason, sizeof reason, "the loop has no %s", operation);
+    return reason;
 }

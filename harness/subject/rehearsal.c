@@ -1,7 +1,7 @@
 /*
  * A library may set something up the first time that it is needed, and keep it. That is no leak. So
- * a first loop is given each kind of watcher that the scenario uses, and run until all are called.
- * A true leak happens again in the loop that is judged.
+ * a first loop is given each kind of watcher that the scenario uses, and run until all are
+ * called. A true leak happens again in the loop that is judged.
  */
 #include "runtime.h"
 
@@ -27,6 +27,7 @@ static bool awaits(unsigned use)
     return is_used;
 }
 
+/* A story may use whichever other kinds the loop has. Calling those could hide its own finding. */
 void rehearse(void)
 {
     struct loop *loop = create_loop();
@@ -38,10 +39,16 @@ void rehearse(void)
     }
     if (awaits(USES_WAKES))
         wake(watch_wake(loop, arrive));
+    else if (loop_supports(USES_WAKES))
+        watch_wake(loop, NULL);
     if (awaits(USES_TIMERS))
         arm_timer(watch_timer(loop, arrive), MILLISECONDS, 0);
+    else if (loop_supports(USES_TIMERS))
+        arm_timer(watch_timer(loop, NULL), 3600 * SECONDS, 0);
     if (awaits(USES_DESCRIPTORS))
         send_byte(watch_socket(loop, WAKELOOP_READ, take_byte_and_arrive));
+    else if (loop_supports(USES_DESCRIPTORS))
+        watch_socket(loop, WAKELOOP_READ, NULL);
     if (awaits(USES_CHILDREN))
         watch_child(loop, fork_child(NULL, 0), arrive);
     if (awaited > 0)

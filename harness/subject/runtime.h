@@ -54,11 +54,6 @@ static inline struct loop_record *loop_record_of(struct loop *loop)
     return (struct loop_record *)loop;
 }
 
-static inline bool promised(uint64_t promise)
-{
-    return (operations->promises & promise) != 0;
-}
-
 /* main.c */
 extern unsigned scenario_uses;
 
@@ -68,6 +63,14 @@ const struct scenario *load_scenario(const char *path);
 
 /* needs.c: why the scenario does not apply to the loop, or NULL. */
 const char *unmet_need(const struct scenario *scenario);
+
+/* promises.c */
+extern uint64_t kept_promises; /* with the parts that they imply */
+void read_promises(void);
+const char *missing_promise(uint64_t wanted); /* the reason to skip, or NULL */
+
+/* prompts.c */
+struct watcher *watch_signal_by_descriptor(struct loop *loop, int signal, reaction *react);
 
 /* marks.c */
 long mark(enum mark operation, long a, long b, long c); /* gives -errno, and keeps errno */

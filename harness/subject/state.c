@@ -11,6 +11,8 @@ enum {
     ACTION_FLAGS = SA_NOCLDSTOP | SA_NOCLDWAIT | SA_NODEFER | SA_ONSTACK | SA_RESTART | SA_SIGINFO
 };
 
+#define MASK_AND_ACTIONS (WAKELOOP_RESTORES_MASK | WAKELOOP_RESTORES_ACTIONS)
+
 /* Sets of signals have signal 1 in bit 0, as in /proc. */
 static uint64_t blocked;
 static struct sigaction actions[NSIG];
@@ -59,7 +61,8 @@ void discount_what_is_kept(void)
     kept_blocks = live_blocks();
 }
 
-static void expect_as_found(int signal, const sigset_t *mask)
+/* `parts` says what to check: WAKELOOP_RESTORES_MASK, WAKELOOP_RESTORES_ACTIONS or both. */
+static void expect_as_found(int signal, const sigset_t *mask, uint64_t parts)
 {
     char name[NAME_SIZE];
     struct sigaction action;
@@ -68,9 +71,11 @@ static void expect_as_found(int signal, const sigset_t *mask)
 
     if (sigaction(signal, NULL, &action) != 0)
         return; /* libc keeps this one to itself */
-    if (is_blocked != ((blocked & BIT(signal - 1)) != 0))
+    if ((parts & WAKELOOP_RESTORES_MASK) != 0 && is_blocked != ((blocked & BIT(signal - 1)) != 0))
         fault("state-leak", "%s is left %s", signal_name(signal, name),
               is_blocked ? "blocked" : "unblocked");
+    if ((parts & WAKELOOP_RESTORES_ACTIONS) == 0)
+        return;
 
     bool handled = found->sa_handler != SIG_DFL && found->sa_handler != SIG_IGN;
     if (action.sa_handler != found->sa_handler ||
@@ -78,18 +83,23 @@ static void expect_as_found(int signal, const sigset_t *mask)
         fault("state-leak", "the disposition of %s is not put back", signal_name(signal, name));
 }
 
-static void expect_signals_restored(int first, int last)
+static void expect_signals_restored(int first, int last, uint64_t parts)
 {
     sigset_t mask;
 
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     for (int signal = first; signal <= last; signal++)
-        expect_as_found(signal, &mask);
+        expect_as_found(signal, &mask, parts);
 }
 
 void expect_signal_restored(int signal)
 {
-    expect_signals_restored(signal, signal);
+    expect_signals_restored(signal, signal, MASK_AND_ACTIONS);
+}
+
+void expect_signal_released(int signal)
+{
+    expect_signals_restored(signal, signal, kept_promises);
 }
 
 static void expect_no_descriptors(const char *when)
@@ -118,17 +128,16 @@ void expect_nothing_left(void)
     expect_reused_descriptors_untouched();
     expect_freed_blocks_untouched();
     expect_no_descriptors("destroy");
-    if (!promised(WAKELOOP_RESTORES_STATE))
-        return;
-    expect_signals_restored(1, NSIG - 1);
-    if (live_blocks() > kept_blocks)
+    if ((kept_promises & MASK_AND_ACTIONS) != 0)
+        expect_signals_restored(1, NSIG - 1, kept_promises);
+    if (loop_promises(WAKELOOP_FREES_MEMORY) && live_blocks() > kept_blocks)
         fault("state-leak", "destroy leaves %ld of the loop's allocations unfreed",
               live_blocks() - kept_blocks);
 }
 
-void exec_and_inspect(void)
+static _Noreturn void exec_inspector(uint64_t parts)
 {
-    char expected[48];
+    char expected[64];
     uint64_t ignored = 0;
 
     sweep(false);
@@ -136,13 +145,23 @@ void exec_and_inspect(void)
         if (actions[signal].sa_handler == SIG_IGN)
             ignored |= BIT(signal - 1);
     }
-    (void)snprintf(expected, sizeof expected, "%" PRIx64 " %" PRIx64 " %d", blocked, ignored,
-                   ready_for_exec);
+    (void)snprintf(expected, sizeof expected, "%" PRIx64 " %" PRIx64 " %" PRIx64, blocked, ignored,
+                   ready_for_exec ? MASK_AND_ACTIONS : parts);
     execl("/proc/self/exe", "subject", "--inspect", expected, (char *)NULL);
     give_up("cannot execute /proc/self/exe");
 }
 
-/* The other side of exec_and_inspect. Without before_exec a loop answers for descriptors only. */
+void exec_and_inspect(void)
+{
+    exec_inspector(0);
+}
+
+void exec_and_inspect_mask(void)
+{
+    exec_inspector(WAKELOOP_RESTORES_MASK);
+}
+
+/* The other side of exec_inspector. */
 void inspect_inheritance(const char *expected)
 {
     char *rest;
@@ -153,6 +172,5 @@ void inspect_inheritance(const char *expected)
         actions[signal].sa_handler = (ignored & BIT(signal - 1)) != 0 ? SIG_IGN : SIG_DFL;
 
     expect_no_descriptors("exec");
-    if (strtol(rest, NULL, 10) != 0)
-        expect_signals_restored(1, NSIG - 1);
+    expect_signals_restored(1, NSIG - 1, strtoull(rest, NULL, 16));
 }

@@ -25,7 +25,7 @@ static void check_expiry(struct watcher *timer)
         return;
     }
     record->due = latest + record->interval;
-    owe_by(record, promised(WAKELOOP_COUNTS_EXPIRIES) ? record->due : time + record->interval);
+    owe_by(record, loop_promises(WAKELOOP_COUNTS_EXPIRIES) ? record->due : time + record->interval);
 }
 
 struct watcher *watch_timer(struct loop *loop, reaction *react)

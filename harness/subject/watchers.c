@@ -117,7 +117,7 @@ static void check_signal(struct watcher *watcher)
 struct record *begin_signal_watch(struct loop *loop, int signal, reaction *react)
 {
     char name[NAME_SIZE];
-    bool counted = signal >= SIGRTMIN && promised(WAKELOOP_COUNTS_REALTIME);
+    bool counted = signal >= SIGRTMIN && loop_promises(WAKELOOP_COUNTS_REALTIME);
     struct record *record =
         begin_watch(loop, counted ? MARK_SOURCE_COUNTED_SIGNAL : MARK_SOURCE_SIGNAL,
                     signal_name(signal, name), react);
@@ -129,8 +129,10 @@ struct record *begin_signal_watch(struct loop *loop, int signal, reaction *react
 
 struct watcher *watch_signal(struct loop *loop, int signal, reaction *react)
 {
-    struct record *record = begin_signal_watch(loop, signal, react);
+    if (operations->watch_signal == NULL)
+        return watch_signal_by_descriptor(loop, signal, react);
 
+    struct record *record = begin_signal_watch(loop, signal, react);
     INSIST(watch_signal, loop->handle, signal, on_event, record, &record->handle);
     return complete_watch(record);
 }

@@ -216,6 +216,7 @@ const struct wakeloop_ops wakeloop_module = {
     .promises = WAKELOOP_SHARES_SIGNALS | WAKELOOP_SEVERAL_LOOPS | WAKELOOP_NESTED_RUN |
                 WAKELOOP_HOLDS_EVENTS | WAKELOOP_REPORTS_HANGUP | WAKELOOP_SPARES_CHILDREN |
                 WAKELOOP_EARLY_CHILD | WAKELOOP_STOP_IN_THREAD | WAKELOOP_CLOSE_ON_EXEC |
+                WAKELOOP_RESTORES_MASK | WAKELOOP_DROPS_PENDING | WAKELOOP_AWAITS_WAKES |
                 OVERCLAIMED,
     .create = create,
     .destroy = destroy,

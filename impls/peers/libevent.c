@@ -195,7 +195,8 @@ const struct wakeloop_ops wakeloop_module = {
     .version = LIBEVENT_VERSION,
     .promises = WAKELOOP_ANY_SIGNAL | WAKELOOP_COUNTS_REALTIME | WAKELOOP_SHARES_SIGNALS |
                 WAKELOOP_EDGE_TRIGGERS | WAKELOOP_STOP_IN_THREAD | WAKELOOP_RESTORES_STATE |
-                WAKELOOP_CLOSE_ON_EXEC | OVERCLAIMED,
+                WAKELOOP_CLOSE_ON_EXEC | WAKELOOP_AWAITS_WAKES | WAKELOOP_AWAITS_STOPS |
+                WAKELOOP_REFUSES_NESTING | OVERCLAIMED,
     .create = create,
     .destroy = destroy,
     .run = run,

@@ -52,11 +52,13 @@ def installed_version(build: Path, name: str) -> str:
 
 
 def search(build: Path, name: str, *options: str) -> dict[str, Json]:
-    """Gives each scenario's result. A probe takes the place of the adapter's skip."""
+    """Gives each scenario's result. A probe takes the place of the adapter's skip or pass."""
     run = ["run", "--baseline", str(HERE / "baselines" / f"{name}.json"), *options]
     probes = [f"--scenario={scenario}" for scenario in PEERS[name].probes]
     results = wakecheck(build, *run, name)["results"]
-    results += wakecheck(build, *run, f"./{name}.so", *probes)["results"]
+    failed = {each["scenario"] for each in results if each["verdict"] not in ("pass", "skip")}
+    results += [each for each in wakecheck(build, *run, f"./{name}.so", *probes)["results"]
+                if each["scenario"] not in failed]
     return {result["scenario"]: result for result in results}
 
 

@@ -4,6 +4,7 @@
  */
 #include <libubox/uloop.h>
 #include <limits.h>
+#include <time.h>
 
 #include "adapter.h"
 
@@ -19,6 +20,7 @@ struct wakeloop_watcher {
     struct uloop_process child;
     struct uloop_timeout timer;
     int64_t interval;
+    int64_t distant; /* the deadline, if it is further off than uloop's int of milliseconds holds */
 };
 
 #define OWNER(pointer, part) container_of(pointer, struct wakeloop_watcher, part)
@@ -90,12 +92,33 @@ static void on_child(struct uloop_process *child, int status)
     deliver(OWNER(child, child), (struct wakeloop_event){.status = status});
 }
 
+static int64_t now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static int start_timer(struct wakeloop_watcher *timer, int64_t delay)
+{
+    timer->distant = 0;
+    if (milliseconds(delay) == INT_MAX && __builtin_add_overflow(now(), delay, &timer->distant))
+        timer->distant = INT64_MAX;
+    return uloop_timeout_set(&timer->timer, milliseconds(delay));
+}
+
 static void on_timer(struct uloop_timeout *timer)
 {
     struct wakeloop_watcher *watcher = OWNER(timer, timer);
 
+    int64_t left = watcher->distant != 0 ? watcher->distant - now() : 0;
+    if (left > 0) {
+        start_timer(watcher, left);
+        return;
+    }
     if (watcher->interval > 0)
-        uloop_timeout_set(timer, milliseconds(watcher->interval));
+        start_timer(watcher, watcher->interval);
     deliver(watcher, (struct wakeloop_event){0});
 }
 
@@ -162,7 +185,7 @@ static int arm_timer(struct wakeloop *loop, struct wakeloop_watcher *timer, int6
                      int64_t interval)
 {
     timer->interval = interval;
-    return uloop_timeout_set(&timer->timer, milliseconds(delay));
+    return start_timer(timer, delay);
 }
 
 static void cancel_timer(struct wakeloop *loop, struct wakeloop_watcher *timer)
@@ -175,7 +198,8 @@ const struct wakeloop_ops wakeloop_module = {
     .name = "uloop",
     .promises = WAKELOOP_ANY_SIGNAL | WAKELOOP_SHARES_SIGNALS | WAKELOOP_NESTED_RUN |
                 WAKELOOP_EDGE_TRIGGERS | WAKELOOP_EARLY_CHILD | WAKELOOP_RESTORES_STATE |
-                WAKELOOP_CLOSE_ON_EXEC | OVERCLAIMED,
+                WAKELOOP_CLOSE_ON_EXEC | WAKELOOP_HOLDS_EDGES | WAKELOOP_REPORTS_LIMIT |
+                OVERCLAIMED,
     .create = create,
     .destroy = destroy,
     .run = run,

@@ -8,6 +8,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -211,6 +212,10 @@ int main(int argc, char **argv)
     forget_inherited_signals();
 
     module = load_loop(argv[1]);
+    if (module->watch_signal == NULL) {
+        (void)fprintf(stderr, "%s: has no `watch_signal`, which stress needs\n", argv[1]);
+        return EXIT_BAD_INPUT;
+    }
     insist(module->create(&loop, NULL));
     watch_sources();
     settle_thread(0);

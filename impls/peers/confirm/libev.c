@@ -115,18 +115,26 @@ static bool child_deafens_parent(void)
     return (calls[SIGUSR1] == 0) == WITH_SIGNALFD;
 }
 
+static bool blocks_signal(void)
+{
+    count_signal(SIGUSR1);
+    return is_blocked(SIGUSR1) == WITH_SIGNALFD;
+}
+
 int main(void)
 {
     static const struct claim claims[] = {
         {"nested-signal", "a nested run re-enters the callback", reenters, 0},
         {"fork-pending", "a child gets a pending signal too, unless by signalfd", copies_signal, 0},
         {"fork-wake", "a child gets a pending wake too", copies_wake, 0},
-        {"fork-then-destroy",
+        {"fork-destroy-pending fork-then-destroy",
          "a child that stops a watcher deafens the parent, only if by signalfd",
          child_deafens_parent, 0},
         {"state-restored", "stopping leaves SIG_DFL, or unblocks if by signalfd", forgets_state, 0},
         {"destroy-pending", "stopping lets a pending signal kill, only if by signalfd",
          dies_of_pending_signal, WITH_SIGNALFD ? SIGUSR1 : 0},
+        {"exec-child", "the mask that exec keeps is changed, only if by signalfd", blocks_signal,
+         0},
         {"foreign-child", "a child that nobody watches is reaped", reaps_strangers, 0},
         {"realtime-burst", "realtime signals merge", merges_realtime, 0},
     };

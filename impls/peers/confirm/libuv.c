@@ -115,6 +115,34 @@ static bool deaf_after_fork(void)
     return in_child(rebuild_then_wake, 0);
 }
 
+static bool rebuild_then_close(void)
+{
+    uv_loop_fork(loop);
+    uv_close((uv_handle_t *)&watchers[SIGUSR1], NULL);
+    settle();
+    return uv_loop_close(loop) == UV_EBUSY;
+}
+
+static bool never_closes_in_child(void)
+{
+    count_signal(SIGUSR1);
+    bool closes_if_idle = !in_child(rebuild_then_close, 0);
+    raise(SIGUSR1);
+    return closes_if_idle && in_child(rebuild_then_close, 0);
+}
+
+/* There is room for the epoll set, and for nothing after it. */
+static bool leaks_when_init_fails(void)
+{
+    uv_loop_t second;
+
+    set_up();
+    int lowest = dup(STDOUT_FILENO);
+    close(lowest);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)lowest + 1, (rlim_t)lowest + 1});
+    return uv_loop_init(&second) == UV_EMFILE && close(lowest) == 0;
+}
+
 static bool forgets_handler(void)
 {
     signal(SIGUSR1, own_handler);
@@ -234,6 +262,9 @@ int main(int argc, char **argv)
         {"fork-rebuild", "a signal just before uv_loop_fork is lost", loses_in_rebuild, 0},
         {"fork-rebuild", "a signal during uv_loop_fork aborts", aborts_in_rebuild, 0},
         {"fork-wake", "a wake pending at the fork leaves the child deaf", deaf_after_fork, 0},
+        {"fork-destroy-pending", "with a signal pending at the fork, a child's close never ends",
+         never_closes_in_child, 0},
+        {"descriptor-limit", "a failed uv_loop_init leaks a descriptor", leaks_when_init_fails, 0},
         {"state-restored", "stopping leaves SIG_DFL", forgets_handler, 0},
         {"busy-timer", "a timer that starts itself with no delay starves the rest", starves, 0},
         {"timer-after-timer", "a slow timer delays the next twice over", oversleeps, 0},
