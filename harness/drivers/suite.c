@@ -48,7 +48,7 @@ static void read_outcome(struct run *run, struct thread *thread)
     } else if (state->run.last_child == test->process) {
         if (parts[1][0])
             machine_emit(&run->machine, thread,
-                         (struct event){EVENT_FAULT, .fault = {"", message}});
+                         (struct event){EVENT_FAULT, .fault = {.kind = "", .message = message}});
         machine_emit(&run->machine, thread, (struct event){.type = EVENT_END});
         run->machine.halted = true;
     }

@@ -92,7 +92,8 @@ static void become(char **words, const sigset_t *open)
     handle(SIGTSTP, SIG_DFL, 0);
     if (!keeps_mask)
         sigprocmask(SIG_SETMASK, open, NULL);
-    execv(words[0], words); /* keeps-mask */
+    if (words[0])
+        execv(words[0], words); /* keeps-mask */
     _exit(EXIT_FAILURE);
 }
 
