@@ -21,9 +21,10 @@ STANDINGS = {"broken": "**broken**", "unspecified": "unspecified", "documented":
 class Peer(NamedTuple):
     version: str  # the one that its baseline describes
     probes: list[str]  # scenarios that only the build which claims too much can run
+    unseen: tuple[str, ...] = ()  # findings that x86 allows, but that real cores have not shown
 
 
-LIBEV = Peer("4.33", ["state-restored", "foreign-child", "realtime-burst"])
+LIBEV = Peer("4.33", ["state-restored", "foreign-child", "realtime-burst"], ("loop-on-thread",))
 PEERS = {
     "libev": LIBEV,
     "libev-signalfd": Peer(LIBEV.version, [*LIBEV.probes, "destroy-pending"]),
@@ -100,7 +101,7 @@ def check(build: Path, name: str) -> None:
     claimed = " ".join(re.findall(r"\[(.*)\]$", witness.stdout, re.MULTILINE)).split()
     known = [scenario for scenario, result in results.items() if result["accepted"]]
     for scenario in known:
-        if scenario not in claimed:
+        if scenario not in [*claimed, *PEERS[name].unseen]:
             sys.exit(f"{name} {scenario}: accepted, but no claim in confirm/ shows it")
     print(f"{name} {version} matches its baseline: {', '.join(known)}")
 
