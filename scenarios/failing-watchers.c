@@ -18,7 +18,8 @@ SCENARIO("Watchers of each kind roll back when a call fails",
 {
     rehearse();
     struct loop *loop = create_loop();
-    pid_t child = fork_child(await_turn, 0);
+    bool has_child = loop_supports(USES_CHILDREN);
+    pid_t child = has_child ? fork_child(await_turn, 0) : 0;
     let_others_run();
     offer_failures();
 
@@ -26,8 +27,8 @@ SCENARIO("Watchers of each kind roll back when a call fails",
     struct watcher *input = watch_socket(loop, WAKELOOP_READ, end_sweep_and_take_byte);
     struct watcher *timer = loop_supports(USES_TIMERS) ? watch_timer(loop, stop_its_loop) : NULL;
     struct watcher *inbox = loop_supports(USES_WAKES) ? watch_wake(loop, NULL) : NULL;
-    if (loop_supports(USES_CHILDREN))
-        watch_child(loop, child, NULL);
+    if (has_child) /* it exits once the loop sleeps, so the second run must last until then */
+        watch_child(loop, child, timer == NULL ? stop_its_loop : NULL);
     send_byte(input);
     run(loop); /* a library may tell the kernel of a watcher only now */
 
@@ -35,7 +36,7 @@ SCENARIO("Watchers of each kind roll back when a call fails",
         wake(inbox);
     if (timer != NULL)
         arm_timer(timer, 50 * MILLISECONDS, 0);
-    else
+    else if (!has_child)
         send_byte(input);
     run(loop);
     destroy_loop(loop);
