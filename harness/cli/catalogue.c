@@ -86,6 +86,7 @@ GArray *catalogue_bundled(enum part_kind kind)
         add_once(parts, (struct part){*name, home_path(file), "reference"});
     }
     add_folder(parts, "loops", "", "reference");
+    add_folder(parts, "loops/small", "small/", "small");
     add_folder(parts, "loops/broken", "broken/", "broken");
     add_folder(parts, "loops/peers", "", "peer");
     return parts;

@@ -13,7 +13,7 @@ enum part_kind {
 struct part {
     const char *name;   /* as a user names it */
     const char *object; /* the shared object */
-    const char *group;  /* of a bundled loop: "reference", "broken" or "peer" */
+    const char *group;  /* of a bundled loop: "reference", "small", "broken" or "peer" */
 };
 
 extern const char *const reference_loops[];

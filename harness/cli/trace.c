@@ -13,10 +13,10 @@ enum {
     USUAL_WIDTH = 160
 };
 
-/* Where the mechanisms differ instructively. Any other loop is stored for the first alone. */
-static const char *const stored_scenarios[] = {
-    "idle-signal",     "idle-wake", "signal-before-run", "signal-from-callback", "realtime-count",
-    "busy-descriptor", NULL};
+/* Where the mechanisms differ instructively. */
+static const char *const stored_scenarios[] = {"idle-signal",       "idle-wake",
+                                               "signal-before-run", "signal-from-callback",
+                                               "busy-descriptor",   "realtime-count"};
 
 static char *folder;
 
@@ -125,6 +125,16 @@ static bool check_one(const char *path, const char *trace, int *differing, GErro
     return true;
 }
 
+/* How many of stored_scenarios a loop is stored for. A small loop cannot count signals. */
+static size_t stored_count(const char *loop)
+{
+    if (g_strv_contains(reference_loops, loop))
+        return G_N_ELEMENTS(stored_scenarios);
+    if (!catalogue_is_file(loop) && g_str_has_prefix(loop, "small/"))
+        return G_N_ELEMENTS(stored_scenarios) - 1;
+    return 1;
+}
+
 /* Records them all, as pairs of path and trace, before any file is touched. */
 static GPtrArray *record_stored(const char *const *loops, GError **error)
 {
@@ -138,14 +148,12 @@ static GPtrArray *record_stored(const char *const *loops, GError **error)
             return null_with(error, STATUS_BAD_INPUT,
                              "'%s' is not in `wakecheck list`; a .c or .so file needs --folder",
                              *loops);
-        for (const char *const *scenario = stored_scenarios; *scenario; scenario++) {
-            char *trace = fresh_trace(*loops, *scenario, error);
+        for (size_t i = 0; i < stored_count(*loops); i++) {
+            char *trace = fresh_trace(*loops, stored_scenarios[i], error);
             if (!trace)
                 return NULL;
-            g_ptr_array_add(pairs, stored_path(name, *scenario));
+            g_ptr_array_add(pairs, stored_path(name, stored_scenarios[i]));
             g_ptr_array_add(pairs, trace);
-            if (!g_strv_contains(reference_loops, *loops))
-                break;
         }
     }
     return g_steal_pointer(&pairs);
