@@ -5,7 +5,7 @@ LINT_FILES = $(sort $(shell find $(LINT_FOLDERS) -name '*.[ch]'))
 LINT_SCRIPTS = $(wildcard .ci/*) $(shell find $(LINT_FOLDERS) -name '*.sh' -o -name '*.bash')
 
 # A fragment adds to these for a file that needs more flags, or that cannot be compiled here.
-TIDY_CFLAGS += -Iimpls -Iscenarios -idirafter harness/subject
+TIDY_CFLAGS += -Iimpls -Iimpls/full -Iscenarios -idirafter harness/subject
 TIDY_SKIPPED +=
 TIDY_SOURCES := $(filter-out $(TIDY_SKIPPED),$(filter %.c,$(LINT_FILES)))
 TIDY_TARGETS := $(TIDY_SOURCES:%=tidy/%)

@@ -1,49 +1,13 @@
-# The four loops: as modules for wakecheck, and as libwakeloop.
+# What the loops in every folder share.
 
 MECHANISMS := signalfd eventfd pipe pwait
-LOOP_INTERFACE := $(shell sed -n 's/^\#define WAKELOOP_INTERFACE \([0-9]*\).*/\1/p' impls/wakeloop.h)
-LOOP_SONAME := libwakeloop.so.$(LOOP_INTERFACE)
-
-LOOP_HEADERS := impls/wakeloop.h $(wildcard impls/core/*.h)
-LOOP_CORE_SOURCES := $(sort $(wildcard impls/core/*.c))
-LOOP_SOURCES := $(LOOP_CORE_SOURCES) $(MECHANISMS:%=impls/%.c) impls/default.c
-LOOP_CORE_OBJECTS := $(LOOP_CORE_SOURCES:%.c=$(BUILD)/%.o)
-LOOP_OBJECTS := $(LOOP_SOURCES:%.c=$(BUILD)/%.o)
-LOOP_MODULES := $(MECHANISMS:%=$(HOME_DIR)/loops/%.so)
-LOOP_LIBRARIES := $(BUILD)/lib/libwakeloop.a $(BUILD)/lib/libwakeloop.so
 
 # Reports need line numbers, and a lazily bound call would run the dynamic linker in a handler.
-LOOP_COMPILE = $(CC) $(BASE_CFLAGS) -Iimpls $(CPPFLAGS) $(CFLAGS) -g -fPIC
+LOOP_COMPILE = $(CC) $(BASE_CFLAGS) -Iimpls -Iimpls/full $(CPPFLAGS) $(CFLAGS) -g -fPIC
 LOOP_SHARED := -shared -pthread -Wl,-z,now
-LOOP_LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(LOOP_SHARED)
-loop_module = -Wl,--defsym=wakeloop_module=wakeloop_$(1)
-OBJCOPY ?= objcopy
 
 .PHONY: loops
-all: loops $(LOOP_LIBRARIES)
-loops: $(LOOP_MODULES)
+all: loops
 
-$(LOOP_OBJECTS): $(BUILD)/%.o: %.c $(LOOP_HEADERS)
-	$(call begin,CC,$<)
-	$(LOOP_COMPILE) -c -o $@ $<
-
-$(LOOP_MODULES): $(HOME_DIR)/loops/%.so: $(BUILD)/impls/%.o $(LOOP_CORE_OBJECTS)
-	$(call begin,LD)
-	$(LOOP_LINK) $(call loop_module,$*) -o $@ $^
-
-# One object with the internal names made local, so that they cannot clash with a program's own.
-$(BUILD)/lib/libwakeloop.a: $(LOOP_OBJECTS)
-	$(call begin,AR)
-	$(CC) -r -nostdlib -o $(BUILD)/impls/wakeloop.o $^
-	$(OBJCOPY) --localize-hidden $(BUILD)/impls/wakeloop.o
-	$(AR) rcs $@ $(BUILD)/impls/wakeloop.o
-
-$(BUILD)/lib/$(LOOP_SONAME): $(LOOP_OBJECTS)
-	$(call begin,LD)
-	$(LOOP_LINK) -Wl,-soname,$(LOOP_SONAME) -o $@ $^
-
-$(BUILD)/lib/libwakeloop.so: $(BUILD)/lib/$(LOOP_SONAME)
-	$(call say,LN)
-	ln -sf $(LOOP_SONAME) $@
-
--include $(wildcard impls/*/build.mk)
+include $(addprefix impls/,small/build.mk full/build.mk broken/build.mk peers/build.mk)
+include impls/full/tests/build.mk impls/full/bench/build.mk

@@ -29,6 +29,10 @@ put_sources() {
         \( -name '*.[ch]' -o -name '*.patch' -o -name '*.json' \) \
         -exec cp --parents -t "$stage/lib/wakecheck/src" {} +
     put "lib/wakecheck/src/$(basename "$build")" "$build/broken"
+    # Version 0.1.0 installed the library's sources directly in impls.
+    for moved in impls/full/*.c impls/full/core; do
+        ln -s "${moved#impls/}" "$stage/lib/wakecheck/src/impls"
+    done
 }
 
 lay_out() {

@@ -10,15 +10,15 @@ broken-loops: $(BROKEN_MODULES) $(BROKEN_MODULES:.so=.expects)
 patch_field = $(shell sed -n 's/^$(1): //p' $<)
 patched_files = $(shell sed -n 's|^+++ b/||p' $<)
 patched_directory = $(BUILD)/broken/$*
-unpatched_objects = $(filter-out $(patched_files:%.c=$(BUILD)/impls/%.o), \
-	$(LOOP_CORE_OBJECTS) $(BUILD)/impls/$(call patch_field,Loop).o)
+unpatched_objects = $(filter-out $(patched_files:%.c=$(BUILD)/impls/full/%.o), \
+	$(LOOP_CORE_OBJECTS) $(BUILD)/impls/full/$(call patch_field,Loop).o)
 
 # The patched sources stay in the build directory, where reports find their lines. A patch may
 # leave code unused, and may not touch a header.
 $(BROKEN_MODULES): $(HOME_DIR)/loops/broken/%.so: impls/broken/%.patch $(LOOP_OBJECTS)
 	$(call say,CC)
 	@mkdir -p $(@D) $(patched_directory)/core
-	for file in $(patched_files); do cp impls/$$file $(patched_directory)/$$file || exit; done
+	for file in $(patched_files); do cp impls/full/$$file $(patched_directory)/$$file || exit; done
 	patch --silent --batch --fuzz=0 --no-backup-if-mismatch -p1 -d $(patched_directory) <$<
 	$(LOOP_COMPILE) -Wno-unused -Wno-unused-parameter $(LDFLAGS) $(LOOP_SHARED) \
 		$(call loop_module,$(call patch_field,Loop)) -o $@ \

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from mutations import Mutant, mutants_of
 
-IMPLS = Path(__file__).resolve().parent.parent
-SURVIVORS = IMPLS / "tests/survivors.txt"
+LIBRARY = Path(__file__).resolve().parent.parent
+SURVIVORS = LIBRARY / "tests/survivors.txt"
 MECHANISMS = ["signalfd", "eventfd", "pipe", "pwait"]
 # Any other file of the core does the same under every mechanism, so one is enough.
 LOOPS_OF = {f"{name}.c": [name] for name in MECHANISMS} | {
@@ -43,7 +43,7 @@ class Trial:
         self.scenarios = [entry["name"] for entry in self.wakecheck("list")["scenarios"]]
         self.acquitted: set[tuple[str, ...]] = set()
         self.kills: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for patch in sorted(IMPLS.glob("broken/*.patch")):
+        for patch in sorted(LIBRARY.parent.glob("broken/*.patch")):
             text = patch.read_text()
             for file in re.findall(r"^\+\+\+ b/(.*)", text, re.MULTILINE):
                 self.kills[file].update(re.findall(r"^Scenario: (.*)", text, re.MULTILINE))
@@ -64,7 +64,7 @@ class Trial:
     def link(self, file: str, mutated: Path, name: str, flags: list[str]) -> str:
         """Links the mutated object in the place of `file`."""
         others = [path for path in sources() + ["default.c"] if path != file]
-        objects = [str((self.build / "impls" / path).with_suffix(".o")) for path in others]
+        objects = [str((self.build / "impls/full" / path).with_suffix(".o")) for path in others]
         output = str(mutated.with_name(name))
         command = [*self.compiler, "-pthread", "-o", output, str(mutated), *objects, *flags]
         subprocess.run(command, check=True)
@@ -132,7 +132,7 @@ def places(mutant: Mutant) -> list[str]:
 
 
 def sources() -> list[str]:
-    core = sorted(str(path.relative_to(IMPLS)) for path in IMPLS.glob("core/*.c"))
+    core = sorted(str(path.relative_to(LIBRARY)) for path in LIBRARY.glob("core/*.c"))
     return [f"{name}.c" for name in MECHANISMS] + core
 
 
@@ -157,7 +157,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    mutants = [mutant for file in sources() for mutant in mutants_of(IMPLS, file)]
+    mutants = [mutant for file in sources() for mutant in mutants_of(LIBRARY, file)]
     chosen = [mutant for mutant in mutants if re.search(options.only, mutant.name)]
     if not chosen:
         sys.exit("no mutant is selected")
@@ -168,7 +168,7 @@ def main() -> int:
     trial = Trial(options)
     with tempfile.TemporaryDirectory() as scratch:
         originals = {
-            file: trial.compile((IMPLS / file).read_text(), Path(scratch, "original.o"))
+            file: trial.compile((LIBRARY / file).read_text(), Path(scratch, "original.o"))
             for file in sources()
         }
 

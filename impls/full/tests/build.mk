@@ -1,8 +1,8 @@
 # The loops' unit tests: plain, under valgrind, and under the sanitizers.
 
-LOOP_TEST_SOURCES := $(wildcard impls/tests/*.c)
-LOOP_TEST_INPUTS := $(LOOP_TEST_SOURCES) impls/tests/fixture.h $(LOOP_HEADERS)
-LOOP_TEST := $(BUILD)/impls/tests/loops
+LOOP_TEST_SOURCES := $(wildcard impls/full/tests/*.c)
+LOOP_TEST_INPUTS := $(LOOP_TEST_SOURCES) impls/full/tests/fixture.h $(LOOP_HEADERS)
+LOOP_TEST := $(BUILD)/impls/full/tests/loops
 LOOP_TEST_BUILD = $(LOOP_COMPILE) $(LDFLAGS) -pthread -o $@ $(filter-out %.h,$^) \
 	$(shell pkg-config --cflags --libs check)
 LOOP_VALGRIND := valgrind --quiet --error-exitcode=9 --fair-sched=try
@@ -36,12 +36,12 @@ check-sanitizers: $(LOOP_TEST)-sanitized
 # Minutes long, so no part of `check`. MUTANTS passes options, such as --only=pipe or --jobs=1.
 LOOP_TEST_OBJECTS := $(LOOP_TEST_SOURCES:%.c=$(BUILD)/%.o)
 
-$(LOOP_TEST_OBJECTS): $(BUILD)/%.o: %.c impls/tests/fixture.h $(LOOP_HEADERS)
+$(LOOP_TEST_OBJECTS): $(BUILD)/%.o: %.c impls/full/tests/fixture.h $(LOOP_HEADERS)
 	$(call begin,CC,$<)
 	$(LOOP_COMPILE) $(shell pkg-config --cflags check) -c -o $@ $<
 
 .PHONY: mutants
 mutants: all check-loops $(LOOP_TEST_OBJECTS)
 	$(call say,TEST)
-	python3 -B impls/tests/mutants.py --build=$(BUILD) --compiler='$(LOOP_COMPILE)' \
+	python3 -B impls/full/tests/mutants.py --build=$(BUILD) --compiler='$(LOOP_COMPILE)' \
 		--unit-tests='$(LOOP_TEST_OBJECTS) $(shell pkg-config --libs check)' $(MUTANTS)
