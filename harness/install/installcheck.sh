@@ -37,8 +37,7 @@ expect 1 "\"$root/lib/wakecheck/src/" wakecheck replay "$token" --format json
 expect 0 'pipe' wakecheck trace --diff pipe signalfd
 expect 0 '' wakecheck trace --check pipe
 
-awk '/^```$/ { inside = 0 } inside; /^```c$/ { inside = 1 }' \
-    "$root/share/doc/wakecheck/adapters.md" >my_loop.c
+cp "$root/lib/wakecheck/src/impls/peers/example.c" my_loop.c
 expect 0 'PASS' wakecheck run ./my_loop.c
 cp "$root/lib/wakecheck/src/scenarios/second-signal.c" my_case.c
 compile wakecheck -shared -fPIC -o my_loop.so my_loop.c

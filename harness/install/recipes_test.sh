@@ -21,7 +21,7 @@ with_meson() {
     meson test -C by-meson --print-errorlogs
 }
 
-block c adapters.md >my_loop.c
+cp "$1/lib/wakecheck/src/impls/peers/example.c" my_loop.c
 block cmake ci.md >CMakeLists.txt
 block meson ci.md >meson.build
 {

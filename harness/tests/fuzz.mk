@@ -1,4 +1,4 @@
-# libFuzzer on each parser, under ASan and UBSan. See docs/fuzzing.md.
+# libFuzzer on each parser, under ASan and UBSan. See docs/internals/fuzzing.md.
 
 FUZZ_SECONDS ?= 60
 FUZZ_DIR := $(BUILD)/fuzz
