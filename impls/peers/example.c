@@ -56,15 +56,18 @@ static int watch_signal(struct wakeloop *loop, int signal, wakeloop_callback *ca
 
 static int run(struct wakeloop *loop)
 {
-    struct signalfd_siginfo info;
+    /* The kernel gives the lowest signal first. Read one at a time, that could starve the rest. */
+    struct signalfd_siginfo infos[NSIG];
 
     for (loop->stopped = false; !loop->stopped;) {
-        if (read(loop->descriptor, &info, sizeof info) > 0) {
-            struct wakeloop_watcher *watcher = &loop->watchers[info.ssi_signo];
-            struct wakeloop_event event = {.count = 1, .signal = (int)info.ssi_signo};
-            watcher->callback(&event, watcher->data);
-        } else if (errno != EINTR) {
+        ssize_t size = read(loop->descriptor, infos, sizeof infos);
+
+        if (size < 0 && errno != EINTR)
             return -errno;
+        for (ssize_t i = 0; i < size / (ssize_t)sizeof *infos; i++) {
+            struct wakeloop_watcher *watcher = &loop->watchers[infos[i].ssi_signo];
+            struct wakeloop_event event = {.count = 1, .signal = (int)infos[i].ssi_signo};
+            watcher->callback(&event, watcher->data);
         }
     }
     return 0;
