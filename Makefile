@@ -2,7 +2,7 @@
 # make deps run     install what that needs, build, and check the four loops
 # make deps check   install what the tests need too, and run them
 # make deps lint    the same for the formatter, the linters and warning-free builds
-# make check-deep   check the four loops with two timed events in each run
+# make check-deep   check the full and the small loops with two timed events in each run
 # make bench        time the loops and the harness
 # make install      under PREFIX (/usr/local) and DESTDIR; also uninstall and installcheck
 # make dist         pack the sources into build/wakecheck-VERSION.tar.gz
@@ -74,7 +74,7 @@ run: all
 	$(BUILD)/wakecheck run
 
 check-deep: all
-	$(BUILD)/wakecheck run --depth 2
+	$(BUILD)/wakecheck run --depth 2 $(MECHANISMS) $(SMALL_LOOPS)
 
 include impls/build.mk scenarios/build.mk harness/build.mk
 include $(wildcard harness/*/*.mk docs/*.mk docs/*/*.mk)

@@ -35,10 +35,10 @@ expect 1 'dispatch(loop);' wakecheck run broken/late-drain --scenario second-sig
 token=$(sed -n 's/^ *wakecheck replay //p' output)
 expect 1 "\"$root/lib/wakecheck/src/" wakecheck replay "$token" --format json
 expect 0 'pipe' wakecheck trace --diff pipe signalfd
-expect 0 '' wakecheck trace --check pipe
+expect 0 '' wakecheck trace --check pipe small/pipe
 
-cp "$root/lib/wakecheck/src/impls/peers/example.c" my_loop.c
-expect 0 'PASS' wakecheck run ./my_loop.c
+cp "$root/lib/wakecheck/src/impls/small/signalfd.c" my_loop.c
+expect 0 'PASS' wakecheck run ./my_loop.c --scenario idle-signal
 cp "$root/lib/wakecheck/src/scenarios/second-signal.c" my_case.c
 compile wakecheck -shared -fPIC -o my_loop.so my_loop.c
 compile wakecheck -shared -fPIC -o my_case.so my_case.c

@@ -29,11 +29,11 @@ END_TEST
 START_TEST(a_loop_of_your_own_is_stored_only_where_you_say)
 {
     const char *folder = scratch("traces");
-    const char *loop = "impls/peers/example.c";
+    const char *loop = "impls/small/signalfd.c";
 
     assert_status(wakecheck("trace", "--update", loop), 2);
     assert_status(wakecheck("trace", "--update", "--folder", folder, loop), 0);
-    assert_contains(file_text(scratch("traces/example.c/idle-signal.strace")), "read(signalfd");
+    assert_contains(file_text(scratch("traces/signalfd.c/idle-signal.strace")), "read(signalfd");
     assert_status(wakecheck("trace", "--check", "--folder", folder, loop), 0);
 }
 END_TEST

@@ -18,21 +18,17 @@ $(PEER_WITNESSES): $(BUILD)/peers/confirm/%: $(wildcard impls/peers/confirm/*)
 	$(call begin,CC)
 	$(PEER_COMPILE) -pthread -o $@ impls/peers/confirm/$(*:-signalfd=).c $(PEER_LIBS_$*)
 
-.PHONY: check-peers check-example $(PEERS:%=check-peer-%) confirm-peers update-peer-baselines \
+.PHONY: check-peers $(PEERS:%=check-peer-%) confirm-peers update-peer-baselines \
 	update-peer-traces peer-table
 test-programs: $(PEER_WITNESSES)
 check: check-peers
 
 # libubox has no version to tell whether the baseline applies, so uloop is checked on request.
-check-peers: $(addprefix check-peer-,$(filter-out uloop,$(PEERS))) check-example
+check-peers: $(addprefix check-peer-,$(filter-out uloop,$(PEERS)))
 
 $(PEERS:%=check-peer-%): check-peer-%: all $(BUILD)/peers/%.so $(BUILD)/peers/confirm/%
 	$(call say,TEST)
 	$(PEER_TOOL) check $*
-
-check-example: all
-	$(call say,TEST)
-	sh impls/peers/example_test.sh $(abspath $(BUILD))/wakecheck
 
 confirm-peers: $(PEER_WITNESSES)
 	$(call say,RUN)

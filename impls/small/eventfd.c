@@ -5,7 +5,7 @@
  * loads `has_work`. Each store is a barrier, so at least one side sees the other. With plain stores
  * both loads could come first, and the loop would sleep with nothing written.
  */
-#define _GNU_SOURCE 1
+#define _GNU_SOURCE
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>

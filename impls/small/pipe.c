@@ -5,7 +5,7 @@
  * closes that gap, since it stays in the pipe and ends the next wait. The loop drains the pipe
  * before it reads the flags, or it could throw away the byte for a flag that it had just passed.
  */
-#define _GNU_SOURCE 1
+#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

@@ -4,7 +4,7 @@
  * A loop that unblocked them and then slept could have its handler run in between. epoll_pwait does
  * both in one step, so a signal stays pending until it can end a wait. Other threads must block it.
  */
-#define _GNU_SOURCE 1
+#define _GNU_SOURCE
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
  * A blocked signal stays pending and keeps the signalfd readable, so none can slip in just before
  * the wait. The price is that every thread must block it. Wakes have an eventfd as their channel.
  */
-#define _GNU_SOURCE 1
+#define _GNU_SOURCE
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Each small loop stays small, passes at depth 1, and has current traces.
+# Usage: small_test.sh /path/to/wakecheck LOOP...
+set -eu
+wakecheck=$1
+shift
+
+fail() {
+    echo "$1"
+    exit 1
+}
+
+for loop; do
+    [ "$(wc -l <"impls/$loop.c")" -le 180 ] || fail "impls/$loop.c has over 180 lines"
+
+    # Filling a pipe takes thousands of writes, so `make check-deep` has that loop's floods.
+    exclude=
+    [ "$loop" != small/pipe ] || exclude='--exclude=flood-*'
+    report=$("$wakecheck" run "$loop" --depth 1 ${exclude:+"$exclude"}) || fail "$report"
+    passed=$(echo "$report" | sed -n 's/^\([0-9]*\) passed.*/\1/p')
+    [ "$passed" -ge 35 ] || fail "only $passed scenarios apply to $loop"
+    echo "$loop passes $passed scenarios"
+done
+"$wakecheck" trace --check "$@"
