@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: deps.sh [build] [test] [lint] [browser]
+# Usage: deps.sh [build] [test] [lint] [browser] [access]
 # Installs what is missing for those purposes through apt. Without apt, says what is missing.
 set -eu
 
@@ -50,6 +50,8 @@ lint        clang-format        program clang-format
 lint        clang-tidy          program clang-tidy
 lint        shellcheck          program shellcheck
 browser     chromium            program chromium
+access      firefox-esr         program firefox-esr
+access      npm                 program npm
 END
 }
 

@@ -166,6 +166,10 @@ json_t *result_to_json(const struct result *result)
             json_pack("{so so}", "failing", ranges_to_json(result->failing), "findings", findings));
     if (result->origin == ORIGIN_EXEC)
         json_object_set_new(json, "counted", json_string(result->counted));
+    if (*result->version)
+        json_object_set_new(json, "version", json_string(result->version));
+    if (*result->summary)
+        json_object_set_new(json, "summary", json_string(result->summary));
     if (*result->wrapper)
         json_object_set_new(json, "wrapper", json_string(result->wrapper));
     if (*result->stimulus)

@@ -186,6 +186,8 @@ struct result *result_from_json(json_t *json)
     }
     read_findings(result->findings, json_object_get(json, "findings"));
     result->timeline = timeline_from_json(json_object_get(json, "timeline"));
+    result->version = interned(json, "version");
+    result->summary = interned(json, "summary");
     result->wrapper = interned(json, "wrapper");
     result->stimulus = interned(json, "stimulus");
     result->counted = interned(json, "counted");

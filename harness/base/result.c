@@ -65,6 +65,8 @@ struct result *result_new(const char *loop, const char *scenario)
 {
     const struct result result = {.loop = intern_text(loop),
                                   .scenario = intern_text(scenario),
+                                  .version = "",
+                                  .summary = "",
                                   .wrapper = "",
                                   .stimulus = "",
                                   .reason = "",

@@ -87,6 +87,8 @@ enum origin {
 struct result {
     enum origin origin;
     const char *loop, *scenario;
+    const char *version; /* of the library behind the loop; or empty */
+    const char *summary; /* what the scenario checks; or empty */
     enum verdict verdict;
     const char *reason;
     int64_t depth, points, schedules, runs;

@@ -12,6 +12,9 @@ const char *const reference_loops[] = {"signalfd", "eventfd", "pipe", "pwait", N
 
 static const char *const nouns[] = {[PART_LOOP] = "loop", [PART_SCENARIO] = "scenario"};
 
+/* By kind, from the name of each selected part to what it says of itself. */
+static GData *descriptions[G_N_ELEMENTS(nouns)];
+
 /* Interned strings need no owner. */
 static const char *intern(char *text)
 {
@@ -148,8 +151,27 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
         if (!(catalogue_is_file(*names) ? add_file : add_matches)(parts, kind, *names, error))
             return NULL;
 
-    g_auto(GStrv) descriptions = catalogue_describe(kind, (void *)parts->data, parts->len, error);
-    return descriptions ? g_steal_pointer(&parts) : NULL;
+    g_auto(GStrv) answers = catalogue_describe(kind, (void *)parts->data, parts->len, error);
+    for (guint i = 0; answers && i < parts->len; i++) {
+        struct part part = g_array_index(parts, struct part, i);
+
+        /* The version of our own loops is only that of wakecheck. */
+        if (!part.group || g_str_equal(part.group, "peer"))
+            g_datalist_set_data(&descriptions[kind], part.name, (char *)intern_text(answers[i]));
+    }
+    return answers ? g_steal_pointer(&parts) : NULL;
+}
+
+void catalogue_annotate(struct document *document)
+{
+    for (guint i = 0; i < document->results->len; i++) {
+        struct result *result = document->results->pdata[i];
+        const char *version = g_datalist_get_data(&descriptions[PART_LOOP], result->loop);
+        const char *summary = g_datalist_get_data(&descriptions[PART_SCENARIO], result->scenario);
+
+        result->version = version ? version : result->version;
+        result->summary = summary ? summary : result->summary;
+    }
 }
 
 /* The loader's own words name a missing symbol, or advise an LD_PRELOAD that would not help. */

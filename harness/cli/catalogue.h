@@ -37,6 +37,9 @@ GArray *catalogue_select(enum part_kind kind, const char *const *names, GError *
 char **catalogue_describe(enum part_kind kind, const struct part *parts, size_t count,
                           GError **error);
 
+/* Gives each result the version and the summary of its parts, if they were selected here. */
+void catalogue_annotate(struct document *document);
+
 /* The job that runs this scenario on this loop. */
 struct job catalogue_job(const struct part *loop, const struct part *scenario);
 /* For grading: the scenarios in a version 1 lab had no way to say that they are untimed. */

@@ -1,3 +1,4 @@
+#include "cli/catalogue.h"
 #include "cli/cli.h"
 
 #include <stdio.h>
@@ -107,6 +108,7 @@ int conclude(struct document *document)
     if (baseline && (!update_baseline || baseline_write(baseline, baseline_path, &error)))
         baseline_apply(baseline, document);
     document->strict = strict;
+    catalogue_annotate(document);
     /* `merge` needs a shard's findings as they were made. */
     if (document->shard.count == 0 || view != report_json)
         document_join_calls(document);

@@ -21,6 +21,11 @@ void append_count(GString *out, int64_t count, const char *noun);
 /* "a", "a and b", "a, b and 3 more" */
 void append_list(GString *out, const GPtrArray *items);
 
+/* Gathers results that are alike into arrays, in order of appearance. */
+GPtrArray *group_results(const GPtrArray *results,
+                         bool (*alike)(const struct result *, const struct result *));
+bool same_loop(const struct result *one, const struct result *other);
+
 /* An interned string that is equal for the unsafe calls of one handler. NULL for other findings. */
 const char *finding_handler(const struct finding *finding);
 

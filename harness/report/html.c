@@ -15,8 +15,8 @@
     extern const char name[] /* NOLINT(bugprone-macro-parentheses): a declarator */
 
 EMBED(page_style, PART("page.css"));
-EMBED(page_script,
-      PART("elements.js") PART("source.js") PART("timeline.js") PART("matrix.js") PART("page.js"));
+EMBED(page_script, PART("elements.js") PART("source.js") PART("timeline.js") PART("address.js")
+                       PART("matrix.js") PART("panel.js") PART("lists.js") PART("page.js"));
 
 /* By its digest, the page's policy lets this one script run and no other. */
 static char *script_digest(void)
@@ -30,6 +30,25 @@ static char *script_digest(void)
     return g_base64_encode(digest, size);
 }
 
+/* "wakecheck run: libuv 1.44.2 and libev 4.33" */
+static char *full_title(const char *title, const json_t *picture)
+{
+    g_autofree char *safe = printable(title);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    GString *out = g_string_new(safe);
+    size_t index;
+    json_t *loop;
+
+    json_array_foreach(json_object_get(picture, "loops"), index, loop)
+        g_ptr_array_add(names, g_strchomp(g_strjoin(" ", field_text(loop, "name"),
+                                                    field_text(loop, "version"), NULL)));
+    if (names->len > 0) {
+        g_string_append(out, ": ");
+        append_list(out, names);
+    }
+    return g_string_free(out, FALSE);
+}
+
 static GString *make_page(const char *title, const struct document *document)
 {
     json_auto_t *picture = picture_of(document);
@@ -38,7 +57,7 @@ static GString *make_page(const char *title, const struct document *document)
     g_auto(GStrv) pieces = g_strsplit(json, "<", 0);
     g_autofree char *data = g_strjoinv("\\u003c", pieces);
     g_autofree char *digest = script_digest();
-    g_autofree char *safe = printable(title);
+    g_autofree char *safe = full_title(title, picture);
     g_autofree char *escaped = g_markup_escape_text(safe, -1);
     GString *page = g_string_new(NULL);
 

@@ -129,11 +129,6 @@ static void print_group(struct page *page, const GPtrArray *group)
         describe_timeline(page->out, first->timeline, NULL, page->colour);
 }
 
-static bool same_loop(const struct result *one, const struct result *other)
-{
-    return g_str_equal(one->loop, other->loop);
-}
-
 static bool same_outcome(const struct result *one, const struct result *other)
 {
     return one->verdict == other->verdict && g_str_equal(one->reason, other->reason) &&
@@ -145,27 +140,9 @@ static const struct result *first_of(const GPtrArray *group)
     return group->pdata[0];
 }
 
-/* Gathers results that are alike into arrays, in order of appearance. */
-static GPtrArray *group_by(const GPtrArray *results,
-                           bool (*alike)(const struct result *, const struct result *))
-{
-    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-
-    for (size_t i = 0; i < results->len; i++) {
-        size_t at = 0;
-
-        while (at < groups->len && !alike(first_of(groups->pdata[at]), results->pdata[i]))
-            at++;
-        if (at == groups->len)
-            g_ptr_array_add(groups, g_ptr_array_new());
-        g_ptr_array_add(groups->pdata[at], results->pdata[i]);
-    }
-    return groups;
-}
-
 static void print_loop(struct page *page, const GPtrArray *results)
 {
-    g_autoptr(GPtrArray) groups = group_by(results, same_outcome);
+    g_autoptr(GPtrArray) groups = group_results(results, same_outcome);
 
     g_hash_table_remove_all(page->shown);
     for (size_t i = 0; i < results->len; i++)
@@ -189,7 +166,7 @@ static void print_loop(struct page *page, const GPtrArray *results)
 void report_text(GString *out, const struct document *document, bool colour)
 {
     g_autoptr(Document) safe = printable_document(document);
-    g_autoptr(GPtrArray) loops = group_by(safe->results, same_loop);
+    g_autoptr(GPtrArray) loops = group_results(safe->results, same_loop);
     g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct page page = {out, colour, shown};
 

@@ -1,22 +1,14 @@
 /* Puts a run into words, as the rows of a timeline, and takes the stack of each violation. */
+#include "run/elision.h"
 #include "run/internal.h"
 #include "run/origins.h"
 
 #include <string.h>
 #include <sys/wait.h>
 
-/* Rows kept around the start and each timed event, and before the end. */
-enum {
-    CONTEXT = 12,
-    TAIL = 40
-};
-
 struct narrator {
-    size_t kept;   /* the rows before this one stay */
-    size_t credit; /* and so many to come */
-    bool gap;      /* row `kept` stands for dropped ones */
-    size_t loads;  /* the loader's calls that the last row stands for */
-    uint64_t in_play;
+    struct elision elision;
+    size_t loads; /* the loader's calls that the last row stands for */
     /* By thread, stacks that will be gone by the time that their fault shows. */
     GArray *slept[THREAD_LIMIT];   /* where it first slept on a debt */
     GArray *suspect[THREAD_LIMIT]; /* where it last set errno in a handler, or died */
@@ -26,7 +18,7 @@ struct narrator {
 void narrator_begin(struct run *run)
 {
     run->narrator = g_new0(struct narrator, 1);
-    run->narrator->credit = CONTEXT;
+    run->narrator->elision.credit = CONTEXT_ROWS;
     run->result.timeline = timeline_new();
     run->result.stacks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     run->result.probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -107,39 +99,10 @@ static char *lane_of(const struct run *run, const struct thread *thread)
                        thread->handler_count ? " handler" : "", NULL);
 }
 
-/* The rows after a gap were kept in case the run ended there. An event needs fewer before it. */
-static void widen_gap(struct narrator *narrator, GArray *rows)
-{
-    if (narrator->gap && rows->len > narrator->kept + 1 + CONTEXT)
-        g_array_remove_range(rows, narrator->kept + 1, rows->len - narrator->kept - 1 - CONTEXT);
-}
-
-static void keep(struct narrator *narrator, GArray *rows, struct row row)
-{
-    if (row.role == ROLE_TIMED || narrator->credit > 0)
-        widen_gap(narrator, rows);
-    g_array_append_val(rows, row);
-    narrator->loads = 0;
-    if (row.role != ROLE_STEP || narrator->credit > 0) {
-        narrator->credit = row.role != ROLE_STEP ? CONTEXT : narrator->credit - 1;
-        narrator->kept = rows->len;
-        narrator->gap = false;
-    } else if (rows->len - narrator->kept > TAIL) {
-        g_array_remove_index(rows, narrator->kept + narrator->gap);
-        if (!narrator->gap) {
-            struct row gap = {g_strdup("kernel"), g_strdup("..."), ROLE_GAP,
-                              .owed = g_new0(char *, 1)};
-
-            g_array_insert_val(rows, narrator->kept, gap);
-        }
-        narrator->gap = true;
-    }
-}
-
 void narrator_highlight(struct run *run)
 {
     if (run->narrator && driver_of(run)->hides_start_up)
-        run->narrator->credit = TAIL;
+        run->narrator->elision.credit = TAIL_ROWS;
 }
 
 void narrate(struct run *run, struct thread *thread, enum role role, const char *format, ...)
@@ -155,16 +118,16 @@ void narrate(struct run *run, struct thread *thread, enum role role, const char 
     va_start(arguments, format);
     text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    narrator->in_play |= run->offers[shown->process->number];
-    keep(narrator, run->result.timeline,
-         (struct row){
-             .lane = lane_of(run, thread),
-             .text = g_utf8_make_valid(text, -1),
-             .role = role,
-             .mask = mask & narrator->in_play,
-             .pending = shown->state == THREAD_GONE ? 0 : tracee_pending(&shown->tracee),
-             .owed = judge_owed_names(run->result.judge, run->machine.now),
-         });
+    narrator->loads = 0;
+    elision_append(&narrator->elision, run->result.timeline,
+                   (struct row){
+                       .lane = lane_of(run, thread),
+                       .text = g_utf8_make_valid(text, -1),
+                       .role = role,
+                       .mask = mask,
+                       .pending = shown->state == THREAD_GONE ? 0 : tracee_pending(&shown->tracee),
+                       .owed = judge_owed_names(run->result.judge, run->machine.now),
+                   });
 }
 
 void narrate_time(struct run *run, int64_t length)
@@ -322,8 +285,6 @@ void narrate_event(struct run *run, struct thread *thread, const struct event *e
         g_clear_pointer(&run->narrator->reaped, g_array_unref);
         run->narrator->reaped = run_stack(run, thread);
     }
-    if (event->type == EVENT_SENT)
-        run->narrator->in_play |= signal_bit(event->signal.number);
     if (event->type == EVENT_TIMER && event->signal.number)
         narrate(run, NULL, ROLE_STEP, "a timer sends %s", signal_name(event->signal.number));
     while (known < verdict->violations->len)

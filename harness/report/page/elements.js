@@ -4,18 +4,21 @@
 "use strict";
 
 /**
- * @typedef {"pass" | "fail" | "skip" | "incomplete" | "error"} Verdict
+ * @typedef {"pass" | "fail" | "skip" | "incomplete" | "error" | "accepted" | "strict"} Verdict
  * @typedef {{lane: string, text: string, role: string,
  *            mask?: string[], pending?: string[], owed?: string[]}} Row
  * @typedef {{lanes: string[], rows: number[]}} Timeline  Its rows index `Picture.rows`.
  * @typedef {{file: string, line: number, where: string, source: string, syscall: string,
  *            inner?: Place}} Place
  * @typedef {{kind: string, message: string, condition: string, replay: string,
+ *            function: string, events: number, accepted: string,
  *            place?: Place, after?: Place, before?: Place, timeline: Timeline}} Finding
  * @typedef {{loop: string, scenario: string, verdict: Verdict, extent: string, notes: string,
  *            points: number, failing?: [number, number][], findings: Finding[],
- *            partial: boolean, timeline: Timeline}} Result
- * @typedef {{summary: string, results: Result[], rows: Row[],
+ *            version: string, summary: string, partial: boolean, replayed: boolean,
+ *            timeline: Timeline}} Result
+ * @typedef {{name: string, version: string, verdicts: string, coverage: string}} Loop
+ * @typedef {{summary: string, loops: Loop[], results: Result[], rows: Row[],
  *            sources: Record<string, Record<number, string>>}} Picture
  * @typedef {Node | string | false | undefined} Child
  */
@@ -27,7 +30,15 @@ const picture = JSON.parse(document.getElementById("picture")?.textContent ?? ""
  * Each verdict has a shape, so that nothing rests on colour.
  * @type {Record<Verdict, string>}
  */
-const GLYPHS = { pass: "✓", fail: "✕", skip: "–", incomplete: "?", error: "!" };
+const GLYPHS = {
+    pass: "✓",
+    fail: "✕",
+    skip: "–",
+    incomplete: "?",
+    error: "!",
+    accepted: "≈",
+    strict: "⊘",
+};
 
 /**
  * Strings become text nodes and are never parsed. Absent children are left out.
@@ -74,8 +85,16 @@ function bindKeys(element, actions) {
 
 /**
  * @param {Verdict} verdict
+ * @returns {string}
+ */
+function verdictWords(verdict) {
+    return verdict === "strict" ? "strict skip" : verdict;
+}
+
+/**
+ * @param {Verdict} verdict
  * @returns {HTMLElement}
  */
 function badge(verdict) {
-    return make(`span.badge.${verdict}`, [`${GLYPHS[verdict]} ${verdict}`]);
+    return make(`span.badge.${verdict}`, [`${GLYPHS[verdict]} ${verdictWords(verdict)}`]);
 }

@@ -3,7 +3,7 @@
 
 /**
  * @callback Choose
- * @param {number[]} indices  Into `Picture.results`.
+ * @param {HTMLElement} chosen  A cell's button, or a heading's.
  * @param {boolean} toggle  Add to what is shown, or take from it, and do not replace it.
  * @returns {void}
  */
@@ -33,16 +33,24 @@ function needsAttention(result) {
 }
 
 /**
+ * @param {Result} result
+ * @returns {boolean}
+ */
+function failsTheRun(result) {
+    return needsAttention(result) && result.verdict !== "accepted";
+}
+
+/**
  * @param {number} index
  * @returns {HTMLElement}
  */
 function drawCell(index) {
     const { loop, scenario, verdict, findings } = picture.results[index];
     const kinds = [...new Set(findings.map((finding) => finding.kind))];
-    const label = `${loop}, ${scenario}: ${kinds.join(", ") || verdict}`;
+    const label = `${loop}, ${scenario}: ${[verdictWords(verdict), ...kinds].join(", ")}`;
 
     return make(`button.${verdict}`, [GLYPHS[verdict]], {
-        "data-results": String(index),
+        "data-result": String(index),
         "aria-label": label,
         title: label,
         tabindex: "-1",
@@ -50,22 +58,16 @@ function drawCell(index) {
 }
 
 /**
- * A heading stands for its whole row or column, failures first.
+ * A heading stands for its whole row or column.
+ * @param {"loop" | "scenario"} field
  * @param {string} name
- * @param {number[]} indices
  * @param {"row" | "col"} scope
  * @returns {HTMLElement}
  */
-function drawHeading(name, indices, scope) {
-    const bad = indices.filter((index) => needsAttention(picture.results[index]));
-    const chosen = indices.length <= MOST_PANELS || bad.length === 0 ? indices : bad;
-    const results = chosen.slice(0, MOST_PANELS).join(",");
+function drawHeading(field, name, scope) {
+    const attributes = { "data-address": addressOf([[field, name]]), title: name, tabindex: "-1" };
 
-    return make(
-        "th",
-        [make("button", [name], { "data-results": results, title: name, tabindex: "-1" })],
-        { scope },
-    );
+    return make("th", [make("button", [name], attributes)], { scope });
 }
 
 /**
@@ -88,8 +90,7 @@ function operateMatrix(table, choose) {
     };
     /** @type {(event: MouseEvent | KeyboardEvent) => void} */
     const open = (event) => {
-        const results = /** @type {HTMLElement} */ (event.target).dataset.results;
-        if (results) choose(results.split(",").map(Number), event.shiftKey);
+        if (event.target instanceof HTMLButtonElement) choose(event.target, event.shiftKey);
     };
 
     table.querySelector("td button")?.setAttribute("tabindex", "0");
@@ -125,12 +126,12 @@ function drawMatrix(onlyProblems, choose) {
                 !onlyProblems || indices.some((at) => needsAttention(picture.results[at])),
         ),
     );
-    const headings = columns.map(([name, indices]) => drawHeading(name, indices, "col"));
+    const headings = columns.map(([name]) => drawHeading(across, name, "col"));
     const body = rows.map(([name, indices]) => {
         const cells = groupBy(across, indices);
 
         return make("tr", [
-            drawHeading(name, indices, "row"),
+            drawHeading(down, name, "row"),
             ...columns.map(([column]) => make("td", cells.get(column)?.map(drawCell))),
         ]);
     });

@@ -1,7 +1,5 @@
 // @ts-check
-// The page: a matrix, and a panel for each chosen result. The address holds the choice.
-
-const MOST_PANELS = 4;
+// The page: a matrix, and beside it whatever the address names.
 
 const KEYS = [
     ["↑ ↓", "step"],
@@ -12,85 +10,87 @@ const KEYS = [
 ];
 
 const matrix = make("nav", [], { "aria-label": "Results" });
-const panels = make("main");
+const panels = make("main", [], { tabindex: "-1" });
+const reportTitle = document.title;
 
-/**
- * @param {Finding} finding
- * @returns {HTMLElement}
- */
-function drawFinding(finding) {
-    return make("section.finding", [
-        make("div.cause", [
-            make("h3", [make("span.kind", [finding.kind]), " ", finding.message]),
-            finding.condition && make("div.condition", [finding.condition]),
-            ...drawSource(finding),
-            finding.replay && make("code.replay", [`wakecheck replay ${finding.replay}`]),
-        ]),
-        drawTimeline(finding.timeline),
-    ]);
-}
+/** The timelines that are not folded away. */
+const TIMELINES = ":not(details:not([open])) > .timeline > .rows";
+const STEP_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown", "Home", "End", "n"];
 
-/**
- * @param {Result} result
- * @returns {HTMLElement}
- */
-function drawPanel(result) {
-    const undisturbed = drawTimeline(result.timeline);
-    const failed = result.findings.length > 0;
+/** @returns {number[]} */
+function openResults() {
+    const { form, indices } = addressedView();
 
-    return make("article", [
-        make("h2", [badge(result.verdict), ` ${result.loop} `, make("small", [result.scenario])]),
-        make("p.notes", [result.extent && make("b", [`${result.extent}\u2003`]), result.notes]),
-        drawStrip(result),
-        ...result.findings.map(drawFinding),
-        failed && undisturbed
-            ? make("details", [make("summary", ["The run with no timed event"]), undisturbed])
-            : undisturbed,
-    ]);
-}
-
-/** @returns {number[]} The results that the address names, or else the first worth a look. */
-function chosenResults() {
-    const named = (location.hash.match(/\d+/g) ?? []).map(Number);
-    const known = named.filter((index) => index < picture.results.length);
-    const first = Math.max(0, picture.results.findIndex(needsAttention));
-
-    return known.length > 0 || picture.results.length === 0 ? known : [first];
+    return form === "panels" ? indices : [];
 }
 
 /** @returns {void} */
 function markChosen() {
     for (const cell of matrix.querySelectorAll("[aria-current]"))
         cell.removeAttribute("aria-current");
-    for (const index of chosenResults())
-        matrix.querySelector(`td [data-results="${index}"]`)?.setAttribute("aria-current", "true");
+    for (const index of openResults())
+        matrix.querySelector(`[data-result="${index}"]`)?.setAttribute("aria-current", "true");
 }
 
-/** @returns {void} */
-function showChosen() {
-    const chosen = chosenResults();
+/**
+ * @param {boolean} enter  Move the keyboard's focus to what is shown.
+ * @returns {void}
+ */
+function showAddressed(enter) {
+    const view = addressedView();
+    const results = view.indices.map((index) => picture.results[index]);
+    const only = results.length === 1 ? `${results[0].loop}, ${results[0].scenario}` : view.name;
+    const stale = "This link names something that is not in this report.";
 
-    panels.replaceChildren(...chosen.map((index) => drawPanel(picture.results[index])));
-    panels.classList.toggle("several", chosen.length > 1);
+    panels.replaceChildren(
+        view.form === "panels"
+            ? make(results.length > 1 ? "div.several" : "div", results.map(drawPanel))
+            : view.form === "list"
+              ? drawList(view)
+              : drawTotals(),
+    );
+    if (view.stale) panels.prepend(make("p.stale", [stale], { role: "alert" }));
+    document.title = only ? `${only} – ${reportTitle}` : reportTitle;
+    panels.scrollTo(0, 0);
     markChosen();
-}
 
-/** @returns {void} */
-function focusFirstTimeline() {
-    /** @type {HTMLElement | null} */ (panels.querySelector(".timeline"))?.focus({
-        preventScroll: true,
-    });
+    const finding = [...panels.querySelectorAll("section")].find(
+        (section) => section.dataset.name === view.finding,
+    );
+    const timeline = /** @type {HTMLElement | null} */ (
+        (finding ?? panels).querySelector(TIMELINES)
+    );
+
+    if (!enter) return;
+    // On a phone the whole page scrolls, and the panels lie below the matrix.
+    if (location.hash) (finding ?? panels).scrollIntoView();
+    (timeline ?? panels).focus({ preventScroll: true });
 }
 
 /** @type {Choose} */
-function choose(indices, toggle) {
-    const shown = toggle ? chosenResults() : [];
-    const kept = shown.filter((index) => !indices.includes(index));
-    const added = indices.filter((index) => !shown.includes(index));
+function choose({ dataset }, toggle) {
+    const index = Number(dataset.result);
+    const shown = toggle ? openResults() : [];
+    const indices = shown.includes(index) ? shown.filter((at) => at !== index) : [...shown, index];
+    const results = indices.slice(-MOST_PANELS).map((at) => picture.results[at]);
+    const address = dataset.address ?? (results.length > 0 ? resultsAddress(results) : "#totals");
 
-    history.replaceState(null, "", `#${[...kept, ...added].slice(-MOST_PANELS).join(",")}`);
-    showChosen();
-    if (!toggle) focusFirstTimeline();
+    if (address !== location.hash) history.pushState(null, "", address);
+    showAddressed(!toggle);
+}
+
+/**
+ * Wherever the last click left the focus, a key that steps goes to the nearest timeline.
+ * @param {KeyboardEvent} event
+ * @returns {void}
+ */
+function forwardStepKey(event) {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const near = target.closest(".finding, details[open], article") ?? panels;
+    const timeline = near.querySelector(TIMELINES);
+
+    if (!timeline || !STEP_KEYS.includes(event.key) || target.closest("nav, .timeline")) return;
+    if (!timeline.dispatchEvent(new KeyboardEvent("keydown", event))) event.preventDefault();
 }
 
 /**
@@ -98,10 +98,10 @@ function choose(indices, toggle) {
  * @returns {void}
  */
 function focusNeighbour(direction) {
-    const all = /** @type {NodeListOf<HTMLElement>} */ (
-        panels.querySelectorAll(":not(details:not([open])) > .timeline")
+    const all = /** @type {NodeListOf<HTMLElement>} */ (panels.querySelectorAll(TIMELINES));
+    const at = [...all].findIndex((timeline) =>
+        timeline.closest(".finding, details, article")?.contains(document.activeElement),
     );
-    const at = [...all].findIndex((timeline) => timeline.contains(document.activeElement));
 
     all[at + direction]?.focus();
 }
@@ -125,24 +125,28 @@ function checkbox(label, checked, apply) {
 function drawHeader() {
     const dark = matchMedia("(prefers-color-scheme: dark)").matches;
     const several = picture.results.length > 1;
+    // When every result is open already, the panels need the room more than the matrix does.
+    const hasMore = openResults().length < picture.results.length;
     const filter = checkbox("only problems", false, (only) => {
         matrix.replaceChildren(drawMatrix(only, choose));
         markChosen();
     });
-    const fold = checkbox("matrix", several, (shown) => (matrix.hidden = !shown));
+    const fold = checkbox("matrix", hasMore, (shown) => (matrix.hidden = !shown));
 
     return make("header", [
-        make("h1", [document.title]),
-        make("span.summary", [picture.summary]),
-        several && fold,
-        several && picture.results.some(needsAttention) && filter,
-        checkbox("dark", dark, (on) => document.documentElement.classList.toggle("dark", on)),
+        make("h1", [reportTitle]),
+        make("span.summary", [link([picture.summary], "#totals")]),
+        make("div.options", [
+            several && fold,
+            several && picture.results.some(needsAttention) && filter,
+            checkbox("dark", dark, (on) => document.documentElement.classList.toggle("dark", on)),
+        ]),
     ]);
 }
 
 /** @returns {HTMLElement} */
 function drawFooter() {
-    const verdicts = /** @type {Verdict[]} */ (Object.keys(GLYPHS));
+    const verdicts = [...new Set(picture.results.map((result) => result.verdict))];
 
     return make("footer", [
         ...KEYS.map(([key, meaning]) => make("span", [make("kbd", [key]), ` ${meaning}`])),
@@ -151,16 +155,24 @@ function drawFooter() {
     ]);
 }
 
-bindKeys(panels, {
-    ArrowLeft: () => focusNeighbour(-1),
-    ArrowRight: () => focusNeighbour(1),
-    Escape: () =>
+bindKeys(panels, { ArrowLeft: () => focusNeighbour(-1), ArrowRight: () => focusNeighbour(1) });
+bindKeys(document.body, {
+    Escape: () => {
+        if (matrix.hidden && picture.results.length > 1) document.querySelector("input")?.click();
         /** @type {HTMLElement | null} */ (
             matrix.querySelector("[aria-current]") ?? matrix.querySelector("td button")
-        )?.focus(),
+        )?.focus();
+    },
 });
-window.addEventListener("hashchange", showChosen);
+document.addEventListener("keydown", forwardStepKey);
+history.scrollRestoration = "manual";
+window.addEventListener("popstate", () => showAddressed(true));
 document.body.append(drawHeader(), make("div.content", [matrix, panels]), drawFooter());
-showChosen();
-matrix.querySelector("[aria-current]")?.scrollIntoView({ block: "center", inline: "nearest" });
-focusFirstTimeline();
+showAddressed(true);
+
+const firstChosen = matrix.querySelector("[aria-current]")?.parentElement;
+if (firstChosen)
+    matrix.scrollTo(
+        firstChosen.offsetLeft + 2 * firstChosen.offsetWidth - matrix.clientWidth,
+        firstChosen.offsetTop - matrix.clientHeight / 2,
+    );

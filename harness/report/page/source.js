@@ -45,20 +45,28 @@ function drawListing(first, last, labels) {
     const numbers = Object.keys(lines)
         .map(Number)
         .filter((number) => number >= first.line - context && number <= last.line + context);
+    const indents = numbers.map((number) => lines[number].search(/\S/)).filter((at) => at >= 0);
+    const indent = Math.min(...indents);
     const rows = numbers.flatMap((number, index) => {
         const shaded = number >= first.line && number <= last.line;
         const tags = [number === first.line && labels[0], number === last.line && labels[1]];
         const row = make(shaded ? "div.line.window" : "div.line", [
             make("span.tag", [tags.filter(Boolean).join(" ")]),
             make("span.number", [String(number)]),
-            make("code", [lines[number]]),
+            make("code", [lines[number].slice(indent)]),
         ]);
 
         const afterGap = index > 0 && number > numbers[index - 1] + 1;
         return afterGap ? [make("div.line", ["⋮"]), row] : row;
     });
 
-    return first.source !== "" && make("div.listing", rows);
+    const listing = make("div.listing", [make("div", rows)], { tabindex: "0" });
+
+    // Here the left and right keys scroll a long line, and do not change the timeline.
+    listing.addEventListener("keydown", (event) => {
+        if (event.key === "ArrowLeft" || event.key === "ArrowRight") event.stopPropagation();
+    });
+    return first.source !== "" && listing;
 }
 
 /**
@@ -90,7 +98,7 @@ function drawSource({ place, after, before }) {
  * @param {Result} result
  * @returns {HTMLElement | false}
  */
-function drawStrip({ points, failing = [], partial, findings }) {
+function drawStrip({ points, failing = [], partial, replayed, findings }) {
     const count = failing.reduce((sum, [first, last]) => sum + last - first + 1, 0);
     const ranges = failing.map(([first, last]) => {
         const range = make("span.failing", [], { title: `points ${first} to ${last}` });
@@ -100,7 +108,18 @@ function drawStrip({ points, failing = [], partial, findings }) {
         return range;
     });
     const faultless = findings.every((finding) => finding.condition);
-    const rest = partial ? "were not seen to fail" : faultless ? "are safe" : "add no other fault";
+    const deeper = findings.some((finding) => finding.events > 1);
+    let rest = faultless ? "are safe" : "add no other fault";
+
+    if (deeper) rest = "fail only with a further timed event, if at all";
+    if (partial) rest = "were not seen to fail";
+    if (replayed) return make("p.points", ["This is one run, replayed. No other point was tried."]);
+    // The strip shows what one timed event does, so it would be clean above such a failure.
+    if (count === 0 && findings.length > 0)
+        return (
+            findings.every((finding) => finding.events > 1) &&
+            make("p.points", ["This failure takes more than one timed event."])
+        );
 
     return (
         points > 0 &&

@@ -11,6 +11,7 @@ from typing import Any
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --remote-debugging-pipe""".split()
 SHIFT = 8
+LAPTOP, PHONE = (1024, 768), (375, 667)
 
 
 class Browser:
@@ -37,6 +38,7 @@ class Browser:
         self.commands = os.fdopen(commands, "wb")
         self.answers = os.fdopen(answers, "rb", buffering=0)
         self.unread = b""
+        self.loads = 0
         self.events: list[dict[str, Any]] = []
         self.session: dict[str, str] = {}
 
@@ -76,7 +78,9 @@ class Browser:
     def seen(self, method: str) -> list[Any]:
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, page: Path, scheme: str = "light", size: tuple[int, int] = (1280, 720)) -> None:
+    def open(
+        self, page: Path, scheme: str = "light", size: tuple[int, int] = LAPTOP, address: str = ""
+    ) -> None:
         self.call(
             "Emulation.setDeviceMetricsOverride",
             width=size[0],
@@ -89,12 +93,16 @@ class Browser:
             features=[{"name": "prefers-color-scheme", "value": scheme}],
         )
         self.events.clear()
-        self.call("Page.navigate", url=page.resolve().as_uri())
+        # Without a new query, a change of address alone would not load the page again.
+        self.loads += 1
+        self.call("Page.navigate", url=f"{page.resolve().as_uri()}?{self.loads}{address}")
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
     def evaluate(self, expression: str) -> Any:
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
         if "exceptionDetails" in answer:
             raise RuntimeError(answer["result"]["description"])
         return answer["result"].get("value")
@@ -107,6 +115,23 @@ class Browser:
         for key in keys:
             for kind in ("keyDown", "keyUp"):
                 self.call("Input.dispatchKeyEvent", type=kind, key=key, modifiers=modifiers)
+
+    def boxes(self, selector: str) -> list[dict[str, float]]:
+        found = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return list(self.evaluate(f"{found}.map((each) => each.getBoundingClientRect().toJSON())"))
+
+    def click(self, selector: str) -> None:
+        """With the mouse, so that the focus moves as it would for a reader."""
+        found = f"document.querySelector({json.dumps(selector)})"
+        self.evaluate(f"{found}.scrollIntoView({{block: 'nearest'}})")
+        box = self.boxes(selector)[0]
+        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+
+    def navigate(self, action: str) -> None:
+        """Runs a script that changes the address, and waits for the page to follow."""
+        self.evaluate(f"new Promise((done) => {{ onhashchange = () => done(); {action} }})")
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
