@@ -228,7 +228,7 @@ class PageTest(unittest.TestCase):
 
     def test_the_replay_command_can_be_reached_and_copied(self) -> None:
         self.assertIn("To repeat this run", self.shown())
-        self.assertEqual(self.browser.evaluate("document.querySelector('.replay code').tabIndex"), 0)
+        self.assertEqual(len(self.browser.texts(".replay code[tabindex='0']")), 1)
         self.browser.evaluate("navigator.clipboard.writeText = (text) => (window.copied = text); 0")
         self.browser.click(".replay button")
         command = f"wakecheck replay {self.finding['replay']}"
