@@ -31,8 +31,7 @@ void exclude_add_option(GOptionContext *context)
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
-/* A test of a suite is named CASE/TEST, and either half will do. */
-static bool matches(const char *pattern, const char *name)
+bool glob_matches(const char *pattern, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
 
@@ -49,7 +48,7 @@ bool exclude_matches(const char *name)
     for (const GSList *each = patterns; each; each = each->next) {
         struct pattern *pattern = each->data;
 
-        if (matches(pattern->text, name))
+        if (glob_matches(pattern->text, name))
             is_excluded = pattern->is_used = true;
     }
     return is_excluded;

@@ -41,4 +41,7 @@ GArray *exclude_jobs(const struct job *jobs, size_t count, GError **error);
 void progress_show(const struct estimate *estimate);
 void progress_show_finding(const struct result *result, const struct finding *finding);
 
+/* A test of a suite is named CASE/TEST, and either half will do. */
+bool glob_matches(const char *pattern, const char *name);
+
 #endif

@@ -69,24 +69,13 @@ bool test_job(char **words, struct job *job, GError **error)
     return jobs && bad_input(error, "the program has no test named %s", words[1]);
 }
 
-/* A test of a suite is named CASE/TEST, and either half will do. */
-static bool matches(const struct job *job, const char *pattern)
-{
-    g_auto(GStrv) parts = g_strsplit(job->scenario, "/", -1);
-
-    for (char **part = parts; *part; part++)
-        if (g_pattern_match_simple(pattern, *part))
-            return true;
-    return g_pattern_match_simple(pattern, job->scenario);
-}
-
 static bool choose(GArray *jobs, char **patterns, GError **error)
 {
     for (char **pattern = patterns; *pattern; pattern++) {
         bool is_used = false;
 
         for (size_t i = 0; i < jobs->len; i++)
-            is_used |= matches(&g_array_index(jobs, struct job, i), *pattern);
+            is_used |= glob_matches(*pattern, g_array_index(jobs, struct job, i).scenario);
         if (!is_used)
             return bad_input(error, "no test matches '%s'", *pattern);
     }
@@ -94,7 +83,7 @@ static bool choose(GArray *jobs, char **patterns, GError **error)
         bool is_wanted = false;
 
         for (char **pattern = patterns; *pattern; pattern++)
-            is_wanted |= matches(&g_array_index(jobs, struct job, i), *pattern);
+            is_wanted |= glob_matches(*pattern, g_array_index(jobs, struct job, i).scenario);
         if (!is_wanted)
             g_array_remove_index(jobs, i);
     }

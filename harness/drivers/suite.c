@@ -89,6 +89,17 @@ bool suite_is_clutter(const struct run *run, const struct thread *thread)
            (current->own_writes == 1 && (call == SYS_timer_create || call == SYS_timer_delete));
 }
 
+/* A test that fails explains a bad exit status of its runner, but not a crash or a hang. */
+static bool has_own_fault(const struct run_result *result, bool has_failed_test)
+{
+    const struct judgement *verdict = judge_verdict(result->judge);
+
+    if (result->problem)
+        return !has_failed_test;
+    return verdict->violations->len > 0 &&
+           !(has_failed_test && verdict->exit_status > 0 && verdict->exit_status < 128);
+}
+
 /* A fixture that the runner calls belongs to no test, and nor does the rest of main(). */
 bool test_add_runner(GArray *jobs, struct job whole, GError **error)
 {
@@ -115,8 +126,7 @@ bool test_add_runner(GArray *jobs, struct job whole, GError **error)
     for (size_t i = 0; i < jobs->len; i++)
         is_in_test |= ((struct test *)g_array_index(jobs, struct job, i).settings)->process ==
                       state->run.last_child;
-    if (!is_in_test && !state->run.has_failed &&
-        (result.problem || judge_verdict(result.judge)->violations->len > 0))
+    if (!is_in_test && has_own_fault(&result, state->run.has_failed))
         g_array_append_val(jobs, whole);
     for (size_t i = 0; i < listing->len; i++)
         g_free(g_array_index(listing, struct listed, i).name);

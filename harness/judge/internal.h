@@ -131,7 +131,9 @@ struct judge {
         int process, status;
         int last_thread; /* to sleep, or to end it */
         bool may_sleep, has_timeout;
-        bool has_no_excuse; /* whatever a stall has done to its timeouts */
+        bool has_no_excuse;     /* whatever a stall has done to its timeouts */
+        int64_t last_deadline;  /* of all that it has asked for */
+        bool awaits_only_alarm; /* so it hangs, however much of its time a stall has used */
     } test;
 
     /* Only for expectations. */

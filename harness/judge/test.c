@@ -45,7 +45,7 @@ static bool is_killed_by_alarm(const struct judge *judge)
 
 static void fail(struct judge *judge, const char *message)
 {
-    if (has_timed_out(judge))
+    if (has_timed_out(judge) && !(is_killed_by_alarm(judge) && judge->test.awaits_only_alarm))
         return;
     if (is_killed_by_alarm(judge))
         violate(judge, KIND_LOST_WAKEUP, judge->test.last_thread, NULL,
@@ -105,8 +105,24 @@ static void observe(struct judge *judge, const struct event *event)
         break;
     case EVENT_REST:
         judge->test.has_timeout = event->sleep.until != NEVER;
+        judge->test.awaits_only_alarm = event->sleep.until >= judge->test.last_deadline;
+        break;
+    case EVENT_DEADLINE:
+        if (event->sleep.until != NEVER)
+            judge->test.last_deadline = MAX(judge->test.last_deadline, event->sleep.until);
+        break;
+    case EVENT_TIMER:
+        /* It may be one that repeats, so there is no telling what the test still waits for. */
+        judge->test.last_deadline = NEVER;
+        break;
+    case EVENT_HANDLER:
+        /* A test framework may catch a bad address, and then exit as for a failed assertion. */
+        judge->test.has_no_excuse |=
+            judge->departure.stall_flags &&
+            (event->handler.signal_number == SIGSEGV || event->handler.signal_number == SIGBUS);
         break;
     case EVENT_STALL:
+        judge->test.awaits_only_alarm = false;
         judge->departure.stall_flags |= event->stall.flags;
         break;
     case EVENT_AWAKE:

@@ -74,11 +74,10 @@ static char *module_name(const char *path)
 static char *symptom_of(const struct finding *finding)
 {
     const struct finding_window *window = &finding->window;
-    /* A leak's message ends with the line that opened the descriptor, which depends on the build.
-     */
-    const char *origin = strstr(finding->message, "() at ");
-    g_autofree char *message = origin ? g_strndup(finding->message, origin + 2 - finding->message)
-                                      : g_strdup(finding->message);
+    /* Addresses depend on the build, and so does the line that opened a leaked descriptor. */
+    g_autoptr(GRegex) of_build = g_regex_new("0x[0-9a-f]+|(?<=\\(\\)) at .*", 0, 0, NULL);
+    g_autofree char *message =
+        g_regex_replace_literal(of_build, finding->message, -1, 0, "", 0, NULL);
 
     /* The message also names the signal, which differs from one scenario to the next. */
     if (finding_handler(finding))
@@ -233,18 +232,61 @@ static bool is_same_fault(const json_t *entry, const json_t *found)
     return fit == FIT_EXACT || (fit == FIT_PLACE && list_size(entry, "lines") == 2);
 }
 
+/* Whether different faults of this kind are likely to share the place. */
+static bool needs_symptom(const json_t *entry)
+{
+    const char *kind = field_text(entry, "kind");
+
+    /* A stripped library has no lines, and one line may hold two unsafe calls. */
+    if (list_size(entry, "lines") == 0 || g_str_equal(kind, kind_names[KIND_UNSAFE_CALL]))
+        return true;
+    /* With no window, the place is only where the loop sleeps or where a check is made. */
+    return field_number(entry, "events") == 0 && (g_str_equal(kind, kind_names[KIND_STATE_LEAK]) ||
+                                                  g_str_equal(kind, kind_names[KIND_LOST_WAKEUP]) ||
+                                                  g_str_equal(kind, kind_names[KIND_CRASH]));
+}
+
+static const char *first_text(const json_t *entry, const char *key)
+{
+    const char *text = json_string_value(json_array_get(json_object_get(entry, key), 0));
+
+    return text ? text : "";
+}
+
+/*
+ * 0.1.0 wrote no symptoms, and placed a leak at the check that noticed it. After an exec that was
+ * in bare_syscall(), whose file has since been renamed. A descriptor is now placed at its opening.
+ */
+static bool is_leak_of_version_1(const json_t *entry, const struct result *result,
+                                 const json_t *found)
+{
+    g_autofree char *scenario = g_path_get_basename(result->scenario);
+    const char *symptom = first_text(found, "symptoms");
+
+    if (!g_str_equal(field_text(entry, "kind"), kind_names[KIND_STATE_LEAK]) ||
+        json_object_get(entry, "symptoms") || list_size(entry, "lines") > 1 ||
+        field_number(entry, "events") != field_number(found, "events"))
+        return false;
+    if (g_str_equal(field_text(entry, "function"), "bare_syscall"))
+        return same_function(entry, found) || strstr(symptom, " open after exec");
+    return strstr(symptom, " open after destroy") &&
+           (strstr(first_text(entry, "lines"), "expect_nothing_left") ||
+            (list_size(entry, "lines") == 0 && g_str_equal(field_text(entry, "file"), scenario)));
+}
+
 enum fit entry_fit(const json_t *entry, const struct result *result, const json_t *found)
 {
     if (!field_same(entry, found, "kind") || !applies_to(entry, result, true))
         return FIT_NONE;
-    /* One line may hold two unsafe calls, and a stripped library has no lines at all. */
-    if (g_str_equal(field_text(entry, "kind"), kind_names[KIND_UNSAFE_CALL]) &&
-        list_size(entry, "symptoms") > 0 && !lists_overlap(entry, found, "symptoms"))
+    if (needs_symptom(entry) && list_size(entry, "symptoms") > 0 &&
+        !lists_overlap(entry, found, "symptoms"))
         return FIT_NONE;
 
     enum fit fit = fit_by_place(entry, found);
     if (fit != FIT_NONE && (entry_names(entry, result) || is_same_fault(entry, found)))
         return fit;
+    if (is_leak_of_version_1(entry, result, found))
+        return FIT_EDITED;
     return fits_other_build(entry, result, found) ? FIT_OTHER_BUILD : FIT_NONE;
 }
 
@@ -262,6 +304,8 @@ void entry_refresh(json_t *entry, const struct result *result, const json_t *fou
         return;
     /* An entry that spans scenarios must go on fitting the others, which may not have run. */
     if (entry_names(entry, result) && list_size(entry, "scenario") <= 1) {
+        json_object_set(entry, "file", json_object_get(found, "file"));
+        json_object_set(entry, "function", json_object_get(found, "function"));
         json_object_set(entry, "lines", json_object_get(found, "lines"));
         json_array_clear(json_object_get(entry, "symptoms"));
     }

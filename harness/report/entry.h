@@ -8,7 +8,7 @@
 enum fit {
     FIT_EXACT,       /* the same place and the same symptom */
     FIT_PLACE,       /* the same function and lines */
-    FIT_EDITED,      /* one side of the window has moved */
+    FIT_EDITED,      /* one side of the window has moved, or the place of a leak */
     FIT_OTHER_BUILD, /* one of the two has no debug information, and all else agrees */
     FIT_NONE
 };

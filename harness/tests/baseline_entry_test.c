@@ -130,6 +130,58 @@ START_TEST(one_unsafe_call_does_not_stand_for_another)
 }
 END_TEST
 
+START_TEST(without_lines_the_symptom_must_match)
+{
+    json_t *baseline = baseline_of(DOCUMENT(packaged("one", "{}")));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(other_faults); i++)
+        ck_assert(!accepts(baseline, packaged("one", other_faults[i])));
+}
+END_TEST
+
+#define run_known(loop, scenario, ...)                                                             \
+    wakecheck("run", loop, "--only", scenario, "--depth=0", "--baseline", scratch("known.json"),   \
+              __VA_ARGS__)
+
+/* As 0.1.0 wrote them, at the check that noticed the leak. */
+static const struct {
+    const char *loop, *scenario, *file, *function, *line;
+} old_leaks[] = {
+    {"broken/open-across-exec", "exec-child", "syscall.h", "bare_syscall",
+     "__asm__ volatile(\"syscall\""},
+    {"broken/mask-across-exec", "exec-child", "syscall.h", "bare_syscall",
+     "__asm__ volatile(\"syscall\""},
+    {"broken/rebuild-leaks", "fork-then-destroy", "fork-then-destroy.c", "play",
+     "expect_nothing_left();"},
+};
+
+START_TEST(a_version_1_entry_still_accepts_its_leak)
+{
+    const char *loop = old_leaks[_i].loop;
+    const char *scenario = old_leaks[_i].scenario;
+    json_t *baseline =
+        json_pack("[{ss ss ss ss ss s[s] si ss}]", "loop", loop, "scenario", scenario, "kind",
+                  "state-leak", "file", old_leaks[_i].file, "function", old_leaks[_i].function,
+                  "lines", old_leaks[_i].line, "events", 0, "reason", "known to us");
+
+    ck_assert(baseline_write(baseline, scratch("known.json"), NULL));
+    assert_status(run_known(loop, scenario, "-j1"), 0);
+    assert_status(run_known(loop, scenario, "--update-baseline"), 0);
+    assert_contains(run_known(loop, scenario, "-j1").out, "known to us");
+}
+END_TEST
+
+#define LEAKS(what) "{\"kind\": \"state-leak\", \"events\": 0, \"message\": \"" what "\"}"
+
+START_TEST(one_leak_does_not_stand_for_another)
+{
+    json_t *baseline = baseline_of(DOCUMENT(built_from_source("one", LEAKS("a mask at 0x10"))));
+
+    ck_assert(accepts(baseline, built_from_source("one", LEAKS("a mask at 0x2f"))));
+    ck_assert(!accepts(baseline, built_from_source("one", LEAKS("memory"))));
+}
+END_TEST
+
 START_TEST(a_headline_leaves_out_what_is_accepted)
 {
     json_t *result = built_from_source("one", "{\"kind\": \"crash\", \"window\": {\"points\": 3}}");
@@ -145,6 +197,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, without_lines_the_symptom_must_match);
+    tcase_add_loop_test(tests, a_version_1_entry_still_accepts_its_leak, 0,
+                        G_N_ELEMENTS(old_leaks));
+    tcase_add_test(tests, one_leak_does_not_stand_for_another);
     tcase_add_test(tests, a_version_1_file_still_opens_and_gains_symptoms);
     tcase_add_test(tests, one_fault_in_several_scenarios_is_one_entry);
     tcase_add_test(tests, an_entry_carries_over_between_builds_for_its_own_fault);

@@ -10,7 +10,8 @@ static const struct {
     {"narrowed", "lost-wakeup"},     {"store-buffering", "crash"},
     {"sleeps-to-wait", "crash"},     {"signalled", "late-wakeup"},
     {"worker-first", "lost-wakeup"}, {"frees-on-timeout", "crash"},
-    {"reads-input", "lost-wakeup"},
+    {"reads-input", "lost-wakeup"},  {"hangs-on-timeout", "lost-wakeup"},
+    {"catches-crash", "crash"},
 };
 
 START_TEST(only_the_faulty_twin_fails)
@@ -82,6 +83,14 @@ START_TEST(a_suite_cannot_pass_by_running_too_little)
 }
 END_TEST
 
+START_TEST(an_excluded_failure_does_not_hide_a_crash_of_the_runner)
+{
+    assert_status(
+        wakecheck("test", "--depth=0", "--exclude=fails", "--", program("suite"), "fails", "abort"),
+        1);
+}
+END_TEST
+
 START_TEST(a_timeline_shows_only_the_test)
 {
     const char *report = wakecheck("test", "--only", "counts_twice", "--", program("suite")).out;
@@ -98,6 +107,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_window_lies_between_the_check_and_the_sleep, 0, 2);
     tcase_add_test(tests, any_delay_excuses_no_timeout);
     tcase_add_test(tests, a_suite_cannot_pass_by_running_too_little);
+    tcase_add_test(tests, an_excluded_failure_does_not_hide_a_crash_of_the_runner);
     tcase_add_test(tests, a_timeline_shows_only_the_test);
     tcase_add_test(tests, the_header_does_nothing_natively);
     tcase_add_test(tests, status_77_is_a_skip);

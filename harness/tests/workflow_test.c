@@ -122,6 +122,11 @@ START_TEST(a_cpp_adapter_replays_without_its_flags)
     g_unsetenv("LDLIBS");
     g_setenv("LDFLAGS", "-labsent", TRUE);
     assert_status(wakecheck("replay", text_of(finding, "replay")), 1);
+
+    /* Nothing is built for --show, so it needs no source. */
+    ck_assert_int_eq(unlink("mine.cc"), 0);
+    assert_contains(wakecheck("replay", "--show", text_of(finding, "replay")).out,
+                    "\nLDLIBS=extra.cc\n");
 }
 END_TEST
 

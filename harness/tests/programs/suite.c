@@ -37,7 +37,7 @@ static void fail_to_set_up(void)
     ck_abort_msg("no set-up");
 }
 
-/* Any argument adds a case whose fixture fails. */
+/* One argument adds a case whose fixture fails. With two, its test fails and the runner aborts. */
 int main(int argc, char **argv)
 {
     Suite *suite = suite_create("all");
@@ -51,10 +51,12 @@ int main(int argc, char **argv)
     suite_add_tcase(suite, tests);
     if (argc > 1) {
         tests = tcase_create(argv[1]);
-        tcase_add_unchecked_fixture(tests, fail_to_set_up, NULL);
-        tcase_add_test(tests, counts_twice);
+        tcase_add_unchecked_fixture(tests, argc > 2 ? NULL : fail_to_set_up, NULL);
+        tcase_add_test(tests, aborts);
         suite_add_tcase(suite, tests);
     }
     srunner_run_all(runner, CK_NORMAL);
+    if (argc > 2)
+        abort();
     return srunner_ntests_failed(runner) > 0;
 }

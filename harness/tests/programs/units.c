@@ -143,6 +143,28 @@ static void frees_on_timeout(void)
     release(block);
 }
 
+static void hangs_on_timeout(void)
+{
+    alarm(60);
+    if (times_out() && FAULTY)
+        pause();
+}
+
+static void report_crash(int signal_number)
+{
+    _exit(signal_number);
+}
+
+/* Test frameworks catch a crash, and then exit as they do for a failed assertion. */
+static void catches_crash(void)
+{
+    static int *volatile nowhere;
+
+    handle(SIGSEGV, report_crash, 0);
+    if (times_out() && FAULTY)
+        *nowhere = 1;
+}
+
 static void reads_input(void)
 {
     char byte = 0;
@@ -167,6 +189,8 @@ int main(int argc, char **argv)
                                            {"worker-first", worker_first},
                                            {"impatient", impatient},
                                            {"frees-on-timeout", frees_on_timeout},
+                                           {"hangs-on-timeout", hangs_on_timeout},
+                                           {"catches-crash", catches_crash},
                                            {"reads-input", reads_input},
                                            {"skips", skips},
                                            {0}};
