@@ -108,8 +108,10 @@ static void observe(struct judge *judge, const struct event *event)
         judge->test.awaits_only_alarm = event->sleep.until >= judge->test.last_deadline;
         break;
     case EVENT_DEADLINE:
-        if (event->sleep.until != NEVER)
-            judge->test.last_deadline = MAX(judge->test.last_deadline, event->sleep.until);
+        /* A sleep that ends just as the alarm rings is still something to wait for. */
+        judge->test.last_deadline = event->sleep.until == judge->test.last_deadline
+                                        ? time_after(event->sleep.until, 1)
+                                        : MAX(judge->test.last_deadline, event->sleep.until);
         break;
     case EVENT_TIMER:
         /* It may be one that repeats, so there is no telling what the test still waits for. */
