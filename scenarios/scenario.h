@@ -52,6 +52,7 @@ enum scenario_use {
 
 struct scenario {
     unsigned interface;
+    bool knows_untimed; /* in a module that 0.1.0 built, this is padding and so false */
     void (*play)(void);
     const char *summary;
     unsigned uses;     /* enum scenario_use bits */
@@ -62,7 +63,8 @@ struct scenario {
 /* SCENARIO("summary", .uses = ..., .promises = ...) { the story } */
 #define SCENARIO(...)                                                                              \
     static void play(void);                                                                        \
-    const struct scenario wakecheck_scenario = {SCENARIO_INTERFACE, play, .summary = __VA_ARGS__}; \
+    const struct scenario wakecheck_scenario = {SCENARIO_INTERFACE, true, play,                    \
+                                                .summary = __VA_ARGS__};                           \
     static void play(void)
 
 struct loop {

@@ -63,7 +63,9 @@ static int play(const char *loop_path, const char *scenario_path)
     void *volatile first_block = malloc(1);
     free(first_block);
 
-    mark(MARK_BEGIN, scenario->depth, 0, 0);
+    /* A module that 0.1.0 built had no way to say that it is untimed. */
+    mark(MARK_BEGIN, scenario->knows_untimed || scenario->depth > 0 ? scenario->depth : UNTIMED, 0,
+         0);
     first_process = this_process = getpid();
     scenario->play();
     finish(EXIT_SUCCESS);

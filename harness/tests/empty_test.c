@@ -40,6 +40,18 @@ START_TEST(an_untimed_scenario_passes)
 }
 END_TEST
 
+START_TEST(a_module_of_version_1_still_runs)
+{
+    const char *path = scratch_file(
+        "old.c", "static void play(void) {}\n"
+                 "const struct { unsigned interface; void (*play)(void); const char *summary;\n"
+                 "    unsigned uses; unsigned long promises; int depth;\n"
+                 "} wakecheck_scenario = {1, play, \"x\", 0, 0, 0};\n");
+
+    assert_status(wakecheck("run", "pipe", "--scenario", path), 0);
+}
+END_TEST
+
 START_TEST(a_bundled_scenario_has_no_points_only_if_it_says_so)
 {
     struct outcome outcome = wakecheck("run", "pwait", "--format", "json");
@@ -60,5 +72,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_empty_pass_is_refused_with_its_cause, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, a_bundled_scenario_has_no_points_only_if_it_says_so);
+    tcase_add_test(tests, a_module_of_version_1_still_runs);
     tcase_add_test(tests, an_untimed_scenario_passes);
 }
