@@ -13,10 +13,9 @@ fail() {
 for loop; do
     [ "$(wc -l <"impls/$loop.c")" -le 180 ] || fail "impls/$loop.c has over 180 lines"
 
-    # Filling a pipe takes thousands of writes, so `make check-deep` has that loop's floods.
-    exclude=
-    [ "$loop" != small/pipe ] || exclude='--exclude=flood-*'
-    report=$("$wakecheck" run "$loop" --depth 1 ${exclude:+"$exclude"}) || fail "$report"
+    # These cost the most, so they are left to `make check-deep`.
+    report=$("$wakecheck" run "$loop" --depth 1 --exclude 'flood-*' \
+        --exclude publish-wake-seq-cst) || fail "$report"
     passed=$(echo "$report" | sed -n 's/^\([0-9]*\) passed.*/\1/p')
     [ "$passed" -ge 35 ] || fail "only $passed scenarios apply to $loop"
     echo "$loop passes $passed scenarios"
