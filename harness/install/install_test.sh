@@ -47,5 +47,5 @@ DESTDIR='' PREFIX="$folder/moved here" sh "$scripts/install.sh" check
 
 # The recipes run every scenario that they find, four times over. Two are enough to test a recipe.
 find "$folder/moved here/lib/wakecheck/scenarios" -name '*.so' \
-    ! -name idle-signal.so ! -name shared-signal.so -delete
+    ! -name idle-signal.so ! -name realtime-count.so -delete
 sh "$scripts/recipes_test.sh" "$folder/moved here"

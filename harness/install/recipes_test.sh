@@ -21,9 +21,7 @@ with_meson() {
     meson test -C by-meson --print-errorlogs
 }
 
-# With signals alone, fewer scenarios apply, and the four runs below take less time.
-sed '/\.watch_descriptor =/d; /\.watch_wake =/d' \
-    "$1/lib/wakecheck/src/impls/small/signalfd.c" >my_loop.c
+cp "$1/lib/wakecheck/src/impls/small/signalfd.c" my_loop.c
 block cmake ci.md >CMakeLists.txt
 block meson ci.md >meson.build
 {
@@ -36,7 +34,7 @@ block meson ci.md >meson.build
 sed -i 's/\.promises = /&WAKELOOP_COUNTS_REALTIME | /' my_loop.c
 for recipe in with_cmake with_meson; do
     if $recipe >log 2>&1; then exit 1; fi
-    grep -q 'never counted' log
+    grep -q 'realtime-count' log
 done
 echo "ok    the CMake and Meson recipes pass a correct loop and fail a faulty one"
 

@@ -14,7 +14,7 @@ for loop; do
     [ "$(wc -l <"impls/$loop.c")" -le 180 ] || fail "impls/$loop.c has over 180 lines"
 
     # These cost the most, so they are left to `make check-deep`.
-    report=$("$wakecheck" run "$loop" --depth 1 --exclude 'flood-*' \
+    report=$("$wakecheck" run "$loop" --depth 1 -j 1 --exclude 'flood-*' \
         --exclude publish-wake-seq-cst) || fail "$report"
     passed=$(echo "$report" | sed -n 's/^\([0-9]*\) passed.*/\1/p')
     [ "$passed" -ge 35 ] || fail "only $passed scenarios apply to $loop"
