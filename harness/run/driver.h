@@ -10,6 +10,7 @@
 #include "run/progress.h"
 #include "run/run.h"
 
+#include <sched.h>
 #include <termios.h>
 
 struct run;
@@ -80,6 +81,7 @@ struct subject {
     char *unfolding_problem;  /* why a recording could not get its points back, or NULL */
     int input[2];             /* its stdin */
     int terminal[2];          /* its stdout and stderr: the master, and the end it writes to */
+    cpu_set_t cpus;           /* that we could use before it was opened */
     struct termios modes;     /* that each run finds it in */
 };
 

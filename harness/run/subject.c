@@ -162,6 +162,17 @@ static void copy_fact(void *fact, void *same, void *facts)
     g_hash_table_insert(facts, fact, same);
 }
 
+/* A stop costs far less on one CPU, and a subject that counts its CPUs must always find as many. */
+static void stay_on_this_cpu(struct subject *subject)
+{
+    cpu_set_t here;
+
+    sched_getaffinity(0, sizeof subject->cpus, &subject->cpus);
+    CPU_ZERO(&here);
+    CPU_SET(MAX(sched_getcpu(), 0), &here);
+    sched_setaffinity(0, sizeof here, &here);
+}
+
 struct subject *subject_open(const struct job *job, GError **error)
 {
     struct subject *subject = g_new(struct subject, 1);
@@ -171,6 +182,7 @@ struct subject *subject_open(const struct job *job, GError **error)
     subject->endless = g_hash_table_new(NULL, NULL);
     if (job->endless)
         g_hash_table_foreach(job->endless, copy_fact, subject->endless);
+    stay_on_this_cpu(subject);
     tracee_start_watchdog();
     if (open_streams(subject, error) && job->driver->open(subject, error))
         return subject;
@@ -183,6 +195,7 @@ void subject_close(struct subject *subject)
     clients_unload(subject);
     snapshot_clear(&subject->snapshot);
     tracee_stop_watchdog();
+    sched_setaffinity(0, sizeof subject->cpus, &subject->cpus);
     for (size_t i = 0; i < 2; i++) {
         close(subject->input[i]);
         close(subject->terminal[i]);
