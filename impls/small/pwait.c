@@ -108,7 +108,7 @@ static int watch_signal(struct wakeloop *loop, int signal, wakeloop_callback *ca
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     if (signal == SIGKILL || signal == SIGSTOP || sigaddset(&action.sa_mask, signal) < 0)
-        return -EINVAL; /* refused here, so that nothing has to be undone below */
+        return -EINVAL; /* sigaddset refuses a bad number before it is used as an index */
     if (loop->by_signal[signal] != NULL)
         return -EBUSY;
     if (add_watcher(loop, callback, data, out) < 0)
