@@ -28,7 +28,7 @@ struct action {
     enum action_kind kind;
     int thread;
     int value;
-    int64_t until; /* the end of a stall that does not yield */
+    int64_t until; /* the end of a stall; one that yields only expects to end then */
 };
 
 /* Says nothing of where code is loaded, so it holds in any process. */

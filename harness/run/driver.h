@@ -190,7 +190,7 @@ struct run {
         GArray *requests;      /* for deadlines, in order */
         GHashTable *awaited;   /* the deadlines that were reached, or rested on */
         struct thread *thread; /* that is in a stall which yields */
-        int flags;
+        struct action action;
     } stalls;
     struct interruption interruptions[DEPTH_LIMIT];
     bool resumed; /* the last of those has just ended */

@@ -107,8 +107,8 @@ static void offer_stalls(const struct run *run, size_t from, const struct stretc
 
     offer(actions, stretch, flags_for(run, stretch->deadline), stretch->deadline);
     offer(actions, stretch, flags_for(run, stretch->deadline), stretch->overrun);
-    if (stretch->has_company && !stretch->at_rest && first != NEVER)
-        offer(actions, stretch, flags_for(run, first) | STALL_YIELDS, 0);
+    if (stretch->has_company && !stretch->at_rest)
+        offer(actions, stretch, flags_for(run, first) | STALL_YIELDS, first);
     if (!own)
         return;
     if (own->deadline != stretch->deadline)
@@ -164,17 +164,26 @@ void stall_begin(struct run *run, struct thread *thread, struct action action)
     if (action.value & STALL_YIELDS) {
         scheduler_preempt(run, thread, NULL);
         run->stalls.thread = thread;
-        run->stalls.flags = action.value;
+        run->stalls.action = action;
     } else {
         pass(run, thread, action.value, action.until);
     }
 }
 
+/*
+ * The others may have set a later deadline than the one that was foreseen, because they are waiting
+ * for the stalled thread. That is a timeout which would not have run out.
+ */
 bool stall_finish(struct run *run, struct thread *thread)
 {
+    const int64_t drift = 1000000; /* that a few more readings of the clock could explain */
+    const struct action *action = &run->stalls.action;
+    int64_t until = 0;
+
     if (thread != run->stalls.thread)
         return false;
     run->stalls.thread = NULL;
-    pass(run, thread, run->stalls.flags, machine_next_deadline(&run->machine));
+    until = machine_next_deadline(&run->machine);
+    pass(run, thread, action->value | (until - drift > action->until ? STALL_TIMES_OUT : 0), until);
     return true;
 }

@@ -34,6 +34,12 @@ START_TEST(the_window_lies_between_the_check_and_the_sleep)
 }
 END_TEST
 
+START_TEST(a_timeout_that_only_the_stall_brings_about_is_excused)
+{
+    assert_verdict(test("--", program("units_ok"), "joins-in-time"), NULL);
+}
+END_TEST
+
 START_TEST(the_header_does_nothing_natively)
 {
     assert_status(run_command(program("units_bug"), "signalled"), 0);
@@ -105,6 +111,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_faulty_twin_fails, 0, G_N_ELEMENTS(faults));
     tcase_add_loop_test(tests, the_window_lies_between_the_check_and_the_sleep, 0, 2);
+    tcase_add_test(tests, a_timeout_that_only_the_stall_brings_about_is_excused);
     tcase_add_test(tests, any_delay_excuses_no_timeout);
     tcase_add_test(tests, a_suite_cannot_pass_by_running_too_little);
     tcase_add_test(tests, an_excluded_failure_does_not_hide_a_crash_of_the_runner);

@@ -19,6 +19,28 @@ static void watched_queue(void)
     queue();
 }
 
+static void *nap(void *unused)
+{
+    usleep(1000);
+    return unused;
+}
+
+/* If a stall makes the join time out, the naps after it no longer fit before the watchdog. */
+static void joins_in_time(void)
+{
+    struct timespec until;
+    pthread_t thread;
+
+    alarm(10);
+    must(pthread_create(&thread, NULL, nap, NULL) == 0);
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += 4;
+    if (pthread_timedjoin_np(thread, NULL, &until) != 0)
+        pthread_join(thread, NULL);
+    for (int i = 0; i < 7; i++)
+        usleep(999999);
+}
+
 static void narrowed(void)
 {
     must(pass_one_task(true) == 0);
@@ -182,6 +204,7 @@ int main(int argc, char **argv)
 {
     static const struct story stories[] = {{"queue", queue},
                                            {"watched-queue", watched_queue},
+                                           {"joins-in-time", joins_in_time},
                                            {"narrowed", narrowed},
                                            {"store-buffering", store_buffering},
                                            {"sleeps-to-wait", sleeps_to_wait},
