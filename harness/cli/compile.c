@@ -87,12 +87,16 @@ static char **compiler_command(const char *source, const char *headers, const ch
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autofree char *here = g_get_current_dir();
     g_autofree char *hide_here = g_strdup_printf("-ffile-prefix-map=%s=.", here);
+    /* The compiler would take /work/a-b.c to lie in /work/a. The later map wins. */
+    g_autofree char *keep_source = g_strdup_printf("-ffile-prefix-map=%s=%s", source, source);
     g_autofree char *operand = g_strconcat(source[0] == '-' ? "./" : "", source, NULL);
 
     if (!add_variable(command, language->compiler, language->default_compiler, error))
         return NULL;
     g_strv_builder_add_many(command, "-g", "-fPIC", "-pthread", language->features, "-I", headers,
                             hide_here, "-frandom-seed=wakecheck", NULL);
+    if (g_str_has_prefix(source, here) && source[strlen(here)] != '/')
+        g_strv_builder_add(command, keep_source);
     if (!add_variable(command, "CPPFLAGS", NULL, error) ||
         !add_variable(command, language->flags, "-O2", error) ||
         !add_variable(command, "LDFLAGS", NULL, error))
