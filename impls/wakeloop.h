@@ -1,9 +1,9 @@
 /*
  * wakeloop: one interface to an event loop, as a table of operations.
  *
- * Four loops fill in the whole table. Another library may fill in part of it: create, destroy,
- * run and stop are enough, and the rest may be NULL. A loop module is a shared object
- * that defines `wakeloop_module`.
+ * The four full loops fill in the whole table. Another library may fill in part of it: create,
+ * destroy, run and stop are enough, and the rest may be NULL. A loop module is a shared object that
+ * defines `wakeloop_module`.
  *
  * An int result is 0 or more on success and a negative errno value on failure. A call that fails
  * has changed nothing. Each operation says who may call it:
@@ -65,7 +65,7 @@ struct wakeloop_options {
     int wake_signal; /* replaces the table's reserved_signal */
 };
 
-/* What a library promises beyond the rule above. The four loops make every promise. */
+/* What a library promises beyond the rule above. The full loops make every promise. */
 enum wakeloop_promise {
     WAKELOOP_ANY_SIGNAL = 1 << 0,        /* every catchable signal, realtime ones too */
     WAKELOOP_COUNTS_REALTIME = 1 << 1,   /* the counts add up to the realtime signals queued */

@@ -3,7 +3,7 @@
 
 static void flood(void)
 {
-    await_rest(0); /* once the callback waits for this thread */
+    await_rest(0);  /* once the callback waits for this thread */
     errno = EAGAIN; /* so that the fault which flood-errno looks for cannot hide this one */
     flood_with_signal(signal_a);
 }

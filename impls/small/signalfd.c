@@ -46,10 +46,10 @@ static void stop(struct wakeloop *loop)
     wake(loop, &loop->stop);
 }
 
-static void drain_signals(struct wakeloop *loop)
+static void drain_signals(struct wakeloop *loop, int most)
 {
     struct signalfd_siginfo info;
-    while (read(loop->signalfd, &info, sizeof info) > 0)
+    while (most-- > 0 && read(loop->signalfd, &info, sizeof info) > 0)
         atomic_store(&loop->by_signal[info.ssi_signo]->flag, true);
 }
 
@@ -61,7 +61,7 @@ static int run_pass(struct wakeloop *loop)
         return -errno;
     eventfd_t value;
     eventfd_read(loop->eventfd, &value); /* the drain; it fails only if nothing was written */
-    drain_signals(loop);
+    drain_signals(loop, NSIG);           /* a flood must leave time for the callbacks */
 
     for (int i = 0; i < count; i++) {
         struct wakeloop_watcher *watcher = ready[i].data.ptr;
@@ -134,7 +134,7 @@ static int watch_descriptor(struct wakeloop *loop, int descriptor, unsigned inte
 
 static void destroy(struct wakeloop *loop)
 {
-    drain_signals(loop); /* or a pending signal would meet its default action on the next line */
+    drain_signals(loop, INT32_MAX); /* or a pending signal would meet its default action below */
     pthread_sigmask(SIG_UNBLOCK, &loop->watched, NULL);
     close(loop->signalfd);
     close(loop->eventfd);
