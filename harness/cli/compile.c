@@ -87,7 +87,7 @@ static char **compiler_command(const char *source, const char *headers, const ch
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autofree char *here = g_get_current_dir();
     g_autofree char *hide_here = g_strdup_printf("-ffile-prefix-map=%s=.", here);
-    /* The compiler would take /work/a-b.c to lie in /work/a. The later map wins. */
+    /* The compiler would take /a-b.c to lie in the folder /a. The later map wins. */
     g_autofree char *keep_source = g_strdup_printf("-ffile-prefix-map=%s=%s", source, source);
     g_autofree char *operand = g_strconcat(source[0] == '-' ? "./" : "", source, NULL);
 
