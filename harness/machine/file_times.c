@@ -57,6 +57,14 @@ static const struct stamp *add_stamp(struct machine *machine, const struct stat 
     return stamp;
 }
 
+/* Its files look new whenever they are opened, but no run has made them. */
+static bool is_in_proc(const struct stat *status)
+{
+    struct stat proc;
+
+    return stat("/proc", &proc) == 0 && proc.st_dev == status->st_dev;
+}
+
 /* Rewrites the three times. False if none needed it. */
 static bool translate(struct machine *machine, struct stat *status)
 {
@@ -70,7 +78,8 @@ static bool translate(struct machine *machine, struct stat *status)
 
     if (changed < start)
         return false;
-    if (S_ISREG(status->st_mode) || S_ISDIR(status->st_mode) || S_ISLNK(status->st_mode))
+    if ((S_ISREG(status->st_mode) || S_ISDIR(status->st_mode) || S_ISLNK(status->st_mode)) &&
+        !is_in_proc(status))
         leftovers_note_inode(machine);
     if (!stamp || (stamp->real && stamp->real != changed && S_ISDIR(status->st_mode)))
         stamp = add_stamp(machine, status, changed);

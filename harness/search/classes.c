@@ -39,13 +39,18 @@ size_t class_last_buffered(const struct recording *recording, size_t store, stru
 size_t class_follow(const struct sweep *sweep, struct variant variant, size_t first,
                     const struct stretch **stretch, const struct stretch *final)
 {
-    size_t last = class_end(sweep, variant, first, last_point(*stretch));
+    size_t known = sweep->commutes_until ? *sweep->commutes_until : first;
+    size_t last = class_end(sweep, variant, MIN(known, last_point(*stretch)), last_point(*stretch));
 
     while (sweep->explorer->reduce && sweep->depth == 1 && last == last_point(*stretch) &&
            *stretch != final &&
-           footprint_passes_call(sweep->footprint, sweep->node->recording, *stretch)) {
+           (last < known ||
+            footprint_passes_call(sweep->footprint, sweep->node->recording, *stretch))) {
         ++*stretch;
-        last = class_end(sweep, variant, last + 1, last_point(*stretch));
+        last = class_end(sweep, variant, CLAMP(known, last + 1, last_point(*stretch)),
+                         last_point(*stretch));
     }
+    if (sweep->commutes_until)
+        *sweep->commutes_until = MAX(known, last);
     return last;
 }

@@ -56,6 +56,7 @@ struct sweep sweep_begin(struct explorer *explorer, const struct node *node, int
 void sweep_reset(struct sweep *sweep)
 {
     sweep->footprint = &sweep->explorer->footprints[sweep->node->schedule.count];
+    sweep->commutes_until = NULL;
     footprint_reset(sweep->footprint);
 }
 

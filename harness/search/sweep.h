@@ -12,7 +12,8 @@ struct sweep {
     GArray *windows;
     uint64_t schedules;
     struct footprint *footprint; /* of the class that is being swept */
-    GPtrArray *switches;         /* the runs that stand for other switches too; see switches.c */
+    size_t *commutes_until; /* for a kept footprint: how far its class is known to reach; or NULL */
+    GPtrArray *switches;    /* the runs that stand for other switches too; see switches.c */
 };
 
 struct trial {

@@ -6,7 +6,7 @@
 #include "search/sweep.h"
 
 struct kept {
-    size_t point;
+    size_t point, commutes_until;
     struct trial trial;
     struct footprint footprint;
 };
@@ -36,9 +36,10 @@ static void keep(struct sweep *sweep, size_t point, struct trial trial)
 {
     struct kept *kept = g_new(struct kept, 1);
 
-    *kept = (struct kept){point, trial, *sweep->footprint};
+    *kept = (struct kept){point, point, trial, *sweep->footprint};
     footprint_init(sweep->footprint);
     sweep->footprint = &kept->footprint;
+    sweep->commutes_until = &kept->commutes_until;
     if (!sweep->switches)
         sweep->switches = g_ptr_array_new_with_free_func(kept_free);
     g_ptr_array_add(sweep->switches, kept);
@@ -58,6 +59,7 @@ struct trial switches_try(struct sweep *sweep, const struct stretch *stretch, st
 
         if (kept->point == point && kept->footprint.order.moved[action.thread]) {
             sweep->footprint = &kept->footprint;
+            sweep->commutes_until = &kept->commutes_until;
             return kept->trial;
         }
     }
